@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test lint
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	@# mypy cannot follow package-dir, so it reads the packages through links.
+	mkdir -p .venv/typed/nightdesk
+	ln -sfn ../../../core ../../../tui .venv/typed/nightdesk/
+	touch $@
+
+demo: install
+	$(BIN)/nightdesk demo
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p nightdesk.core -p nightdesk.tui
+	$(BIN)/lint-imports
+
+test: lint
+	$(BIN)/pytest -q

@@ -1,0 +1,1 @@
+"""nightdesk as a library, with no terminal code."""

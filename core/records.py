@@ -1,0 +1,189 @@
+"""The frozen records that every layer passes."""
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any, Literal
+
+from msgspec import Struct
+
+
+class Record(Struct, frozen=True, omit_defaults=True):
+    """Immutable, compared by value, and stored as JSON. Copy with `msgspec.structs.replace`."""
+
+
+class PartialDate(Record, frozen=True, tag="date"):
+    """As much of a date as the article gives: a month may come without its year."""
+
+    year: int | None = None
+    month: int | None = None
+    day: int | None = None
+
+
+class Place(Record, frozen=True, tag="place"):
+    """Anything from a country down to a venue. A US region is its postal code."""
+
+    venue: str | None = None
+    city: str | None = None
+    region: str | None = None
+    country: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+    written: str | None = None
+    """An imported location, letter for letter, so that it goes out as it came in."""
+
+
+class Size(Record, frozen=True, tag="size"):
+    """A crowd: the article's phrase and its number. Zero is a size; unknown is no `Size`."""
+
+    number: int | None = None
+    phrase: str | None = None
+
+
+class Person(Record, frozen=True, tag="person"):
+    """One row of a people field: someone named, or a group if `values` has no `name`."""
+
+    values: "dict[str, Value]"
+    code: str | None = None
+    """Identifies a named person across reports, and replaces the name in exports."""
+
+
+Value = bool | int | str | PartialDate | Place | Size | tuple[str | Person, ...]
+Values = dict[str, Value]
+"""Field name to value. An unknown value has no key: never None, "" or (). Never mutated."""
+
+How = Literal["confirmed", "carried", "title", "imported"]
+Sample = Literal["double", "blank"]
+
+
+class Article(Record, frozen=True):
+    title: str = ""
+    text: str | None = None
+    """Paragraphs with a blank line between them; None while the page could not be read."""
+    url: str | None = None
+    published: date | None = None
+    crawled: date | None = None
+    outlet: str | None = None
+    town: str | None = None
+    """The outlet's town, which need not be the event's."""
+    source_id: str | None = None
+    """The `id` that the article had in the file that it came from."""
+    extras: dict[str, Any] = {}
+    id: int = 0
+    """Its number in the database; 0 until it is stored."""
+
+
+class Span(Record, frozen=True):
+    """Characters of `Article.text`."""
+
+    start: int
+    end: int
+
+
+class Report(Record, frozen=True):
+    """What one review says about one event."""
+
+    values: Values
+    evidence: tuple[int, ...] = ()
+    """Paragraphs of the text, counted from 1; 0 is the title."""
+    spans: dict[str, Span] = {}
+    """Where the article gives each field's value."""
+    event_id: str | None = None
+    """The event's UUID; None asks for a new event."""
+    extras: dict[str, Any] = {}
+    """Imported columns that the codebook has no field for."""
+
+
+class Review(Record, frozen=True):
+    """One coder's decision on one article under one codebook. No reports: nothing found."""
+
+    codebook: str
+    coder: str
+    how: How
+    reports: tuple[Report, ...] = ()
+    model: str | None = None
+    """The model whose pre-fill was shown, if one was."""
+    shown: tuple[Values, ...] | None = None
+    """That pre-fill, as the coder first saw it."""
+    sample: Sample | None = None
+    seconds: float | None = None
+    keys: int | None = None
+    """Seconds and keys are for the whole article, and the same on each of its reviews."""
+    made: str | None = None
+    """UTC, in ISO form. This and the rest are set by the database."""
+    article_id: int = 0
+    source_article_id: int | None = None
+    """The article that a carried review points at. Its reports are that article's."""
+    id: int = 0
+
+
+class Event(Record, frozen=True):
+    """One real occurrence, worked out from its standing reports."""
+
+    id: str
+    number: int
+    codebook: str
+    values: Values
+    articles: int
+    version: int = 0
+    """Rises with every change, so that an edit can tell whether it saw the latest."""
+
+
+class Choice(Record, frozen=True):
+    """A coder's ruling on one field of an event: follow that article, or else take `value`."""
+
+    article_id: int | None = None
+    value: Value | None = None
+
+
+class Guess(Record, frozen=True):
+    """How a model came by one value, or by leaving it blank."""
+
+    confidence: float
+    sure: bool
+    """A guess that is not sure is shown with `?`, and Enter stops at it."""
+    span: Span | None = None
+    alternatives: tuple[Value | None, ...] = ()
+    """The runners-up, best first. None is "not stated"."""
+
+
+class SuggestedReport(Record, frozen=True):
+    values: Values
+    guesses: dict[str, Guess] = {}
+    """By field name. A people field's alternatives each hold one person who was left out."""
+    evidence: tuple[int, ...] = ()
+
+
+class Suggestion(Record, frozen=True):
+    """A model's pre-fill for one article under one codebook. No export or count reads it."""
+
+    codebook: str
+    model: str
+    score: float
+    """From 0 to 1: how likely the article is to report such an event."""
+    reports: tuple[SuggestedReport, ...] = ()
+    count_sure: bool = True
+    skippable: bool = False
+    """The score is below the model's threshold for title triage."""
+    spare: tuple[SuggestedReport, ...] = ()
+    """Events that narrowly missed, best first. The coder's "new" starts from these."""
+
+
+class CodedArticle(Record, frozen=True):
+    """An article with its coding, as files hold it and as training reads it."""
+
+    article: Article
+    reports: Mapping[str, tuple[Report, ...]] = {}
+    """By codebook. A missing codebook means that nobody looked."""
+    coder: str | None = None
+    how: How | None = None
+    """None where the file does not say that a person reviewed it."""
+
+
+class Neighbour(Record, frozen=True):
+    """How much of an article's wording another one shares."""
+
+    article_id: int
+    other_id: int
+    jaccard: float
+    containment: float
+    """The share of the shorter one's shingles that the longer one has."""

@@ -1,0 +1,47 @@
+"""The team's settings: `nightdesk.toml`, beside the database."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from nightdesk.core.errors import NightdeskError
+
+Shape = TypeVar("Shape")
+Share = Annotated[float, Meta(ge=0, le=1)]
+Positive = Annotated[int, Meta(gt=0)]
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    codebooks: Annotated[tuple[str, ...], Meta(min_length=1)] = ("protests", "attacks")
+    model: str = "default"
+    """A model's name, or the folder of a trained one."""
+    model_folder: str | None = None
+    """Pretrained models on disk, for a server with no network."""
+    retrain_after_reviews: Positive = 200
+    double_coded_share: Share = 0.05
+    blank_share: Share = 0.05
+    blank_after_reviews: Annotated[int, Meta(ge=0)] = 200
+    claim_seconds: Positive = 120
+    backups_kept: Positive = 14
+    crawl_contact: str | None = None
+    """An address for site owners, sent in the user agent."""
+    crawl_delay_seconds: Annotated[float, Meta(ge=0)] = 1.0
+
+
+def load_settings(folder: Path) -> Settings:
+    path = folder / "nightdesk.toml"
+    return read_toml(path, Settings) if path.exists() else Settings()
+
+
+def read_toml(path: Path, shape: type[Shape]) -> Shape:
+    """Read a file that a person edits, and check it against `shape`."""
+    try:
+        table: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return msgspec.convert(table, shape)
+    except UnicodeDecodeError:
+        raise NightdeskError(f"{path} is not UTF-8. Save it again as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise NightdeskError(f"{path}: {error}. Correct it and try again.") from None
