@@ -1,0 +1,1 @@
+"""Sources, fetching and extraction. Import its modules by name: most of them load slowly."""
