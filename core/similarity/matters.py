@@ -1,0 +1,81 @@
+"""Tells which words can change what an article reports: numbers, negations, dates and names."""
+
+import re
+from collections.abc import Container, Sequence
+from typing import Literal
+
+Matter = Literal["number", "negation", "date", "name"]
+GRAVEST_FIRST: tuple[Matter, ...] = ("number", "negation", "date", "name")
+
+
+def _listed(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_NUMBERS = _listed("""
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
+    hundred thousand million billion trillion mln bln lakh crore dozen tens dozens scores hundreds
+    thousands millions billions lakhs half couple handful few several many twice minus percent pct
+    first second third fourth fifth sixth seventh eighth ninth tenth % $ £ € ¥
+""")
+_NEGATIONS = _listed("""
+    no not never none nobody nothing nowhere neither nor without cannot non deny denies denied
+    cancel cancels canceled cancelled postponed
+""")
+_MONTHS = _listed("""
+    january february march april may june july august september october november december
+    jan feb mar apr jun jul aug sep sept oct nov dec
+""")
+_DATES_IF_CAPITALISED = _MONTHS | _listed("mon tue tues wed thu thur thurs fri sat sun")
+_DATES = _listed("""
+    monday tuesday wednesday thursday friday saturday sunday today tonight yesterday tomorrow
+    overnight weekend week weeks month months year ago
+""")
+_BEFORE_A_DATE = _listed("last next this")
+# Capitalised at the start of a sentence, and still nobody's name.
+_OPENERS = _listed("""
+    a about according advertisement after all also although an and another any as asked at because
+    before both but by despite during each earlier even for from he her here his how however i if
+    in it its last later like meanwhile more most mr mrs ms next now of on once only or other
+    others our over people police read she since so some still such that the their then there
+    these they this those though to under we what when where which while who why with yet you
+""")
+_YEAR_OR_DATE = re.compile(r"(?:19|20)\d\d|\d\d?/\d\d?(?:/\d+)?")
+_DAY = re.compile(r"\d\d?(?:st|nd|rd|th)?")
+_DIGIT = re.compile(r"\d")
+_BEFORE_A_SENTENCE = frozenset(".!?:\"'(")
+
+
+def fixed_matter(key: str) -> Matter | None:
+    """What a folded word is wherever it stands. Names, and months such as "may", need context."""
+    if key in _NUMBERS or _DIGIT.search(key):
+        return "number"
+    if key in _NEGATIONS or key.endswith("n't"):
+        return "negation"
+    return "date" if key.removesuffix("'s") in _DATES else None
+
+
+def matter_of(
+    index: int, words: Sequence[str], keys: Sequence[str], ordinary: Container[str]
+) -> Matter | None:
+    """Why a word matters, if it does. `ordinary` has the words seen in lower case nearby."""
+    key = keys[index]
+    if fixed := fixed_matter(key):
+        return "date" if fixed == "number" and _is_in_a_date(index, keys) else fixed
+    if not words[index].lstrip()[0].isupper():
+        following = keys[index + 1 : index + 2]
+        return "date" if key in _BEFORE_A_DATE and _DATES.intersection(following) else None
+    if key in _DATES_IF_CAPITALISED:
+        return "date"
+    opens = index == 0 or keys[index - 1] in _BEFORE_A_SENTENCE
+    is_common = key.partition("'")[0] in _OPENERS or (opens and key in ordinary)
+    return None if is_common else "name"
+
+
+def _is_in_a_date(index: int, keys: Sequence[str]) -> bool:
+    if _YEAR_OR_DATE.fullmatch(keys[index]):
+        return True
+    before = [key for key in keys[max(0, index - 2) : index] if key != "."]
+    beside = [*before[-1:], *keys[index + 1 : index + 2]]
+    return bool(_DAY.fullmatch(keys[index])) and not _MONTHS.isdisjoint(beside)
