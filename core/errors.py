@@ -11,3 +11,7 @@ class BusyError(NightdeskError):
 
 class ConflictError(NightdeskError):
     """Somebody changed the same thing in the meantime."""
+
+
+class StorageError(NightdeskError):
+    """The disk refused a read or a write. Nothing was changed."""

@@ -124,8 +124,6 @@ class Event(Record, frozen=True):
     codebook: str
     values: Values
     articles: int
-    version: int = 0
-    """Rises with every change, so that an edit can tell whether it saw the latest."""
 
 
 class Choice(Record, frozen=True):

@@ -1,0 +1,101 @@
+"""Every change to the dataset is one action: logged, undoable, and followed through at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import uuid4
+
+from nightdesk.core.dataset.carry_over import follow_review
+from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.events import refresh_events
+from nightdesk.core.dataset.renames import Renames, tag_fields
+from nightdesk.core.store import changesets, queue
+from nightdesk.core.store.cells import Cell, Key, article_of, read_cell, write_cell
+from nightdesk.core.store.changesets import Change, ChangesetKind
+from nightdesk.core.store.connection import now
+from nightdesk.core.store.events import PERSON_TERM, events_with_term
+from nightdesk.core.store.reviews import events_in_review
+
+
+@dataclass
+class Action:
+    dataset: Dataset
+    changeset_id: int
+    changes: dict[tuple[Cell, Key], Change] = field(default_factory=dict)
+
+    def set(self, cell: Cell, key: Key, value: Any) -> None:
+        current = read_cell(self.dataset.store, cell, key)
+        if value != current:
+            earlier = self.changes.get((cell, key))
+            before = earlier.before if earlier else current
+            self.changes[cell, key] = Change(cell, key, before, value)
+            write_cell(self.dataset.store, cell, key, value)
+
+
+@contextmanager
+def action(
+    dataset: Dataset,
+    coder: str,
+    description: str,
+    *,
+    request: str | None = None,
+    kind: ChangesetKind = "do",
+    reverts: int | None = None,
+) -> Iterator[Action]:
+    """One transaction. As it ends, the queue, the copies and the events follow what was set."""
+    with dataset.store.write():
+        changeset_id = dataset.store.insert(
+            "changesets",
+            request=request or str(uuid4()),
+            coder=coder,
+            made=now(),
+            kind=kind,
+            description=description,
+            reverts=reverts,
+        )
+        done = Action(dataset, changeset_id)
+        yield done
+        _follow_through(dataset, changeset_id, list(done.changes.values()))
+
+
+def _follow_through(dataset: Dataset, changeset_id: int, changes: list[Change]) -> None:
+    store = dataset.store
+    articles = {article_of(store, change.cell, change.key) or 0 for change in changes} - {0}
+    events = {number for change in changes for number in _events_changed(dataset, change)}
+    changesets.save_changes(store, changeset_id, changes)
+    changesets.save_subjects(store, changeset_id, "article", articles)
+    changesets.save_subjects(store, changeset_id, "event", events)
+    for article_id in articles:
+        queue.update_waiting(store, article_id)
+    for article_id in articles:
+        events |= follow_review(dataset, article_id)
+    refresh_events(dataset, events)
+
+
+def _events_changed(dataset: Dataset, change: Change) -> list[int]:
+    store = dataset.store
+    sides = [side for side in (change.before, change.after) if side]
+    match change.cell:
+        case "standing":
+            return [each for review_id, _ in sides for each in events_in_review(store, review_id)]
+        case "link":
+            return sides
+        case "merge":
+            return [int(change.key[0]), *sides]
+        case "choices":
+            return [int(change.key[0])]
+        case "person":
+            codes = [str(change.key[0]), *sides]
+            terms = [
+                (PERSON_TERM, code) for code in codes + [*map(Renames.load(store).person, codes)]
+            ]
+        case "tag":
+            renamed = [replaced_by for _, replaced_by, _ in sides if replaced_by]
+            names = [str(change.key[0]), *renamed] if renamed else []
+            names += [*map(Renames.load(store).tag, names)]
+            fields = {name for book in dataset.all_codebooks.values() for name in tag_fields(book)}
+            terms = [(field_name, name) for field_name in fields for name in names]
+        case _:
+            return []
+    return [number for term in set(terms) for number in events_with_term(store, *term)]

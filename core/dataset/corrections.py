@@ -1,0 +1,109 @@
+"""Correcting the dataset: an event's values, merges and splits. Each can be undone."""
+
+from nightdesk.core.dataset.actions import Action, action
+from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.event_values import people_in
+from nightdesk.core.dataset.events import ensure_event, get_event, sources_of
+from nightdesk.core.dataset.people import with_codes
+from nightdesk.core.dataset.renames import Renames
+from nightdesk.core.errors import ConflictError, NightdeskError
+from nightdesk.core.records import Choice, Event, Value
+from nightdesk.core.store import changesets
+from nightdesk.core.store.connection import to_json
+from nightdesk.core.store.events import choices_of, family_of
+from nightdesk.core.store.people import person_name
+
+
+def edit_event(dataset: Dataset, coder: str, seen: Event, name: str, value: Value | None) -> Event:
+    """Give one field a value of the coder's own, whatever the reports say."""
+    codebook = dataset.all_codebooks[seen.codebook]
+    with action(
+        dataset, coder, f"edit {codebook.field(name).label} of event {seen.number}"
+    ) as edit:
+        event = _unchanged(dataset, seen, name)
+        values = codebook.with_value(event.values, name, value)
+        if people_in(values):
+            values = with_codes(dataset, values, event.values)
+        # An imported event may break the rules already; only new problems are refused.
+        before = codebook.problems(event.values)
+        if added := [each for each in codebook.problems(values) if each not in before]:
+            raise NightdeskError(added[0].message)
+        for field in codebook.fields:
+            if field.name == name or values.get(field.name) != event.values.get(field.name):
+                set_choice(edit, event.number, field.name, Choice(value=values.get(field.name)))
+    return get_event(dataset, seen.number)
+
+
+def follow_article(
+    dataset: Dataset, coder: str, seen: Event, name: str, article_id: int | None
+) -> Event:
+    """Make that article's value stand for one field; with None, let all the reports decide."""
+    label = dataset.all_codebooks[seen.codebook].field(name).label
+    source = f"#{article_id}" if article_id else "its reports"
+    with action(dataset, coder, f"take {label} of event {seen.number} from {source}") as choosing:
+        event = _unchanged(dataset, seen, name)
+        set_choice(choosing, event.number, name, Choice(article_id) if article_id else None)
+    return get_event(dataset, seen.number)
+
+
+def merge_events(dataset: Dataset, coder: str, duplicate: int, kept: int) -> Event:
+    """The duplicate's reports count for the kept event, and its ids lead there."""
+    with action(dataset, coder, f"merge event {duplicate} into {kept}") as merging:
+        old, new = get_event(dataset, duplicate), get_event(dataset, kept)
+        if old.number == new.number:
+            raise NightdeskError(f"Events {duplicate} and {kept} are one event already.")
+        if old.codebook != new.codebook:
+            raise NightdeskError(f"Events {duplicate} and {kept} are of different codebooks.")
+        merging.set("merge", (old.number,), new.number)
+        corrected = choices_of(dataset.store, new.number)
+        for name, choice in choices_of(dataset.store, old.number).items():
+            if name not in corrected:
+                set_choice(merging, new.number, name, choice)
+    return get_event(dataset, kept)
+
+
+def split_report(dataset: Dataset, coder: str, number: int, report_id: int) -> Event:
+    """Move one report into an event of its own, and give that event."""
+    with action(dataset, coder, f"split a report off event {number}") as splitting:
+        event = get_event(dataset, number)
+        report_ids = [source.report_id for source in sources_of(dataset, event)]
+        if report_id not in report_ids:
+            raise ConflictError(f"That report has since left event {number}. Look at it again.")
+        if len(report_ids) == 1:
+            raise NightdeskError(f"Event {number} has only this report.")
+        new = get_event(dataset, ensure_event(dataset, event.codebook, None))
+        splitting.set("link", (report_id,), new.number)
+    return get_event(dataset, new.number)
+
+
+def merge_people(dataset: Dataset, coder: str, duplicate: str, kept: str) -> None:
+    """Two codes are one person. The log names the codes only."""
+    with action(dataset, coder, f"merge person {duplicate} into {kept}") as merging:
+        for code in (duplicate, kept):
+            if person_name(dataset.store, code) is None:
+                raise NightdeskError(f"There is no person {code}.")
+        old, new = map(Renames.load(dataset.store).person, (duplicate, kept))
+        if old == new:
+            raise NightdeskError(f"{duplicate} and {kept} are one person already.")
+        merging.set("person", (old,), new)
+
+
+def set_choice(doing: Action, number: int, name: str, choice: Choice | None) -> None:
+    choices = choices_of(doing.dataset.store, number)
+    choices.pop(name, None)
+    if choice is not None:
+        choices[name] = choice
+    doing.set("choices", (number,), to_json(choices) if choices else None)
+
+
+def _unchanged(dataset: Dataset, seen: Event, name: str) -> Event:
+    """The event as it is now, provided that the field is still what the coder saw."""
+    event = get_event(dataset, seen.number)
+    if event.values.get(name) == seen.values.get(name) and event.articles:
+        return event
+    field = dataset.all_codebooks[event.codebook].field(name)
+    last = changesets.history(dataset.store, "event", family_of(dataset.store, event.number))[0]
+    raise ConflictError(
+        f"Not saved: {last.coder} has meanwhile done “{last.description}”, and {field.label} is "
+        f"now {field.kind.show(event.values.get(name))}. Change it again if you still mean to."
+    )

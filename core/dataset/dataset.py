@@ -1,0 +1,53 @@
+"""A team's database, with the settings and codebooks that lie beside it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from nightdesk.core.codebook import Codebook, load_codebooks
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.settings import Settings, load_settings
+from nightdesk.core.store import Store
+from nightdesk.core.store.drafts import DraftFolder
+from nightdesk.core.store.opening import open_store
+
+
+@dataclass(frozen=True)
+class Dataset:
+    store: Store
+    drafts: DraftFolder
+    settings: Settings
+    codebooks: dict[str, Codebook]
+    """The ones that the team codes with now."""
+    all_codebooks: dict[str, Codebook]
+    """Also those that are turned off, whose stored work still counts."""
+
+    @classmethod
+    def open(cls, path: Path | str, *, create: bool = False) -> Self:
+        path = Path(path)
+        settings = load_settings(path.parent)
+        codebooks = load_codebooks(path.parent)
+        active = active_codebooks(settings, codebooks)
+        return cls(open_store(path, create=create), DraftFolder(path), settings, active, codebooks)
+
+    @property
+    def folder(self) -> Path:
+        return self.store.path.parent
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def active_codebooks(settings: Settings, codebooks: dict[str, Codebook]) -> dict[str, Codebook]:
+    if unknown := set(settings.codebooks) - set(codebooks):
+        raise NightdeskError(
+            f"nightdesk.toml names the codebook {min(unknown)!r}, which does not exist. "
+            f"Choose from: {', '.join(codebooks)}."
+        )
+    return {name: codebooks[name] for name in settings.codebooks}

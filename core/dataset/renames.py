@@ -1,0 +1,61 @@
+"""Reviews never change, so merged people and renamed tags are applied as they are read."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+from msgspec.structs import replace
+
+from nightdesk.core.codebook import Codebook
+from nightdesk.core.records import Person, Value, Values
+from nightdesk.core.store import Store
+from nightdesk.core.store.people import merged_people
+from nightdesk.core.store.tags import team_tags
+
+
+@dataclass(frozen=True)
+class Renames:
+    tags: Mapping[str, str]
+    people: Mapping[str, str]
+
+    @classmethod
+    def load(cls, store: Store) -> Self:
+        tags = {name: tag.replaced_by for name, tag in team_tags(store).items() if tag.replaced_by}
+        return cls(tags, merged_people(store))
+
+    def tag(self, name: str) -> str:
+        return latest_name(self.tags, name)
+
+    def person(self, code: str) -> str:
+        return latest_name(self.people, code)
+
+    def apply(self, codebook: Codebook | None, values: Values) -> Values:
+        if codebook is None or not (self.tags or self.people):
+            return values
+        tagged = tag_fields(codebook)
+        return {name: self._value(value, name in tagged) for name, value in values.items()}
+
+    def _value(self, value: Value, is_tags: bool) -> Value:
+        if not isinstance(value, tuple):
+            return value
+        if is_tags:
+            return tuple(dict.fromkeys(self.tag(str(name)) for name in value))
+        return tuple(
+            replace(row, code=self.person(row.code))
+            if isinstance(row, Person) and row.code
+            else row
+            for row in value
+        )
+
+
+def latest_name(replaced_by: Mapping[str, str], name: str) -> str:
+    """Follow a chain of renames or merges to its end."""
+    for _ in replaced_by:
+        if name not in replaced_by:
+            break
+        name = replaced_by[name]
+    return name
+
+
+def tag_fields(codebook: Codebook) -> list[str]:
+    return [field.name for field in codebook.fields if field.kind.name == "tags"]

@@ -1,0 +1,76 @@
+"""Undo and redo. They append the inverse of a changeset, so they survive a restart."""
+
+from nightdesk.core.dataset.actions import action
+from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.errors import ConflictError, NightdeskError
+from nightdesk.core.records import Record
+from nightdesk.core.store import Store, changesets
+from nightdesk.core.store.cells import article_of, read_cell, would_loop
+from nightdesk.core.store.changesets import Change, Changeset, ChangesetKind
+
+
+class Reverted(Record, frozen=True):
+    description: str
+    changeset_id: int
+    """The changeset that was taken back."""
+    decided_articles: tuple[int, ...]
+    """The articles that it decided or asked about."""
+
+
+def undo(dataset: Dataset, coder: str) -> Reverted:
+    """Take back the coder's latest action, unless a later change is in the way."""
+    with dataset.store.write():
+        return _revert(dataset, _to_undo(dataset.store, coder), "undo")
+
+
+def redo(dataset: Dataset, coder: str) -> Reverted:
+    with dataset.store.write():
+        return _revert(dataset, _to_redo(dataset.store, coder), "redo")
+
+
+def _to_undo(store: Store, coder: str) -> Changeset:
+    already_undone = 0
+    for changeset in changesets.latest_first(store, coder):
+        if changeset.kind != "undo" and not already_undone:
+            return changeset
+        already_undone += 1 if changeset.kind == "undo" else -1
+    raise NightdeskError("There is nothing of yours to undo.")
+
+
+def _to_redo(store: Store, coder: str) -> Changeset:
+    already_redone = 0
+    for changeset in changesets.latest_first(store, coder):
+        if changeset.kind == "do":
+            break
+        if changeset.kind == "undo" and not already_redone:
+            return changeset
+        already_redone += 1 if changeset.kind == "redo" else -1
+    raise NightdeskError("There is nothing of yours to redo.")
+
+
+def _revert(dataset: Dataset, target: Changeset, kind: ChangesetKind) -> Reverted:
+    store = dataset.store
+    changes = changesets.changes_in(store, target.id)
+    with action(dataset, target.coder, target.description, kind=kind, reverts=target.id) as reverse:
+        for change in changes:
+            if read_cell(store, change.cell, change.key) != change.after:
+                raise _in_the_way(store, target, change, kind)
+            reverse.set(change.cell, change.key, change.before)
+        if any(would_loop(store, change.cell, change.key) for change in changes):
+            raise ConflictError(
+                f"Cannot {kind} “{target.description}”: it was since merged the other way."
+            )
+    decided = {
+        article_of(store, change.cell, change.key) or 0
+        for change in changes
+        if change.cell in ("standing", "question")
+    }
+    return Reverted(target.description, target.id, tuple(sorted(decided)))
+
+
+def _in_the_way(store: Store, target: Changeset, change: Change, kind: str) -> ConflictError:
+    later = changesets.last_to_change(store, change, target.id)
+    reason = (
+        f"{later.coder} has since done “{later.description}”" if later else "it has since changed"
+    )
+    return ConflictError(f"Cannot {kind} “{target.description}”: {reason}.")

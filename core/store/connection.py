@@ -1,0 +1,171 @@
+"""One connection to the database, and the one way to write to it."""
+
+import sqlite3
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from nightdesk.core.errors import BusyError, NightdeskError, StorageError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+BATCH_SECONDS = 0.010
+# Longer than a waiting writer's poll, so that a coder always gets in between two batches.
+PAUSE_SECONDS = 0.002
+POLL_SECONDS = 0.0005
+READ_AHEAD = 200
+
+_CURES = {
+    sqlite3.SQLITE_FULL: "The disk is full. Free some space",
+    sqlite3.SQLITE_READONLY: "It or its folder is read-only. Run `nightdesk check`",
+    sqlite3.SQLITE_CANTOPEN: "It cannot be opened. Check its permissions and its folder's",
+    sqlite3.SQLITE_IOERR: "The disk failed or is full. Free some space and run `nightdesk check`",
+    sqlite3.SQLITE_CORRUPT: "It is damaged. Run `nightdesk check`, then `nightdesk restore`",
+    sqlite3.SQLITE_NOTADB: "It is not a database. Give another --db, or run `nightdesk restore`",
+}
+
+
+class Store:
+    """A connection, for one thread."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.patience = 60.0
+        """Seconds to wait for another writer. A desk waits far less, and says so on screen."""
+        with self._explaining():
+            uri = f"{path.absolute().as_uri()}?mode=rw"
+            self.connection = sqlite3.connect(
+                uri, uri=True, isolation_level=None, cached_statements=512
+            )
+        self.connection.row_factory = sqlite3.Row
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
+        try:
+            return self.connection.execute(sql, parameters)
+        except sqlite3.DatabaseError:
+            with self._explaining():
+                raise
+
+    def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
+        with self._explaining():
+            self.connection.executemany(sql, rows)
+
+    def insert(self, table: str, **columns: Any) -> int:
+        """Add one row, and give its id."""
+        names, marks = ", ".join(columns), ", ".join("?" * len(columns))
+        sql = f"INSERT INTO {table} ({names}) VALUES ({marks})"
+        return self.execute(sql, tuple(columns.values())).lastrowid or 0
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
+        return self.execute(sql, parameters).fetchall()
+
+    def one(self, sql: str, parameters: Parameters = ()) -> sqlite3.Row | None:
+        row: sqlite3.Row | None = self.execute(sql, parameters).fetchone()
+        return row
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        row = self.one(sql, parameters)
+        return None if row is None else row[0]
+
+    def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return [row[0] for row in self.execute(sql, parameters)]
+
+    def outside_version(self) -> int:
+        """Changes whenever another connection commits."""
+        return int(self.value("PRAGMA data_version"))
+
+    @contextmanager
+    def read(self) -> Iterator[None]:
+        """See one moment of the database, whatever others commit meanwhile."""
+        self.execute("SAVEPOINT reading")
+        try:
+            yield
+        finally:
+            if self.connection.in_transaction:
+                self.execute("RELEASE reading")
+
+    @contextmanager
+    def write(self) -> Iterator[None]:
+        """All or nothing. Inside another `write`, a failure takes back only the inner part."""
+        nested = self.connection.in_transaction
+        if nested:
+            self.execute("SAVEPOINT part")
+        else:
+            self._begin()
+        try:
+            yield
+            self.execute("RELEASE part" if nested else "COMMIT")
+        except BaseException:
+            if self.connection.in_transaction:  # a full disk has rolled back already
+                for undoing in ("ROLLBACK TO part", "RELEASE part") if nested else ("ROLLBACK",):
+                    self.connection.execute(undoing)
+            raise
+
+    def batches(self, items: Iterable[Item], write_one: Callable[[Item], Result]) -> list[Result]:
+        """Write many items in short transactions. `items` is read between them, never inside."""
+        results = []
+        source = iter(items)
+        ready = deque(islice(source, READ_AHEAD))
+        while ready:
+            with self.write():
+                deadline = time.monotonic() + BATCH_SECONDS
+                results.append(write_one(ready.popleft()))
+                while ready and time.monotonic() < deadline:
+                    results.append(write_one(ready.popleft()))
+            resume = time.monotonic() + PAUSE_SECONDS
+            ready.extend(islice(source, READ_AHEAD - len(ready)))
+            if ready:
+                time.sleep(max(0, resume - time.monotonic()))
+        return results
+
+    def _begin(self) -> None:
+        """Take the write lock. SQLite's own waiting backs off too far to catch a short pause."""
+        deadline = time.monotonic() + self.patience
+        self.execute("PRAGMA busy_timeout = 0")
+        try:
+            while True:
+                try:
+                    self.execute("BEGIN IMMEDIATE")
+                    return
+                except BusyError:
+                    if time.monotonic() >= deadline:
+                        raise
+                    time.sleep(POLL_SECONDS)
+        finally:
+            self.execute("PRAGMA busy_timeout = 5000")
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            explained = self._explain(error)
+            if explained is None:
+                raise
+            raise explained from error
+
+    def _explain(self, error: sqlite3.DatabaseError) -> NightdeskError | None:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code == sqlite3.SQLITE_BUSY:
+            return BusyError(f"Another program is writing to {self.path}. Try again shortly.")
+        return StorageError(f"{self.path}: {_CURES[code]}.") if code in _CURES else None
+
+
+def to_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

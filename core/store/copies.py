@@ -1,0 +1,77 @@
+"""Which articles share their wording, wholly or in part."""
+
+from collections.abc import Iterable
+
+from nightdesk.core.records import Neighbour
+from nightdesk.core.store.connection import Store
+
+
+def save_wording(store: Store, article_id: int, wording_hash: bytes | None) -> None:
+    store.execute("INSERT OR REPLACE INTO wordings VALUES (?, ?)", [article_id, wording_hash])
+
+
+def save_neighbours(store: Store, neighbours: Iterable[Neighbour]) -> None:
+    """Store pairs that are worth a diff, in both directions."""
+    store.execute_many(
+        "INSERT OR REPLACE INTO neighbours VALUES (?1, ?2, ?3, ?4), (?2, ?1, ?3, ?4)",
+        ((pair.article_id, pair.other_id, pair.jaccard, pair.containment) for pair in neighbours),
+    )
+
+
+def has_neighbours(store: Store, article_id: int) -> bool:
+    return store.one("SELECT 1 FROM neighbours WHERE article_id = ?", [article_id]) is not None
+
+
+def reviewed_neighbour(store: Store, article_id: int) -> Neighbour | None:
+    """The most alike article that a person has read: the one to diff against."""
+    row = store.one(
+        """SELECT neighbours.* FROM neighbours
+           JOIN standing ON standing.article_id = other_id
+           JOIN reviews ON reviews.id = review_id
+           WHERE neighbours.article_id = ? AND how IN ('confirmed', 'imported')
+           ORDER BY jaccard DESC, review_id DESC""",
+        [article_id],
+    )
+    return Neighbour(*row) if row else None
+
+
+def twins_of(store: Store, article_id: int, *, waiting: bool) -> list[int]:
+    """The waiting, or else the reviewed, articles with exactly this one's wording."""
+    return store.column(
+        """SELECT twin.article_id FROM wordings JOIN wordings AS twin USING (hash)
+           CROSS JOIN queue ON queue.article_id = twin.article_id
+           WHERE wordings.article_id = ? AND waiting = ? ORDER BY 1 DESC""",
+        [article_id, waiting],
+    )
+
+
+def waiting_with_twins(store: Store) -> list[int]:
+    return store.column(
+        """SELECT article_id FROM queue JOIN wordings USING (article_id)
+           WHERE waiting AND EXISTS (
+               SELECT 1 FROM wordings AS twin
+               WHERE twin.hash = wordings.hash AND twin.article_id != wordings.article_id)"""
+    )
+
+
+def carried_from(store: Store, source_id: int) -> list[int]:
+    """The articles whose standing reviews point at this one."""
+    return store.column(
+        """SELECT DISTINCT reviews.article_id FROM reviews JOIN standing ON review_id = reviews.id
+           WHERE source_article_id = ?""",
+        [source_id],
+    )
+
+
+def latest_carried(store: Store, limit: int) -> list[int]:
+    return store.column(
+        """SELECT DISTINCT reviews.article_id FROM reviews JOIN standing ON review_id = reviews.id
+           WHERE source_article_id IS NOT NULL ORDER BY reviews.id DESC LIMIT ?""",
+        [limit],
+    )
+
+
+def sources_of(store: Store, article_id: int) -> list[int]:
+    """The articles that this one is, or ever was, carried over from."""
+    sql = "SELECT source_article_id FROM reviews WHERE article_id = ? AND how = 'carried'"
+    return store.column(sql, [article_id])

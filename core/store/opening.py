@@ -1,0 +1,84 @@
+"""Opens a database: makes a new one, or makes sure that the file is one of ours."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.resources import files
+from pathlib import Path
+
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.store.connection import Store
+
+APPLICATION_ID = int.from_bytes(b"ndsk")
+FORMAT = 1
+
+
+def open_store(path: Path, *, create: bool = False) -> Store:
+    if create:
+        _create_shared_file(path)
+    elif not path.exists():
+        raise _no_database(path)
+    store = Store(path)
+    try:
+        is_empty = not store.value("SELECT count(*) FROM sqlite_schema")
+        if is_empty and not create:
+            raise _no_database(path)
+        if not is_empty:
+            _refuse_strangers(store)
+        for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+            store.execute(f"PRAGMA {setting}")
+        if is_empty:
+            _create_schema(store)
+    except BaseException:
+        store.close()
+        raise
+    return store
+
+
+def _no_database(path: Path) -> NightdeskError:
+    return NightdeskError(
+        f"There is no database at {path}. Give its path with --db, or import a file to make one."
+    )
+
+
+def _create_shared_file(path: Path) -> None:
+    """SQLite would make it 0644, which locks the partner out whatever the umask."""
+    with suppress(FileExistsError):
+        path.touch(exist_ok=False)
+        path.chmod(0o660)
+
+
+def _refuse_strangers(store: Store) -> None:
+    if store.value("PRAGMA application_id") != APPLICATION_ID:
+        if store.value("SELECT 1 FROM sqlite_schema WHERE name = 'CrawlerQueue'"):
+            raise NightdeskError(
+                f"{store.path} is a Count Love crawler database, and was left untouched. "
+                f"Import it: nightdesk --db nightdesk.db import {store.path}"
+            )
+        raise NightdeskError(f"{store.path} is not a nightdesk database. Give another --db.")
+    if (found := store.value("PRAGMA user_version")) > FORMAT:
+        raise NightdeskError(
+            f"{store.path} is in format {found}, from a newer nightdesk, and was left untouched. "
+            "Upgrade nightdesk to open it."
+        )
+
+
+def _create_schema(store: Store) -> None:
+    with store.write():
+        if store.value("SELECT count(*) FROM sqlite_schema"):
+            return  # the partner got there first
+        for script in sorted(files(__package__).joinpath("schema").iterdir(), key=str):
+            for statement in _statements(script.read_text(encoding="utf-8")):
+                store.execute(statement)
+        store.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        store.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _statements(script: str) -> Iterator[str]:
+    """One at a time, since `executescript` would commit the open transaction."""
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""

@@ -1,0 +1,151 @@
+"""Who waits, in what order, and which coder is working on what."""
+
+import time
+from collections.abc import Collection, Iterable
+
+from nightdesk.core.records import Record
+from nightdesk.core.store.connection import Store, to_json
+
+
+class Queued(Record, frozen=True):
+    """An article as one coder's queue holds it."""
+
+    article_id: int
+    position: int
+    story: int
+    second_review: bool
+    claimed_by: str | None
+
+
+def waiting_ids(store: Store) -> list[int]:
+    return store.column("SELECT article_id FROM queue WHERE waiting ORDER BY position")
+
+
+def save_places(store: Store, places: Iterable[tuple[int, int, int]]) -> None:
+    """Each place is (article, position, story). A story is named by its first article's id."""
+    store.execute_many("UPDATE queue SET position = ?2, story = ?3 WHERE article_id = ?1", places)
+
+
+def update_waiting(store: Store, article_id: int) -> None:
+    """An article waits until it has a review; a double-coded one then waits for its second."""
+    store.execute(
+        """UPDATE queue SET
+               waiting = look_again OR NOT EXISTS (SELECT 1 FROM standing WHERE article_id = ?1),
+               first_coder = (
+                   SELECT coder FROM standing JOIN reviews ON reviews.id = review_id
+                   WHERE standing.article_id = ?1 AND sample = 'double' AND second_id IS NULL)
+           WHERE article_id = ?1""",
+        [article_id],
+    )
+
+
+def is_waiting(store: Store, article_id: int) -> bool:
+    return bool(store.value("SELECT waiting FROM queue WHERE article_id = ?", [article_id]))
+
+
+# Two selects, so that each reads its own partial index and no reviewed article is ever scanned.
+_OPEN_TO_CODER = """
+    SELECT * FROM (
+        SELECT article_id, position, story, 0 AS second_review FROM queue WHERE waiting AND {where}
+        UNION ALL
+        SELECT article_id, position, story, 1 FROM queue INDEXED BY queue_second
+        WHERE first_coder IS NOT NULL AND first_coder != :coder AND NOT waiting AND {where}
+    ) WHERE article_id NOT IN (SELECT article_id FROM questions WHERE open)"""
+
+_WITH_CLAIMS = f"""
+    SELECT *, (SELECT coder FROM claims JOIN coders ON name = coder
+               WHERE claims.article_id = queued.article_id AND until > :now) AS claimed_by
+    FROM ({_OPEN_TO_CODER}) AS queued"""
+
+
+def _queued(store: Store, coder: str, where: str, tail: str = "", **more: int) -> list[Queued]:
+    parameters = {"coder": coder, "now": time.time(), **more}
+    rows = store.rows(f"{_WITH_CLAIMS.format(where=where)} {tail}", parameters)
+    return [
+        Queued(article_id, position, story, bool(second), claimed_by)
+        for article_id, position, story, second, claimed_by in rows
+    ]
+
+
+def queued(store: Store, coder: str, article_id: int) -> Queued | None:
+    found = _queued(store, coder, "article_id = :article", article=article_id)
+    return found[0] if found else None
+
+
+def next_free(store: Store, coder: str, position: int, *, backwards: bool = False) -> Queued | None:
+    """The nearest article beyond `position` that nobody else has claimed."""
+    beyond, order = ("<", "DESC") if backwards else (">", "ASC")
+    tail = f"WHERE coalesce(claimed_by, :coder) = :coder ORDER BY position {order} LIMIT 1"
+    found = _queued(store, coder, f"position {beyond} :position", tail, position=position)
+    return found[0] if found else None
+
+
+def story_of(store: Store, coder: str, article: Queued) -> list[Queued]:
+    """What is left of the run of similar articles around this one."""
+    where = "story = :story AND position BETWEEN :position - 200 AND :position + 200"
+    return _queued(
+        store, coder, where, "ORDER BY position", story=article.story, position=article.position
+    )
+
+
+def count_left(store: Store, coder: str, before: int | None = None) -> int:
+    """How many articles are open to this coder, in all or ahead of a position."""
+    where = "1" if before is None else "position < :before"
+    sql = f"SELECT count(*) FROM ({_OPEN_TO_CODER.format(where=where)})"
+    return int(store.value(sql, {"coder": coder, "before": before}))
+
+
+def position_of(store: Store, article_id: int) -> int:
+    return int(store.value("SELECT position FROM queue WHERE article_id = ?", [article_id]))
+
+
+def skippable_ids(store: Store, coder: str, codebooks: Collection[str], limit: int) -> list[int]:
+    """Articles that score low under every codebook, and that no coder has kept or claimed."""
+    return store.column(
+        """SELECT article_id FROM queue
+           WHERE waiting AND NOT kept AND NOT look_again
+             AND (SELECT count(*) FROM suggestions WHERE article_id = queue.article_id
+                  AND skippable AND codebook IN (SELECT value FROM json_each(?1)))
+                 = json_array_length(?1)
+             AND article_id NOT IN (SELECT article_id FROM questions WHERE open)
+             AND article_id NOT IN (SELECT claims.article_id FROM claims JOIN coders ON name = coder
+                                    WHERE coder != ?2 AND until > ?3)
+           ORDER BY position LIMIT ?4""",
+        [to_json(list(codebooks)), coder, time.time(), limit],
+    )
+
+
+def claim(
+    store: Store, coder: str, on_screen: int | None, article_ids: Collection[int], seconds: float
+) -> None:
+    """Make these the coder's only claims, leaving any that somebody else still holds."""
+    moment = time.time()
+    store.execute(
+        """DELETE FROM claims
+           WHERE coder = ? OR coder IN (SELECT name FROM coders WHERE until <= ?)""",
+        [coder, moment],
+    )
+    store.execute(
+        """INSERT INTO coders VALUES (?1, ?2, ?3)
+           ON CONFLICT (name) DO UPDATE SET article_id = ?2, until = ?3""",
+        [coder, on_screen, moment + seconds],
+    )
+    store.execute_many(
+        "INSERT OR IGNORE INTO claims VALUES (?, ?)", ((number, coder) for number in article_ids)
+    )
+
+
+def partners_at_work(store: Store, coder: str) -> dict[str, int | None]:
+    """The other coders with a desk open, and the article that each is on."""
+    sql = "SELECT name, article_id FROM coders WHERE name != ? AND until > ?"
+    return dict(map(tuple, store.rows(sql, [coder, time.time()])))
+
+
+def other_coders(store: Store, coder: str) -> list[str]:
+    """Everyone else who has made a decision at a desk, most recent first."""
+    return store.column(
+        """SELECT name FROM coders WHERE name != ?
+           AND EXISTS (SELECT 1 FROM changesets WHERE coder = name AND kind != 'import')
+           ORDER BY until DESC""",
+        [coder],
+    )

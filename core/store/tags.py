@@ -1,0 +1,24 @@
+"""The team's own changes to the tags, and how much each tag is used."""
+
+from nightdesk.core.records import Record
+from nightdesk.core.store.connection import Store
+
+
+class TeamTag(Record, frozen=True):
+    name: str
+    kind: str | None = None
+    replaced_by: str | None = None
+    retired: bool = False
+
+
+def team_tags(store: Store) -> dict[str, TeamTag]:
+    return {
+        name: TeamTag(name, kind, replaced_by, bool(retired))
+        for name, kind, replaced_by, retired in store.execute("SELECT * FROM tags")
+    }
+
+
+def term_counts(store: Store, field: str) -> dict[str, int]:
+    """How many events have each tag or choice, most used first."""
+    sql = "SELECT term, count(*) FROM event_terms WHERE field = ? GROUP BY term ORDER BY 2 DESC"
+    return dict(map(tuple, store.rows(sql, [field])))
