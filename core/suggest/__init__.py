@@ -1,0 +1,1 @@
+"""Pre-fills: read each article once with frozen models, then decide with small heads."""

@@ -1,0 +1,61 @@
+"""Everything that was fitted for one codebook, and the one file that holds it."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from nightdesk.core.records import Record
+from nightdesk.core.suggest.linear import Linear
+from nightdesk.core.suggest.passes import Arrays
+from nightdesk.core.suggest.pretrained import ModelLoadError
+from nightdesk.core.suggest.trees import Trees
+
+
+class Heads(Record, frozen=True):
+    linear: dict[str, Linear] = {}
+    trees: dict[str, Trees] = {}
+    arrays: dict[str, np.ndarray] = {}
+    notes: dict[str, Any] = {}
+    """Thresholds, word lists and the like: whatever JSON can hold."""
+
+
+def pack_heads(heads: Heads) -> bytes:
+    """safetensors, with the rest as JSON in its header. Never a pickle, which could run code."""
+    tensors: Arrays = {}
+
+    def set_aside(value: np.ndarray | np.generic) -> Any:
+        if isinstance(value, np.generic):
+            return value.item()
+        tensors[str(len(tensors))] = np.ascontiguousarray(value)
+        return str(len(tensors) - 1)
+
+    layout = msgspec.json.encode(heads, enc_hook=set_aside).decode()
+    return save(tensors, metadata={"heads": layout})
+
+
+def save_heads(heads: Heads, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
+    with unfinished.open("wb") as file:
+        file.write(pack_heads(heads))
+        file.flush()
+        os.fsync(file.fileno())
+    unfinished.replace(path)
+
+
+def load_heads(path: Path) -> Heads:
+    try:
+        with safe_open(path, framework="numpy") as file:
+            layout = (file.metadata() or {}).get("heads", "")
+            return msgspec.json.decode(
+                layout, type=Heads, dec_hook=lambda _, name: file.get_tensor(name)
+            )
+    except (SafetensorError, msgspec.DecodeError, OSError) as error:
+        raise ModelLoadError(
+            f"Could not read {path}: {error}. Delete it and train again."
+        ) from None

@@ -1,0 +1,25 @@
+"""What every model offers, the default engine and the papers' alike."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Protocol
+
+from nightdesk.core.codebook import Codebook
+from nightdesk.core.records import Article, Suggestion
+
+Progress = Callable[[str, int, int], None]
+"""Told what is being done, how much of it is done, and how much there is."""
+
+
+def no_progress(task: str, done: int, total: int) -> None:
+    """For callers with nobody watching."""
+
+
+class Model(Protocol):
+    @property
+    def name(self) -> str:
+        """Recorded with each suggestion, and with each review that was shown one."""
+
+    def suggest(
+        self, articles: Sequence[Article], codebooks: Mapping[str, Codebook]
+    ) -> list[dict[str, Suggestion]]:
+        """For each article, in order, a suggestion under each codebook's name."""

@@ -1,0 +1,55 @@
+"""The frozen pretrained models, each pinned to a revision, and where they load from."""
+
+from pathlib import Path
+from typing import Any
+
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import Record
+
+
+class ModelLoadError(NightdeskError):
+    """No article can be read until somebody mends this."""
+
+
+class Pretrained(Record, frozen=True):
+    name: str
+    revision: str
+    architecture: str = "AutoModel"
+    """The class in transformers that loads it."""
+    config: tuple[tuple[str, str], ...] = ()
+    """Settings that override the model's own."""
+
+
+NER = Pretrained(
+    "dslim/bert-base-NER",
+    "d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc",
+    "AutoModelForTokenClassification",
+)
+MINILM = Pretrained(
+    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+)
+
+
+def load_pretrained(model: Pretrained, folder: Path | None, dtype: Any) -> tuple[Any, Any]:
+    """The tokenizer and the network: from `folder` with no network, or else from the hub."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+    transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    if folder is None:
+        source, options = model.name, dict[str, Any](revision=model.revision)
+        cure = "Check the network, or set model_folder in nightdesk.toml"
+    else:
+        source, options = str(folder / model.name), {"local_files_only": True}
+        cure = f"Run: hf download {model.name} --revision {model.revision} --local-dir {source}"
+        if not Path(source).is_dir():
+            raise ModelLoadError(f"The model folder {folder} lacks {model.name}. {cure}")
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(source, **options)
+        network = getattr(transformers, model.architecture).from_pretrained(
+            source, dtype=dtype, use_safetensors=True, **dict(model.config), **options
+        )
+    except Exception as error:  # the hub, the tokenizers and safetensors share no base class
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise ModelLoadError(f"Could not load {model.name}: {cause}. {cure}") from error
+    return tokenizer, network.eval()

@@ -1,0 +1,24 @@
+"""What the module that knows one codebook's events offers to the engine."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from nightdesk.core.codebook import Codebook
+from nightdesk.core.records import Suggestion
+from nightdesk.core.suggest.heads import Heads
+from nightdesk.core.suggest.reader import Reader
+from nightdesk.core.suggest.reading import Example, Reading
+
+
+class Suggester(Protocol):
+    """A module with these two functions and no state. Every reading has English sentences."""
+
+    def fit(
+        self, examples: Sequence[Example], reader: Reader, codebook: Codebook, prior: Heads
+    ) -> Heads:
+        """Build on `prior`, which is empty for a fresh start. Examples may be few and alike."""
+
+    def suggest(
+        self, readings: Sequence[Reading], reader: Reader, codebook: Codebook, heads: Heads
+    ) -> list[Suggestion]:
+        """One for each reading. The engine fills in `model`, and any field that a team added."""
