@@ -1,0 +1,215 @@
+"""Fetches pages as a good citizen, within limits, and never from a stranger's private address."""
+
+import asyncio
+import os
+import socket
+import zlib
+from collections import defaultdict
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+import aiohttp
+from aiohttp import AddrInfoType
+from protego import Protego
+from yarl import URL
+
+from nightdesk.core.crawl.addresses import Home, check_address
+from nightdesk.core.crawl.failures import FetchError, PostponedError, StatusError
+from nightdesk.core.crawl.hosts import Hosts, retry_after
+from nightdesk.core.records import Record
+from nightdesk.core.text import clean_line
+
+ROBOT_NAME = "nightdesk"
+_REDIRECTS = (301, 302, 303, 307, 308)
+_SLOW_DOWN = (429, 503)
+_NOT_PAGES = ("image/", "audio/", "video/", "application/pdf", "application/zip")
+_ROBOTS_BYTES = 512_000  # RFC 9309 lets a crawler stop reading at 500 KiB
+
+
+class Limits(Record, frozen=True):
+    request_seconds: float = 30
+    redirects: int = 8
+    page_bytes: int = 10_000_000
+    """After decompression. The heaviest news pages have a little over a million."""
+    crawl_seconds: float = 3 * 3600
+
+
+class Page(Record, frozen=True):
+    url: str
+    """Where the redirects ended."""
+    status: int
+    body: bytes = b""
+    charset: str | None = None
+    etag: str | None = None
+    modified: str | None = None
+    location: str | None = None
+    retry_soon: bool = False
+
+    @property
+    def html(self) -> str | bytes:
+        """Text if the server named the encoding. Otherwise the parser reads it from the page."""
+        try:
+            # Browsers read Latin-1 as its Windows superset, and pages count on it.
+            name = "cp1252" if self.charset in ("iso-8859-1", "latin1") else self.charset
+            return self.body.decode(name) if name else self.body
+        except (LookupError, ValueError):
+            return self.body
+
+
+class Fetcher:
+    """What all the visits of one crawl share."""
+
+    def __init__(self, hosts: Hosts, contact: str | None, limits: Limits) -> None:
+        self.hosts = hosts
+        self.limits = limits
+        about = "; ".join(filter(None, ["news research crawler", clean_line(contact or "")]))
+        self.user_agent = f"{ROBOT_NAME}/{version('nightdesk')} ({about})"
+        self.robots: dict[tuple[URL, Home], Protego | str] = {}
+        """A site's rules, or why they could not be read."""
+        self.robots_locks: dict[URL, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    @asynccontextmanager
+    async def visit(self, home: Home) -> AsyncIterator["Visit"]:
+        """Connections and cookies end with a visit, so none is lent to another source's links."""
+
+        def guarded_socket(target: AddrInfoType) -> socket.socket:
+            family, kind, protocol, _, address = target
+            check_address(str(address[0]), home)  # after name resolution: the very one dialled
+            return socket.socket(family, kind, protocol)
+
+        async with aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(socket_factory=guarded_socket),
+            headers={"User-Agent": self.user_agent},
+            timeout=aiohttp.ClientTimeout(total=self.limits.request_seconds),
+            trust_env=False,  # a proxy would resolve names itself, out of the guard's sight
+            max_field_size=65_536,  # news sites send very long security policies
+        ) as session:
+            yield Visit(self, session, home)
+
+
+class Visit:
+    """The requests made for one source."""
+
+    def __init__(self, fetcher: Fetcher, session: aiohttp.ClientSession, home: Home) -> None:
+        self._fetcher = fetcher
+        self._session = session
+        self._home = home
+
+    async def get(self, url: str, etag: str | None = None, modified: str | None = None) -> Page:
+        """The page, which has status 304 and no body if it still matches `etag` or `modified`."""
+        conditions = {"If-None-Match": etag, "If-Modified-Since": modified}
+        headers = {name: value for name, value in conditions.items() if value}
+        page = await self._follow(url, headers, obey_robots=True)
+        if page.status >= 300 and not (page.status == 304 and headers):
+            raise StatusError(page.status, page.url)
+        return page
+
+    async def _follow(self, url: str, headers: Mapping[str, str], *, obey_robots: bool) -> Page:
+        target = _web_address(URL(), url)
+        for _ in range(self._fetcher.limits.redirects + 1):
+            crawl_delay = await self._ask_robots(target) if obey_robots else 0
+            page = await self._request(target, headers, crawl_delay)
+            if page.retry_soon:
+                page = await self._request(target, headers, crawl_delay)
+            if page.status not in _REDIRECTS or not page.location:
+                return page
+            target = _web_address(target, page.location)
+        raise FetchError("redirects too many times")
+
+    async def _ask_robots(self, url: URL) -> float:
+        """Refuse what robots.txt forbids, and give the delay that it asks for."""
+        site, known = url.origin(), self._fetcher.robots
+        async with self._fetcher.robots_locks[site]:
+            if (site, self._home) not in known:
+                known[site, self._home] = await self._read_robots(site)
+        rules = known[site, self._home]
+        if isinstance(rules, str):
+            raise FetchError(rules)
+        if not rules.can_fetch(str(url), ROBOT_NAME):
+            raise FetchError("robots.txt forbids it")
+        return rules.crawl_delay(ROBOT_NAME) or 0
+
+    async def _read_robots(self, site: URL) -> Protego | str:
+        """By RFC 9309, a missing file allows everything, and an unreachable one nothing."""
+        try:
+            page = await self._follow(str(site / "robots.txt"), {}, obey_robots=False)
+        except PostponedError:
+            raise
+        except FetchError as error:
+            return str(error)
+        if page.status >= 500 or page.status in _SLOW_DOWN:
+            return f"HTTP {page.status} for robots.txt"
+        return Protego.parse(page.body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
+
+    async def _request(self, url: URL, headers: Mapping[str, str], crawl_delay: float) -> Page:
+        hosts, limits, name = self._fetcher.hosts, self._fetcher.limits, url.host or ""
+        async with hosts.turn(name, crawl_delay) as host:
+            try:
+                async with self._session.get(url, headers=headers, allow_redirects=False) as reply:
+                    body = await _read_body(reply, limits.page_bytes)
+            except TimeoutError:
+                host.stumbles += 1
+                raise FetchError(f"took over {limits.request_seconds:g} seconds") from None
+            except (aiohttp.ClientError, OSError, ValueError, zlib.error) as error:
+                raise FetchError(_explain(error)) from error
+            pause = None
+            if reply.status in _SLOW_DOWN:
+                pause = retry_after(reply.headers.get("Retry-After", ""))
+            host.stumbles = host.stumbles + 1 if reply.status == 429 or pause is not None else 0
+            if pause is not None:
+                hosts.rest(name, pause)
+        return Page(
+            url=str(url),
+            status=reply.status,
+            body=body,
+            charset=reply.charset and reply.charset.lower(),
+            etag=_validator(reply, "ETag"),
+            modified=_validator(reply, "Last-Modified"),
+            location=reply.headers.get("Location"),
+            retry_soon=pause is not None,
+        )
+
+
+def _web_address(base: URL, link: str) -> URL:
+    try:
+        url = base.join(URL(link))
+        if url.scheme in ("http", "https") and url.host:
+            return url
+    except ValueError:
+        pass
+    raise FetchError(f"leads to {clean_line(link)[:60]}, which is not an http or https address")
+
+
+async def _read_body(reply: aiohttp.ClientResponse, most: int) -> bytes:
+    if reply.status >= 300 or reply.content_type.startswith(_NOT_PAGES):
+        return b""
+    body = bytearray()
+    async for chunk in reply.content.iter_any():  # aiohttp inflates only as fast as this reads
+        body += chunk
+        if len(body) > most:
+            break
+    if len(body) <= most and body.startswith(b"\x1f\x8b"):  # a file such as sitemap.xml.gz
+        body = bytearray(zlib.decompressobj(wbits=31).decompress(body, most + 1))
+    if len(body) > most:
+        raise FetchError(f"is larger than {most / 1e6:g} MB")
+    return bytes(body)
+
+
+def _validator(reply: aiohttp.ClientResponse, header: str) -> str | None:
+    """A value that can be stored and sent back as it came."""
+    value = reply.headers.get(header, "")
+    return value if value and value.isascii() and value.isprintable() else None
+
+
+def _explain(error: Exception) -> str:
+    match error:
+        case aiohttp.ClientConnectorDNSError():
+            return "its host name was not found"
+        case aiohttp.ClientSSLError():
+            return "its TLS certificate or handshake is not valid"
+        case aiohttp.ClientConnectorError(os_error=cause):
+            return os.strerror(cause.errno).lower() if cause.errno else clean_line(str(cause))
+        case aiohttp.InvalidURL():
+            return "is not a valid address"
+    return "sent a broken or incomplete answer"
