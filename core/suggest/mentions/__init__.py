@@ -1,0 +1,1 @@
+"""The dates, places and crowd sizes that an article mentions, each tied to its span."""

@@ -1,0 +1,179 @@
+"""Finds the words that name places, with everything that each could mean."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal
+
+from nightdesk.core.codebook.countries import country_code, state_code
+from nightdesk.core.codebook.gazetteer import Entry, gazetteer, region_key
+from nightdesk.core.records import Place, Record, Span
+from nightdesk.core.suggest.mentions.place_names import country_of_demonym, town_of_landmark
+from nightdesk.core.suggest.reading import Entity, Reading
+
+Form = Literal["name", "dateline", "demonym", "landmark", "within", "statehouse"]
+"""Dayton; DAYTON (AP) —; Nigerian; Times Square; Dayton Police Department; the state Capitol."""
+
+
+class Spotted(Record, frozen=True):
+    name: str
+    span: Span
+    sentence: int
+    form: Form
+    meanings: tuple[Entry, ...]
+    entity: int | None = None
+
+
+_DATELINE = re.compile(
+    r"(?P<town>[A-Z][\w.'’]*(?:[ -][A-Z][\w.'’]*){0,3})(?:, ?(?P<area>[A-Z][\w. ]{1,24}?))?"
+    r"(?:, [A-Z][a-z]+\.? [0-9]{1,2})?(?: ?\([\w /.-]{2,30}\)| ?[—–―]| --?|(?<=[A-Z]{3}):)"
+)
+_DATELINE_SENTENCES = 8
+"""Captions and bylines may come first."""
+_AREA_AFTER = re.compile(
+    r",? (D\.? ?C\b\.?)|, ((?:[A-Z]\. ?[A-Z][a-z]?\.|[A-Z][a-z]+ [A-Z][a-z]+|[A-Z][A-Za-z]+\.?))"
+)
+_REGION_AFTER = re.compile(
+    r" (?:[Ss]tate|[Pp]rovince|region|[Gg]overnorate|Gov\.|[Gg]overnor)(?!\w)"
+)
+_REGION_BEFORE = re.compile(r"(?:state|province|region|department|governor|upstate)(?: of)? $")
+_INSTITUTION = re.compile(
+    r"(?:(?:University|City|Port) of (?:[\w ]+(?:, | at |-))?|UC[ -]|[Dd]owntown )(?P<after>.+)"
+    r"|(?P<before>.+?) (?:Police|City|High|Public|Unified|Town|Fire|International|Metro\w*|State"
+    r"|Convention|Community|Municipal|School|University|College|Airport|Teachers|Mayor|County|Education)\b.*"
+)
+_WELL_KNOWN = 200_000
+"""A town's other spellings count only from this size: small ones have too many odd ones."""
+_NO_TOWN = re.compile(
+    r".|north|south|east|west|central|africa|asia|europe|earth|capit[ao]l|mall|city|cent(?:er|re)"
+    r"|union|university|college|downtown|midwest|congress|senate|house|street|square|park|gulf"
+    r"|pacific|atlantic|hill|state|(?:west|east) coast|bay area|middle east",
+    re.IGNORECASE,
+)
+_SITE = re.compile(r"\b(?:County|University|College|School|Center|Airport|Capitol|Square|Street)\b")
+_CITY_STATES = ("HK", "MO", "SG")
+
+
+def spot_places(reading: Reading) -> list[Spotted]:
+    """In reading order, the title's first."""
+    dateline = _dateline(reading)
+    named_as_places = {entity.text for entity in reading.entities if entity.label == "LOC"}
+    if dateline:
+        named_as_places.add(dateline.name)
+    spotted = [dateline] if dateline else []
+    numbered = [(None, each) for each in reading.title_entities] + list(enumerate(reading.entities))
+    for number, entity in numbered:
+        text = reading.article.title if number is None else reading.text
+        if dateline and number is not None and _starts_inside(entity.span, dateline.span):
+            continue
+        is_place = entity.label == "LOC" or entity.text in named_as_places
+        for name, form, meanings in _interpretations(entity, is_place, text):
+            if meanings:
+                spotted.append(Spotted(name, entity.span, entity.sentence, form, meanings, number))
+                break
+    return sorted(spotted, key=lambda each: (each.sentence, each.span.start))
+
+
+def _starts_inside(span: Span, outer: Span) -> bool:
+    return outer.start <= span.start < outer.end
+
+
+def _dateline(reading: Reading) -> Spotted | None:
+    for number, sentence in enumerate(reading.sentences[:_DATELINE_SENTENCES]):
+        if found := _DATELINE.match(reading.text, sentence.span.start):
+            name = found["town"].title() if found["town"].isupper() else found["town"]
+            if meanings := _in_area(name, found["area"]) or _meanings(name):
+                span = Span(found.start(), max(found.end("town"), found.end("area")))
+                return Spotted(name, span, number, "dateline", meanings)
+    return None
+
+
+def _interpretations(
+    entity: Entity, is_place: bool, text: str
+) -> Iterator[tuple[str, Form, tuple[Entry, ...]]]:
+    """The ways to read a name, likeliest first."""
+    name = re.sub(r"^[Tt]he |[’']s?$", "", entity.text)
+    after = _AREA_AFTER.match(text, entity.span.end)
+    area = after and (after[1] or after[2])
+    before = text[max(0, entity.span.start - 20) : entity.span.start]
+    landmark = town_of_landmark(name)
+    if entity.label == "MISC" and (country := country_of_demonym(name)):
+        yield name, "demonym", (Entry(Place(country=country), "country", 0),)
+    if is_place and not (landmark and area and state_code(area) == landmark.region):
+        yield name, "name", _in_area(name, area)
+    if landmark and entity.label != "PER":
+        yield name, "landmark", _meanings_in(landmark)
+    if is_place:
+        is_region = _REGION_AFTER.match(text, entity.span.end) or _REGION_BEFORE.search(before)
+        if is_region or before.endswith(", "):
+            regions = [each for each in _meanings(name) if each.level == "region"]
+            ends_address = state_code(name) and _follows_town_in(text, entity, name)
+            yield name, "name", tuple(regions if is_region or ends_address else ())
+        yield name, "name", _meanings(name)
+    if entity.label in ("ORG", "LOC") and (inner := _INSTITUTION.fullmatch(name)):
+        name = inner["after"] or inner["before"]
+        yield name, "within", _meanings(name)
+    elif entity.label in ("ORG", "MISC") and country_code(name) and len(name) > 2:
+        yield name, "within", _meanings(name)
+
+
+def _follows_town_in(text: str, entity: Entity, state: str) -> bool:
+    """ "Olympia, Washington" names a state, and "Boston, Washington and Miami" a town."""
+    words = text[max(0, entity.span.start - 40) : entity.span.start - 2].split()[-3:]
+    return any(_towns_in(" ".join(words[n:]), state) for n in range(len(words)))
+
+
+def _meanings(name: str) -> tuple[Entry, ...]:
+    if _NO_TOWN.fullmatch(name):
+        return ()
+    if name in ("US", "UK") and (country := country_code(name)):
+        return (Entry(Place(country=country), "country", 0),)
+    found = gazetteer().lookup(name) or gazetteer().lookup(name.replace(".", ""))
+    if not found and not name.endswith("County"):
+        found = [each for each in gazetteer().lookup(region_key(name)) if each.level == "region"]
+    if not found and (state := state_code(name)):
+        found = [Entry(Place(region=state, country="US"), "region", 0)]
+    return tuple(
+        _whole_city(each)
+        for each in found
+        if each.own_name or each.level != "city" or each.population >= _WELL_KNOWN
+    )
+
+
+def _whole_city(entry: Entry) -> Entry:
+    """Hong Kong is a town, and so is no district of it."""
+    if entry.place.country not in _CITY_STATES:
+        return entry
+    towns = gazetteer().lookup(gazetteer().country_name(entry.place.country))
+    return next((town for town in towns if town.level == "city"), entry)
+
+
+def _meanings_in(town: Place) -> tuple[Entry, ...]:
+    return tuple(each for each in gazetteer().lookup(town.city or "") if each.place == town)
+
+
+def _in_area(name: str, area: str | None) -> tuple[Entry, ...]:
+    """The town in "Norton, Ohio". One too small for the gazetteer is kept as written."""
+    if not area:
+        return ()
+    if towns := _towns_in(name, area) or _towns_in(name, area.split()[0]):
+        return towns
+    state = state_code(area)
+    country = "US" if state else country_code(area.rstrip("."))
+    is_known = any(each.population > 50_000 or each.level != "city" for each in _meanings(name))
+    if country and not is_known and not _SITE.search(name) and not _NO_TOWN.fullmatch(name):
+        return (Entry(Place(city=name, region=state, country=country), "city", 0),)
+    return ()
+
+
+def _towns_in(name: str, area: str) -> tuple[Entry, ...]:
+    state, country = state_code(area), country_code(area.rstrip("."))
+    return tuple(
+        _whole_city(each)
+        for each in gazetteer().lookup(name)
+        if each.level == "city"
+        and (each.own_name or not (state_code(name) or country_code(name)))
+        and (
+            (each.place.region, each.place.country) == (state, "US")
+            or each.place.country == country
+        )
+    )

@@ -1,0 +1,131 @@
+"""Places in an article, each resolved in the light of the others and of the outlet's town."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import log10
+
+from nightdesk.core.codebook.gazetteer import Entry, Level, gazetteer
+from nightdesk.core.codebook.places import distance_km, split_location
+from nightdesk.core.records import Article, Place, Record, Span
+from nightdesk.core.suggest.mentions.place_names import capital_of_state
+from nightdesk.core.suggest.mentions.place_spotting import Form, Spotted, spot_places
+from nightdesk.core.suggest.reading import Reading
+
+
+class PlaceMention(Record, frozen=True):
+    span: Span
+    sentence: int
+    """Its position in `Reading.sentences`; -1 in the title, whose characters the span counts."""
+    name: str
+    """As the article spells it."""
+    place: Place
+    """As the gazetteer spells it, with its region and country."""
+    level: Level
+    population: int
+    form: Form
+    entity: int | None = None
+    """Its position in `Reading.entities`, if it is one of them."""
+
+
+Areas = Counter[tuple[str | None, str | None]]
+"""How often an article points to each country (with no region) and to each region."""
+
+_STATEHOUSE = re.compile(r"\b(?:[Ss]tate ?house|State House|(?<!U\.S\. )[Cc]apitol(?! Hill))\b")
+_TOWNS_BEFORE_STATES = ("New York", "Washington")
+_NEARBY_KM = 120
+_WORLD_CITY = 2_000_000
+"""A paper that meant Rome, New York would say so."""
+
+
+def find_places(reading: Reading) -> list[PlaceMention]:
+    """In reading order, the title's first."""
+    spotted = spot_places(reading)
+    home = outlet_town(reading.article)
+    chosen = _choose(spotted, home)
+    mentions = [
+        PlaceMention(
+            each.span,
+            each.sentence,
+            each.name,
+            entry.place,
+            entry.level,
+            entry.population,
+            each.form,
+            each.entity,
+        )
+        for each, entry in zip(spotted, chosen, strict=True)
+    ]
+    mentions += _statehouses(reading, mentions, home)
+    return sorted(mentions, key=lambda mention: (mention.sentence, mention.span.start))
+
+
+def outlet_town(article: Article) -> Place | None:
+    return gazetteer().town(split_location(article.town)) if article.town else None
+
+
+def _choose(spotted: Sequence[Spotted], home: Place | None) -> list[Entry]:
+    """One meaning for each mention. "Portland, Maine" settles every bare "Portland" too."""
+    settled = {
+        each.name: each.meanings[0]
+        for each in reversed(spotted)
+        if len(each.meanings) == 1 and each.meanings[0].level == "city"
+    }
+    first_guesses = {
+        each.name: settled.get(each.name) or _likeliest(each, Areas(), home) for each in spotted
+    }
+    areas = sum(map(_areas, first_guesses.values()), Areas())
+    return [
+        settled[each.name]
+        if len(each.meanings) > 1 and settled.get(each.name) in each.meanings
+        else _likeliest(each, areas - _areas(first_guesses[each.name]), home)
+        for each in spotted
+    ]
+
+
+def _areas(entry: Entry) -> Areas:
+    """A named state or country says more than a town that happens to lie in it."""
+    weight = 1 if entry.level == "city" else 2
+    return Areas(
+        {(entry.place.country, None): weight, (entry.place.country, entry.place.region): weight}
+    )
+
+
+def _likeliest(spotted: Spotted, areas: Areas, home: Place | None) -> Entry:
+    def weight(entry: Entry) -> float:
+        """In powers of ten of the population."""
+        place = entry.place
+        total = log10(entry.population + 100) + 2 * entry.own_name
+        total += 0.75 * min(2, areas[place.country, None])
+        if entry.level == "country":
+            return total + 2
+        if entry.level == "region":
+            is_state = place.country == "US" and spotted.name not in _TOWNS_BEFORE_STATES
+            return total + (3 if is_state else -1)
+        total += 0.75 * min(2, areas[place.country, place.region]) if place.region else 0
+        total += entry.own_name and entry.population > _WORLD_CITY
+        if home and place.country == home.country:
+            distance = distance_km(home, place)
+            total += 1 + 2 * (place.region == home.region)
+            total += distance is not None and distance < _NEARBY_KM
+        return total
+
+    return max(spotted.meanings, key=weight)
+
+
+def _statehouses(
+    reading: Reading, mentions: Sequence[PlaceMention], home: Place | None
+) -> Iterator[PlaceMention]:
+    """ "The state Capitol" stands in the capital of the state that was named last."""
+    states = {
+        mention.sentence: mention.place.region
+        for mention in mentions
+        if mention.place.country == "US" and mention.place.region and mention.form != "landmark"
+    }
+    state = home.region if home and home.country == "US" else next(iter(states.values()), None)
+    for number, sentence in enumerate(reading.sentences):
+        state = states.get(number, state)
+        found = _STATEHOUSE.search(sentence.text)
+        if found and state and (capital := capital_of_state(state)):
+            span = Span(sentence.span.start + found.start(), sentence.span.start + found.end())
+            yield PlaceMention(span, number, found[0], capital, "city", 0, "statehouse")
