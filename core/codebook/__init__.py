@@ -1,0 +1,22 @@
+"""Codebooks: what is recorded about an event, and how each value is typed, shown and combined."""
+
+from nightdesk.core.codebook.codebook import Codebook, Problem, Status
+from nightdesk.core.codebook.fields import Field
+from nightdesk.core.codebook.kinds.base import Context, Kind, Option
+from nightdesk.core.codebook.kinds.people import PeopleKind
+from nightdesk.core.codebook.kinds.tags import Tag, TagsKind
+from nightdesk.core.codebook.loader import load_codebooks
+
+__all__ = [
+    "Codebook",
+    "Context",
+    "Field",
+    "Kind",
+    "Option",
+    "PeopleKind",
+    "Problem",
+    "Status",
+    "Tag",
+    "TagsKind",
+    "load_codebooks",
+]

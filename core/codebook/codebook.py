@@ -1,0 +1,191 @@
+"""A codebook: the fields of one kind of event, and the rules between them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
+
+from msgspec.structs import replace
+
+from nightdesk.core.codebook import fields as all_fields
+from nightdesk.core.codebook.fields import Field
+from nightdesk.core.codebook.keywords import has_stem, link_words
+from nightdesk.core.codebook.kinds.base import Json
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import Person, Record, Value, Values
+
+Status = Literal["held", "planned", "cancelled"]
+
+
+class Problem(Record, frozen=True):
+    field: str
+    message: str
+
+
+class Codebook(Record, frozen=True):
+    name: str
+    noun: str
+    definition: str
+    """What counts as an event."""
+    fields: tuple[Field, ...]
+    keywords: tuple[str, ...] = ()
+    """Stems that are each enough for the crawl to follow a link."""
+    keywords_together: tuple[tuple[str, ...], ...] = ()
+    """Lists of stems. A link with one from each list is followed too."""
+
+    def field(self, name: str) -> Field:
+        for field in self.fields:
+            if field.name == name:
+                return field
+        names = ", ".join(field.name for field in self.fields)
+        raise NightdeskError(f"The {self.name} codebook has no field “{name}”. It has: {names}.")
+
+    def field_of_kind(self, kind: str) -> Field | None:
+        """The first one, which is the event's own date, place, size or tags."""
+        return next((field for field in self.fields if field.kind.name == kind), None)
+
+    @property
+    def people_field(self) -> Field | None:
+        return self.field_of_kind("people")
+
+    def people(self, values: Values) -> tuple[Person, ...]:
+        rows = values.get(field.name) if (field := self.people_field) else None
+        return tuple(r for r in rows if isinstance(r, Person)) if isinstance(rows, tuple) else ()
+
+    def status(self, values: Values) -> Status:
+        status = values.get(field.name) if (field := self.field_of_kind("status")) else None
+        return (
+            "planned" if status == "planned" else "cancelled" if status == "cancelled" else "held"
+        )
+
+    def defaults(self) -> Values:
+        """A blank form."""
+        return {f.name: f.kind.default for f in self.fields if f.kind.default is not None}
+
+    def new_from(self, values: Values) -> Values:
+        """The form of a new event beside one that has these values."""
+        return self._keeping([field for field in self.fields if field.inherited], values)
+
+    def clone(self, values: Values) -> Values:
+        return self._keeping([field for field in self.fields if field.cloned], values)
+
+    def _keeping(self, fields: list[Field], values: Values) -> Values:
+        kept = {f.name: f.kind.inherited(values[f.name]) for f in fields if f.name in values}
+        return self.defaults() | {name: value for name, value in kept.items() if value is not None}
+
+    def with_value(self, values: Values, name: str, value: Value | None) -> Values:
+        """Set one field, or clear it with None, and follow the rules between fields."""
+        field = self.field(name)
+        if value in ("", ()) or value is None:
+            value = field.kind.default
+        if value is None:
+            return {other: kept for other, kept in values.items() if other != name}
+        changed = values | {name: field.kind.settled(value, values.get(name))}
+        if field.only_if:
+            changed[field.only_if] = True
+        if value is False:
+            for dependent in self.fields:
+                if dependent.only_if == name:
+                    changed.pop(dependent.name, None)
+        return self._covering_people(changed) if field.fields else changed
+
+    def _covering_people(self, values: Values) -> Values:
+        """One victim's killing joins the attack's violations, but not the other victims'."""
+        for column in self._following_columns():
+            name = column.defaults_to or ""
+            shared = values.get(name)
+            own = [r.values[column.name] for r in self.people(values) if column.name in r.values]
+            if own and column.kind.name == "choices":
+                widened = column.kind.combine(own if shared is None else [shared, *own])
+                if not column.kind.same(widened, shared):
+                    values = self.spelled_out(values) | {name: widened}
+        return values
+
+    def _following_columns(self) -> list[Field]:
+        columns = self.people_field.fields if self.people_field else ()
+        return [column for column in columns if column.defaults_to]
+
+    def spelled_out(self, values: Values) -> Values:
+        """The values, with each person's blank columns filled from the event where they default."""
+        columns = self._following_columns()
+        shared = {c.name: values[c.defaults_to] for c in columns if c.defaults_to in values}
+        if not (shared and self.people_field and (rows := self.people(values))):
+            return values
+        filled = tuple(replace(row, values=shared | row.values) for row in rows)
+        return values | {self.people_field.name: filled}
+
+    def combinable(self, reports: Sequence[Values]) -> Sequence[Values]:
+        """Reports made safe to combine field by field.
+
+        Where one reports a killing and another an arrest, the event has both violations. Each
+        victim must keep their own report's, or the one who was arrested would count as killed.
+        """
+        for column in self._following_columns():
+            shared = {column.kind.identity(r.get(column.defaults_to or "")) for r in reports}
+            is_spelled = any(column.name in row.values for r in reports for row in self.people(r))
+            if len(shared) > 1 or (is_spelled and len(reports) > 1):
+                return [self.spelled_out(report) for report in reports]
+        return reports
+
+    def problems(self, values: Values) -> list[Problem]:
+        """What blocks confirming. Nothing blocks importing."""
+        return [
+            Problem(field.name, message)
+            for field in self.fields
+            for message in self._problems(field, values)
+        ]
+
+    def _problems(self, field: Field, values: Values) -> Iterator[str]:
+        value = values.get(field.name)
+        is_ruled_out = values.get(field.only_if or "") is False
+        if value is None:
+            if field.required and not is_ruled_out:
+                yield from field.kind.problems(())[:1] or [f"Fill in “{field.label}”."]
+            return
+        yield from field.kind.problems(value)
+        if field.only_if and is_ruled_out:
+            yield f"Clear “{field.label}”, or set “{self.field(field.only_if).label}” to yes."
+        for column in self._following_columns():
+            if column.defaults_to == field.name and column.kind.name == "choices":
+                cells = [row.values.get(column.name, ()) for row in self.people(values)]
+                own = dict.fromkeys(term for cell in cells for term in column.kind.terms(cell))
+                if lacking := tuple(term for term in own if term not in field.kind.terms(value)):
+                    yield f"Add {column.kind.show(lacking)} here, or clear it in the grid."
+
+    def doubts(self, values: Values) -> list[Problem]:
+        """What is worth a stop before confirming."""
+        rows = self.people(values)
+        doubts = []
+        for field in self.fields:
+            blank = [] if field.name in values else [field]
+            blank += [c for c in field.fields if not any(c.name in row.values for row in rows)]
+            doubts += [Problem(field.name, f.doubt_if_blank) for f in blank if f.doubt_if_blank]
+        return doubts
+
+    def to_record(self, values: Values) -> dict[str, Any]:
+        return all_fields.to_record(self.fields, values)
+
+    def from_record(self, record: Json) -> tuple[Values, dict[str, Any]]:
+        """The values, and the keys that belong to no field."""
+        return all_fields.from_record(self.fields, record)
+
+    def summary(self, values: Values) -> str:
+        """One line that gives no victim away: people are only counted."""
+        fields = sorted(self.fields, key=lambda field: field.kind.name != "status")
+        parts = (_in_brief(field, values[field.name]) for field in fields if field.name in values)
+        return " · ".join(filter(None, parts))
+
+    def wants_link(self, text: str) -> bool:
+        """Whether a link's text or address has this codebook's keywords."""
+        words = link_words(text)
+        lists = self.keywords_together
+        return has_stem(words, self.keywords) or (
+            bool(lists) and all(has_stem(words, stems) for stems in lists)
+        )
+
+
+def _in_brief(field: Field, value: Value) -> str:
+    if field.kind.name == "flag":
+        return ""
+    if field.private and not field.fields:
+        return ""
+    brief = field.kind.brief(value)
+    return f"{field.label} {brief}" if brief and field.kind.name == "number" else brief

@@ -1,0 +1,178 @@
+"""The world's towns, regions and countries, in a SQLite index in the user's cache."""
+
+import fcntl
+import re
+import sqlite3
+import sys
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import replace
+
+from nightdesk.core.codebook.countries import country_code, country_name, place_key, state_code
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import Place, Record
+
+Level = Literal["city", "region", "country"]
+Row = tuple[str, Level, str | None, str | None, str, float | None, float | None, int, bool]
+BIG_TOWN = 100_000
+_INDEX_NAME = "gazetteer-1.db"
+"""The number rises whenever the index is built differently."""
+_REGION_WORDS = re.compile(
+    r"^(?:state|province|region|republic|department|departamento|estado|provincia) (?:of|de|del) "
+    r"| (?:state|province|region|governorate|oblast|department|district|division|county"
+    r"|prefecture|autonomous region|sheng)$"
+)
+_STARTING = "own_name AND key >= :key AND key < :key || char(1114111)"
+_NEARBY_DEGREES = 1.5
+_FEW = 12
+
+
+class Entry(Record, frozen=True):
+    place: Place
+    level: Level
+    population: int
+    own_name: bool = True
+    """False if it was found by another spelling, such as Kiev for Kyiv."""
+
+
+class Gazetteer:
+    country_code = staticmethod(country_code)
+    country_name = staticmethod(country_name)
+
+    def __init__(self, path: Path) -> None:
+        # The file never changes, so any thread may read it, and without locks.
+        address = f"{path.absolute().as_uri()}?immutable=1"
+        self._index = sqlite3.connect(address, uri=True, check_same_thread=False)
+        self._named = lru_cache(maxsize=4096)(self._read_named)
+
+    def lookup(self, name: str) -> list[Entry]:
+        """Everything that has this name in any spelling, biggest first."""
+        return list(self._named(name))
+
+    def starting(self, typed: str) -> list[Entry]:
+        """The biggest places whose name begins so. A letter or two finds only big ones."""
+        key = place_key(typed)
+        index, least = ("own", 0) if len(key) > 3 else ("big", BIG_TOWN)
+        return self._select(
+            f"INDEXED BY {index} WHERE {_STARTING} AND population >= {least} "
+            f"ORDER BY population DESC LIMIT {_FEW}",
+            key=key,
+        )
+
+    def starting_in(self, typed: str, area: Place) -> list[Entry]:
+        """The same within a country, those near the area's point or in its region first."""
+        return self._select(
+            f"INDEXED BY by_country WHERE country = :country AND {_STARTING} ORDER BY "
+            f"(abs(latitude - :latitude) < {_NEARBY_DEGREES} "
+            f"AND abs(longitude - :longitude) < {_NEARBY_DEGREES}) IS 1 DESC, "
+            f"(region = :region) IS 1 DESC, population DESC LIMIT {_FEW}",
+            key=place_key(typed),
+            country=area.country,
+            region=area.region,
+            latitude=area.latitude,
+            longitude=area.longitude,
+        )
+
+    def search(self, typed: str, near: Place | None = None) -> list[Place]:
+        """What a coder may mean, best first. Text that it lacks comes last, as typed."""
+        from nightdesk.core.codebook.place_search import search
+
+        return search(self, typed, near)
+
+    def town(self, place: Place) -> Place | None:
+        """The town that a place lies in, as the gazetteer spells it."""
+        towns = [
+            entry
+            for entry in self._named(place.city or "")
+            if entry.level == "city" and place.country in (None, entry.place.country)
+        ]
+        inside = [entry for entry in towns if region_agrees(place, entry.place)]
+        # Abroad, articles also name districts and old provinces, which rule no town out.
+        if not inside and place.country not in (None, "US") and not self._is_region(place):
+            inside = towns
+        best = max(inside, key=lambda e: e.population * (20 if e.own_name else 1), default=None)
+        return best.place if best else None
+
+    def resolve(self, place: Place) -> Place:
+        """The place with its town's coordinates, if the gazetteer has them."""
+        if place.latitude is not None or not (town := self.town(place)):
+            return place
+        return replace(place, latitude=town.latitude, longitude=town.longitude)
+
+    def _is_region(self, place: Place) -> bool:
+        return any(
+            entry.level == "region" and entry.population and entry.place.country == place.country
+            for entry in self._named(region_key(place.region or ""))
+        )
+
+    def _read_named(self, name: str) -> list[Entry]:
+        return self._select("WHERE key = :key ORDER BY population DESC", key=place_key(name))
+
+    def _select(self, clauses: str, **parameters: str | float | None) -> list[Entry]:
+        rows: list[Row] = self._index.execute(
+            f"SELECT * FROM names {clauses}", parameters
+        ).fetchall()
+        return [
+            Entry(Place(None, city, region, country, latitude, longitude), level, people, bool(own))
+            for _, level, city, region, country, latitude, longitude, people, own in rows
+        ]
+
+
+@lru_cache(maxsize=4096)
+def region_key(name: str) -> str:
+    """The same for "Ogun" and "Ogun State"."""
+    return _REGION_WORDS.sub("", place_key(name))
+
+
+def region_of(place: Place) -> str | None:
+    """The place's region in the form in which two are compared."""
+    if place.region is None:
+        return None
+    state = state_code(place.region) if place.country in ("US", None) else None
+    return state or region_key(place.region)
+
+
+def region_agrees(area: Place, place: Place) -> bool:
+    return area.region is None or region_of(area) == region_of(place)
+
+
+def ensure() -> Path:
+    """Build the index unless it is there. That takes some seconds, once for each user."""
+    from platformdirs import user_cache_path
+
+    path = user_cache_path("nightdesk") / _INDEX_NAME
+    if path.exists():
+        return path
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not path.exists():
+                _build(path)
+    except OSError as error:
+        raise NightdeskError(
+            f"Cannot build the index of places in {path.parent}: {error}. "
+            "Make room there, or set XDG_CACHE_HOME to a folder that you can write to."
+        ) from None
+    return path
+
+
+def _build(path: Path) -> None:
+    """In its own process, so that a desk keeps neither the memory nor the interpreter busy."""
+    import subprocess
+
+    unfinished = path.with_suffix(".unfinished")
+    unfinished.unlink(missing_ok=True)
+    command = [sys.executable, "-P", "-m", f"{__name__}_index", str(unfinished)]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode:
+        unfinished.unlink(missing_ok=True)
+        raise OSError(done.stderr.strip().rpartition("\n")[2] or "the build was stopped")
+    unfinished.replace(path)
+
+
+@cache
+def gazetteer() -> Gazetteer:
+    return Gazetteer(ensure())

@@ -1,0 +1,28 @@
+"""The words that make a link worth following."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from urllib.parse import unquote
+
+from nightdesk.core.codebook.names import fold
+
+# An outlet's name and the month in an archive's path say nothing about the story.
+_NOT_THE_STORY = re.compile(r"\bhttps?://[^/\s]*|/[0-9]{4}/[a-z]+(?=/[0-9]{1,2}/)", re.IGNORECASE)
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[0-9])(?=[A-Za-z])")
+
+
+def link_words(text: str) -> str:
+    """The plain words of a link's text or address."""
+    return fold(_CAMEL_HUMP.sub(" ", unquote(_NOT_THE_STORY.sub(" ", text))))
+
+
+def has_stem(words: str, stems: Sequence[str]) -> bool:
+    return bool(stems) and _pattern(tuple(stems)).search(words) is not None
+
+
+@cache
+def _pattern(stems: tuple[str, ...]) -> re.Pattern[str]:
+    """A stem begins a word. One that ends in a full stop is the whole word."""
+    endings = (re.escape(fold(stem)) + (r"\b" if stem.endswith(".") else "") for stem in stems)
+    return re.compile(rf"\b(?:{'|'.join(endings)})")

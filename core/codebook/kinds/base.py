@@ -1,0 +1,203 @@
+"""What every kind of field can do."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from datetime import date
+from typing import Any, ClassVar, TypeVar
+
+import msgspec
+
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import Person, Place, Record, Value
+from nightdesk.core.text import clean_line
+
+Item = TypeVar("Item")
+Json = Mapping[str, Any]
+FORMER = "former_"
+"""Marks the record key of a value that its field can no longer hold."""
+
+
+class Context(Record, frozen=True):
+    """What typed input is read against."""
+
+    today: date | None = None
+    """The article's publication date."""
+    planned: bool = False
+    near: Place | None = None
+    tags: Sequence[str] = ()
+    """The team's own tags, most used first."""
+    retired: frozenset[str] = frozenset()
+
+
+class Option(Record, frozen=True):
+    name: str
+    label: str
+    definition: str = ""
+    vague: bool = False
+    """It gives way to any other option when reports are combined."""
+
+
+class Kind(ABC):
+    """A field's stored value may date from when it was of another kind. The public methods
+    take any value, and hand the underscored ones only those that fit."""
+
+    name: ClassVar[str]
+    holds: ClassVar[type]
+    hint: str
+    """What to type, to follow the word "Type"."""
+    options: tuple[Option, ...] = ()
+    default: Value | None = None
+
+    def __init__(self, key: str) -> None:
+        self.key = key
+
+    def fits(self, value: Value) -> bool:
+        return type(value) is self.holds
+
+    def show(self, value: Value | None) -> str:
+        """Empty for an unknown value."""
+        if value is None:
+            return ""
+        return self._show(value) if self.fits(value) else _in_plain_words(value)
+
+    def brief(self, value: Value) -> str:
+        """For a one-line summary."""
+        return self._brief(value) if self.fits(value) else ""
+
+    def as_typed(self, value: Value | None) -> str:
+        """Text that parses back to the value."""
+        return self._as_typed(value) if value is not None and self.fits(value) else self.show(value)
+
+    def same(self, a: Value | None, b: Value | None) -> bool:
+        return a == b or self.identity(a) == self.identity(b)
+
+    def identity(self, value: Value | None) -> Hashable:
+        """Equal for two values that a coder would call the same."""
+        if value is None:
+            return None
+        return self._identity(value) if self.fits(value) else ("misfit", repr(value))
+
+    def offers(self, typed: str, context: Context) -> list[Value]:
+        """The readings of typed input, best first."""
+        typed = clean_line(typed)
+        return list(self._offers(typed, context)) if typed else []
+
+    def parse(self, typed: str, context: Context) -> Value:
+        if offers := self.offers(typed, context):
+            return offers[0]
+        raise NightdeskError(f"Cannot read “{clean_line(typed)[:60]}”. Type {self.hint}.")
+
+    def combine(self, values: Sequence[Value]) -> Value:
+        """An event's value, from the known values of its reports, oldest first."""
+        fitting = [value for value in values if self.fits(value)] or [values[0]]
+        return fitting[0] if len(fitting) == 1 else self._combine(fitting)
+
+    def terms(self, value: Value) -> list[str]:
+        """What a search for events should find it by."""
+        return self._terms(value) if self.fits(value) else []
+
+    def settled(self, value: Value, before: Value | None) -> Value:
+        """What a coder's change from `before` to `value` comes to."""
+        return value
+
+    def problems(self, value: Value) -> list[str]:
+        """Why the value cannot be confirmed."""
+        return self._problems(value) if self.fits(value) else []
+
+    def inherited(self, value: Value) -> Value | None:
+        """The part of the value that a new event or a clone starts with."""
+        return value
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Every key that it may write in a record."""
+        return (self.key,)
+
+    def to_record(self, value: Value | None) -> dict[str, Any]:
+        if value is None or self.fits(value):
+            return self._to_record(value)
+        return self._to_record(None) | {FORMER + self.key: msgspec.to_builtins(value)}
+
+    @abstractmethod
+    def from_record(self, record: Json) -> Value | None: ...
+
+    @abstractmethod
+    def _offers(self, typed: str, context: Context) -> Iterable[Value]: ...
+
+    def _show(self, value: Any) -> str:
+        return str(value)
+
+    def _brief(self, value: Any) -> str:
+        return self._show(value)
+
+    def _as_typed(self, value: Any) -> str:
+        return self._show(value)
+
+    def _identity(self, value: Any) -> Hashable:
+        identity: Hashable = value
+        return identity
+
+    def _combine(self, values: list[Any]) -> Value:
+        value: Value = commonest(values, self._identity)
+        return value
+
+    def _terms(self, value: Any) -> list[str]:
+        return []
+
+    def _problems(self, value: Any) -> list[str]:
+        return []
+
+    def _to_record(self, value: Any) -> dict[str, Any]:
+        return {self.key: value}
+
+    def _part_key(self, part: str) -> str:
+        """`city` in the field that is named after its kind; `origin_city` in any other."""
+        return part if self.key == self.name else f"{self.key}_{part}"
+
+
+def commonest(items: Sequence[Item], identity: Callable[[Item], Hashable]) -> Item:
+    """The earliest wins a tie, so that one more report does not flip an event."""
+    counts = Counter(map(identity, items))
+    return max(items, key=lambda item: counts[identity(item)])
+
+
+def most_specific(items: Sequence[Item], parts: Callable[[Item], Sequence[Hashable]]) -> Item:
+    """The fullest of the items that follow the majority on each part, broadest part first."""
+    rows = [(item, parts(item)) for item in items]
+    for level in range(len(rows[0][1])):
+        if stated := [row[level] for _, row in rows if row[level] is not None]:
+            winner = Counter(stated).most_common(1)[0][0]
+            rows = [(item, row) for item, row in rows if row[level] in (None, winner)]
+    return max(rows, key=lambda pair: sum(part is not None for part in pair[1]))[0]
+
+
+def refusal(key: str, given: object, wanted: str) -> NightdeskError:
+    return NightdeskError(f"“{key}” is {clean_line(repr(given))[:60]}, but must be {wanted}.")
+
+
+def read_text(record: Json, key: str) -> str | None:
+    given = record.get(key)
+    if given is None or isinstance(given, str):
+        return clean_line(given or "") or None
+    raise refusal(key, given, "text")
+
+
+def read_texts(record: Json, key: str) -> list[str]:
+    """A list, or one text with semicolons."""
+    given = record.get(key)
+    items = given.split(";") if isinstance(given, str) else [] if given is None else given
+    if isinstance(items, list | tuple) and all(isinstance(item, str) for item in items):
+        return [text for item in items if (text := clean_line(item))]
+    raise refusal(key, given, "a list of names")
+
+
+def _in_plain_words(value: Value | Person) -> str:
+    """Shows a value of any kind, without naming anybody."""
+    if isinstance(value, Person):
+        return "a person"
+    if isinstance(value, tuple):
+        return "; ".join(map(_in_plain_words, value))
+    if isinstance(value, Record):
+        return ", ".join(str(part) for part in msgspec.structs.astuple(value) if part is not None)
+    return str(value)

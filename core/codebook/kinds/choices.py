@@ -1,0 +1,191 @@
+"""Fields with a fixed list of options: flag, choice, choices and status."""
+
+import re
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from nightdesk.core.codebook.kinds.base import (
+    FORMER,
+    Context,
+    Json,
+    Kind,
+    Option,
+    commonest,
+    read_text,
+    read_texts,
+    refusal,
+)
+from nightdesk.core.codebook.kinds.matching import matching
+from nightdesk.core.codebook.names import fold
+from nightdesk.core.records import Value
+
+_YES_OR_NO = {"yes": True, "no": False, "true": True, "false": False, "1": True, "0": False}
+
+
+class FlagKind(Kind):
+    name = "flag"
+    holds = bool
+    hint = "yes or no"
+    options = (Option("yes", "yes"), Option("no", "no"))
+
+    def from_record(self, record: Json) -> bool | None:
+        return read_flag(record, self.key)
+
+    def _offers(self, typed: str, context: Context) -> list[bool]:
+        return [flag for word, flag in _YES_OR_NO.items() if word.startswith(typed.lower())]
+
+    def _show(self, value: bool) -> str:
+        return "yes" if value else "no"
+
+    def _combine(self, values: list[bool]) -> Value:
+        """One article's silence does not undo what another one reports."""
+        return any(values)
+
+
+class OptionsKind(Kind):
+    """What choice and choices share."""
+
+    def __init__(self, key: str, options: Sequence[Option], unknown: str | None = None) -> None:
+        super().__init__(key)
+        self.options = tuple(options)
+        self.unknown = unknown
+        self.labels = {option.name: option.label for option in options}
+        self.hint = f"one of: {', '.join(self.labels.values())}"
+        self._names = {label: name for name, label in self.labels.items()} | {
+            name: name for name in self.labels
+        }
+        self._folded_names = {fold(text): name for text, name in self._names.items()}
+
+    def _label(self, name: str) -> str:
+        """An option that the team has since removed goes by its name."""
+        return self.labels.get(name, name)
+
+    def _matching(self, typed: str) -> list[str]:
+        names = [self._names[text] for text in matching(typed, list(self._names))]
+        # What begins the label on the screen comes first: "state" before "other state".
+        names.sort(key=lambda name: not fold(self.labels[name]).startswith(fold(typed)))
+        exact = [self._folded_names[fold(typed)]] if fold(typed) in self._folded_names else []
+        return list(dict.fromkeys(exact + names))
+
+    def _recorded(self, text: str) -> str | None:
+        if name := self._names.get(text) or self._folded_names.get(fold(text)):
+            return name
+        if fold(text) in ("unknown", fold(self.unknown or "unknown")):
+            return None
+        raise refusal(self.key, text, f"one of: {', '.join(self.labels)}")
+
+
+class ChoiceKind(OptionsKind):
+    name = "choice"
+    holds = str
+
+    def from_record(self, record: Json) -> str | None:
+        text = read_text(record, self.key)
+        return text and self._recorded(text)
+
+    def _offers(self, typed: str, context: Context) -> list[str]:
+        return self._matching(typed)
+
+    def _show(self, value: str) -> str:
+        return self._label(value)
+
+    def _combine(self, values: list[str]) -> Value:
+        vague = [option.name for option in self.options if option.vague]
+        return commonest([value for value in values if value not in vague] or values, str)
+
+    def _terms(self, value: str) -> list[str]:
+        return [value]
+
+    def _to_record(self, value: str | None) -> dict[str, Any]:
+        if value is None or value in self.labels:
+            return {self.key: value or self.unknown}
+        return {self.key: self.unknown, FORMER + self.key: value}
+
+
+class ChoicesKind(OptionsKind):
+    name = "choices"
+    holds = tuple
+
+    def fits(self, value: Value) -> bool:
+        return is_names(value)
+
+    def from_record(self, record: Json) -> tuple[str, ...] | None:
+        names = map(self._recorded, read_texts(record, self.key))
+        return tuple(dict.fromkeys(filter(None, names))) or None
+
+    def _offers(self, typed: str, context: Context) -> list[tuple[str, ...]]:
+        # A label may hold a comma, and "kill tort" has no separator at all.
+        for separator in ("[;]", "[;,+]", "[;,+ ]"):
+            found = [self._matching(part) for part in re.split(separator, typed) if part.strip()]
+            if found and all(found):
+                earlier = [names[0] for names in found[:-1]]
+                return [tuple(dict.fromkeys([*earlier, name])) for name in found[-1]]
+        return []
+
+    def _show(self, value: tuple[str, ...]) -> str:
+        return "; ".join(map(self._label, value))
+
+    def _identity(self, value: tuple[str, ...]) -> Hashable:
+        return frozenset(value)
+
+    def _combine(self, values: list[tuple[str, ...]]) -> Value:
+        return tuple(dict.fromkeys(name for value in values for name in value))
+
+    def _terms(self, value: tuple[str, ...]) -> list[str]:
+        return list(value)
+
+    def _to_record(self, value: tuple[str, ...] | None) -> dict[str, Any]:
+        record = {self.key: [name for name in value or () if name in self.labels]}
+        removed = [name for name in value or () if name not in self.labels]
+        return record | {FORMER + self.key: removed} if removed else record
+
+
+class StatusKind(ChoiceKind):
+    name = "status"
+    default = "held"
+
+    def __init__(self, key: str) -> None:
+        options = (
+            Option("held", "held", "It took place, or is under way."),
+            Option("planned", "planned", "It is announced for later. Its size is a forecast."),
+            Option("cancelled", "cancelled", "It was announced, then called off or prevented."),
+        )
+        super().__init__(key, options)
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return "future", "cancelled"
+
+    def fits(self, value: Value) -> bool:
+        return isinstance(value, str) and value in self.labels
+
+    def from_record(self, record: Json) -> str:
+        future, cancelled = read_flag(record, "future"), read_flag(record, "cancelled")
+        return "cancelled" if cancelled else "planned" if future else "held"
+
+    def _brief(self, value: str) -> str:
+        return "" if value == self.default else value
+
+    def _combine(self, values: list[str]) -> Value:
+        """What happened beats what was called off, which beats what was announced."""
+        return min(values, key=("held", "cancelled", "planned").index)
+
+    def _to_record(self, value: str | None) -> dict[str, Any]:
+        """A reader that knows only `future` must not count a cancelled event as held."""
+        if value == "cancelled":
+            return {"future": True, "cancelled": True}
+        return {"future": value == "planned"}
+
+
+def is_names(value: Value) -> bool:
+    return isinstance(value, tuple) and all(isinstance(item, str) for item in value)
+
+
+def read_flag(record: Json, key: str) -> bool | None:
+    given = record.get(key)
+    word = str(given).strip().lower()
+    if given is None or not word:
+        return None
+    if word not in _YES_OR_NO:
+        raise refusal(key, given, "true or false")
+    return _YES_OR_NO[word]

@@ -1,0 +1,93 @@
+"""A date, of which the year, the month and the day may each be unknown."""
+
+from typing import Any
+
+from msgspec.structs import astuple
+
+from nightdesk.core.codebook.dates import (
+    MONTHS,
+    WEEKDAYS,
+    as_date,
+    from_iso,
+    is_possible,
+    iso,
+    read_dates,
+)
+from nightdesk.core.codebook.kinds.base import Context, Json, Kind, most_specific, refusal
+from nightdesk.core.codebook.kinds.plain import read_number
+from nightdesk.core.records import PartialDate, Value
+
+_PARTS = ("year", "month", "day")
+
+
+class DateKind(Kind):
+    name = "date"
+    holds = PartialDate
+    hint = "a date, such as fri, yesterday, 3/13, march 2026 or 2026-03-13"
+
+    def __init__(self, key: str, record_parts: bool = False) -> None:
+        super().__init__(key)
+        self._record_parts = record_parts
+        self._part_keys = tuple(map(self._part_key, _PARTS))
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return self.key, *self._part_keys
+
+    def from_record(self, record: Json) -> PartialDate | None:
+        """Separate parts are kept even if they make no date, as five of HRDsAttack's do not.
+
+        Such a value cannot be confirmed, and `iso` gives only what is possible of it.
+        """
+        whole = astuple(self._read_whole(record))
+        parts = []
+        for key, in_whole in zip(self._part_keys, whole, strict=True):
+            part = self._read_part(record, key)
+            if None not in (part, in_whole) and part != in_whole:
+                raise refusal(key, part, f"{in_whole}, as in “{self.key}”")
+            parts.append(in_whole if part is None else part)
+        return PartialDate(*parts) if parts != [None] * 3 else None
+
+    def _read_whole(self, record: Json) -> PartialDate:
+        given = record.get(self.key)
+        text = "" if given is None else str(given).strip()
+        if not text:
+            return PartialDate()
+        readings = [exact] if (exact := from_iso(text)) else read_dates(text[:60], None)
+        has_century = len(readings) == 1 and str(readings[0].year) in text
+        if not has_century or not isinstance(given, str | int):
+            raise refusal(self.key, given, "a date such as 2026-03-13, 2026-03 or 2026")
+        return readings[0]
+
+    def _read_part(self, record: Json, key: str) -> int | None:
+        given = record.get(key)
+        if key == self._part_keys[1] and isinstance(given, str) and given.lower() in MONTHS:
+            return MONTHS.index(given.lower()) + 1
+        return read_number(record, key)
+
+    def _offers(self, typed: str, context: Context) -> list[PartialDate]:
+        abroad = context.near is not None and context.near.country not in (None, "US")
+        return read_dates(typed, context.today, context.planned, day_first=abroad)
+
+    def _show(self, value: PartialDate) -> str:
+        if day := as_date(value):
+            return f"{WEEKDAYS[day.weekday()][:3].title()} {day}"
+        if value.year is None and value.month and is_possible(value):
+            return f"{value.day or ''} {MONTHS[value.month - 1].title()}, year unknown".lstrip()
+        return self._as_typed(value)
+
+    def _as_typed(self, value: PartialDate) -> str:
+        parts = ["?" if part is None else f"{part:02}" for part in astuple(value)]
+        return "-".join(parts).removesuffix("-?").removesuffix("-?")
+
+    def _combine(self, values: list[PartialDate]) -> Value:
+        return most_specific(list(filter(is_possible, values)) or values, astuple)
+
+    def _problems(self, value: PartialDate) -> list[str]:
+        return [] if is_possible(value) else [f"{self._show(value)} is not a date. Type it again."]
+
+    def _to_record(self, value: PartialDate | None) -> dict[str, Any]:
+        whole = value and iso(value)
+        if not self._record_parts and (value is None or from_iso(whole or "") == value):
+            return {self.key: whole}
+        return dict(zip(self.keys, (whole, *astuple(value or PartialDate())), strict=True))

@@ -1,0 +1,173 @@
+"""A list of people and groups, each with the same columns."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from nightdesk.core.codebook import fields
+from nightdesk.core.codebook.fields import Field
+from nightdesk.core.codebook.kinds.base import Context, Json, Kind, read_text, refusal
+from nightdesk.core.codebook.names import name_key
+from nightdesk.core.codebook.numerals import read_count
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import Person, Value
+from nightdesk.core.text import clean_line, counted
+
+CODE_KEY = "person_id"
+_GROUP = re.compile(r"(?:group(?: of ([0-9,]+))?|([0-9][0-9,]*))(?::? (.+))?")
+
+
+class PeopleKind(Kind):
+    name = "people"
+    holds = tuple
+    hint = "names, or groups such as 12 students, with ; between them"
+
+    def __init__(self, key: str, columns: Sequence[Field], noun: str) -> None:
+        super().__init__(key)
+        self.columns = tuple(columns)
+        self.noun = noun
+        self._kinds = {column.name: column.kind.name for column in columns}
+
+    def fits(self, value: Value) -> bool:
+        return isinstance(value, tuple) and all(isinstance(row, Person) for row in value)
+
+    def from_record(self, record: Json) -> tuple[Person, ...] | None:
+        rows = record.get(self.key)
+        if rows is None:
+            return None
+        if not isinstance(rows, list | tuple) or not all(isinstance(row, dict) for row in rows):
+            # What was given is not quoted, since it may hold names.
+            raise refusal(self.key, type(rows).__name__, "a list of objects")
+        return tuple(self._read_row(row, n) for n, row in enumerate(rows, start=1)) or None
+
+    def _read_row(self, row: Json, number: int) -> Person:
+        """A row has no place for extras, so keys with no column stay among its values."""
+        try:
+            values, unknown = fields.from_record(self.columns, row)
+            code = read_text(row, CODE_KEY)
+        except NightdeskError as error:
+            raise NightdeskError(f"In “{self.key}”, row {number}: {error}") from None
+        for key, given in unknown.items():
+            name, value = clean_line(key), _as_value(given)
+            if name not in (CODE_KEY, *self._kinds) and value not in (None, "", ()):
+                values[name] = value
+        return Person(values, code)
+
+    def _offers(self, typed: str, context: Context) -> list[tuple[Person, ...]]:
+        rows = tuple(self._typed_row(part.strip()) for part in typed.split(";") if part.strip())
+        return [rows] if rows else []
+
+    def _typed_row(self, typed: str) -> Person:
+        group = _GROUP.fullmatch(typed)
+        if group is None:
+            return Person({"name": typed})
+        parts = {
+            ("size", "number"): read_count(group[1] or group[2] or ""),
+            ("keywords", "text"): group[3],
+        }
+        columns = self._kinds.items()
+        return Person({c[0]: v for c, v in parts.items() if c in columns and v is not None})
+
+    def _show(self, value: tuple[Person, ...]) -> str:
+        return "; ".join(map(describe, value))
+
+    def _brief(self, value: tuple[Person, ...]) -> str:
+        named = sum("name" in row.values for row in value)
+        parts = {self.noun: named, "group": len(value) - named}
+        return " and ".join(counted(number, noun) for noun, number in parts.items() if number)
+
+    def _identity(self, value: tuple[Person, ...]) -> Hashable:
+        return frozenset(Counter(map(self._row_identity, value)).items())
+
+    def _row_identity(self, row: Person) -> Hashable:
+        return tuple(
+            name_key(str(value))
+            if column.name == "name" and value is not None
+            else column.kind.identity(value)
+            for column in self.columns
+            for value in [row.values.get(column.name)]
+        )
+
+    def _combine(self, values: list[tuple[Person, ...]]) -> Value:
+        """The union. Two equal groups are one, unless a single report lists both."""
+        people: list[tuple[set[Hashable], list[Person]]] = []
+        for report in values:
+            groups: Counter[Hashable] = Counter()
+            for row in report:
+                marks: set[Hashable] = {("code", row.code)} if row.code else set()
+                if "name" in row.values:
+                    marks.add(name_key(str(row.values["name"])))
+                if not marks:
+                    identity = self._row_identity(row)
+                    groups[identity] += 1
+                    marks.add((identity, groups[identity]))
+                _join(people, marks, row)
+        return tuple(
+            Person(
+                fields.combined(self.columns, [row.values for row in rows]),
+                next((row.code for row in rows if row.code), None),
+            )
+            for _, rows in people
+        )
+
+    def _terms(self, value: tuple[Person, ...]) -> list[str]:
+        terms = [str(row.values["name"]) for row in value if "name" in row.values]
+        for column in self.columns:
+            known = [row.values[column.name] for row in value if column.name in row.values]
+            terms += [term for cell in known for term in column.kind.terms(cell)]
+        return list(dict.fromkeys(terms))
+
+    def _problems(self, value: tuple[Person, ...]) -> list[str]:
+        problems = []
+        for number, row in enumerate(value, start=1):
+            for column in self.columns:
+                cell = row.values.get(column.name)
+                found = [] if cell is None else column.kind.problems(cell)
+                if cell is None and column.required and not column.defaults_to:
+                    found = [f"Fill in “{column.label}”."]
+                problems += [f"{self.noun.capitalize()} {number}: {text}" for text in found]
+        return problems
+
+    def _to_record(self, value: tuple[Person, ...] | None) -> dict[str, Any]:
+        rows = [
+            fields.to_record(self.columns, row.values) | ({CODE_KEY: row.code} if row.code else {})
+            for row in value or ()
+        ]
+        return {self.key: rows}
+
+
+def describe(row: Person) -> str:
+    """The name, or `group of 12: students`."""
+    if "name" in row.values:
+        return str(row.values["name"])
+    size, keywords = row.values.get("size"), row.values.get("keywords")
+    return "group" + ("" if size is None else f" of {size}") + (f": {keywords}" if keywords else "")
+
+
+def _join(
+    people: list[tuple[set[Hashable], list[Person]]], marks: set[Hashable], row: Person
+) -> None:
+    """Add the row to whoever shares a mark with it. It may show two of them to be one."""
+    matches = [person for person in people if not marks.isdisjoint(person[0])]
+    if not matches:
+        people.append((marks, [row]))
+        return
+    first_marks, first_rows = matches[0]
+    for other in matches[1:]:
+        first_marks |= other[0]
+        first_rows += other[1]
+        people.remove(other)
+    first_marks |= marks
+    first_rows.append(row)
+
+
+def _as_value(given: Any) -> Value:
+    if isinstance(given, int):
+        return given
+    if given is None or isinstance(given, str):
+        return clean_line(given or "")
+    if isinstance(given, list | tuple) and all(isinstance(item, str) for item in given):
+        return tuple(map(clean_line, given))
+    return json.dumps(given)

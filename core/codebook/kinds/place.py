@@ -1,0 +1,107 @@
+"""A place: anything from a country down to a venue."""
+
+from collections.abc import Hashable
+from typing import Any
+
+from msgspec.structs import replace
+
+from nightdesk.core.codebook.countries import country_code, country_name, state_code, state_names
+from nightdesk.core.codebook.gazetteer import gazetteer
+from nightdesk.core.codebook.kinds.base import (
+    Context,
+    Json,
+    Kind,
+    most_specific,
+    read_text,
+    refusal,
+)
+from nightdesk.core.codebook.places import as_written, comparable, format_location, town_of
+from nightdesk.core.records import Place, Value
+
+_NAMES = ("city", "region", "country", "venue")
+_DEGREES = {"latitude": 90, "longitude": 180}
+
+
+class PlaceKind(Kind):
+    name = "place"
+    holds = Place
+    hint = "a place, such as columbus oh, or statehouse, columbus oh, or Oaxaca, Mexico"
+
+    def __init__(self, key: str) -> None:
+        super().__init__(key)
+        self._keys = {part: self._part_key(part) for part in (*_NAMES, *_DEGREES)}
+        self._keys["written"] = self._part_key("location")
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(self._keys.values())
+
+    def inherited(self, value: Value) -> Value | None:
+        return town_of(value) if isinstance(value, Place) else None
+
+    def from_record(self, record: Json) -> Place | None:
+        """Names stay as written. Only codes are put in capitals, and a country becomes its code."""
+        city, region, country, venue = (read_text(record, self._keys[part]) for part in _NAMES)
+        country = country and (country_code(country) or country)
+        if region and country == "US" and region.upper() in state_names():
+            region = region.upper()
+        latitude, longitude = (self._read_degrees(record, part) for part in _DEGREES)
+        key = self._keys["written"]
+        written = read_text(record, key) and as_written(record[key])
+        place = Place(venue, city, region, country, latitude, longitude, written)
+        return None if place == Place() else place
+
+    def _read_degrees(self, record: Json, part: str) -> float | None:
+        given, most = record.get(self._keys[part]), _DEGREES[part]
+        if given is None:
+            return None
+        if type(given) not in (int, float) or not abs(given) <= most:
+            raise refusal(self._keys[part], given, f"a number from -{most} to {most}")
+        return float(given)
+
+    def _offers(self, typed: str, context: Context) -> list[Place]:
+        return gazetteer().search(typed, context.near)
+
+    def _show(self, value: Place) -> str:
+        return format_location(value)
+
+    def _brief(self, value: Place) -> str:
+        """A venue may be somebody's home."""
+        town = town_of(value)
+        return format_location(town) if town else ""
+
+    def _as_typed(self, value: Place) -> str:
+        """Says "state" or "country" where a town has the name too."""
+        if value.city or value.written or not value.country:
+            return format_location(value)
+        area = f"{country_name(value.country)} country"
+        if value.region and value.country == "US" and (state := state_code(value.region)):
+            area = f"{state_names()[state]} state"
+        elif value.region:
+            area = f"{value.region} region, {country_name(value.country)}"
+        return ", ".join(filter(None, (value.venue, area)))
+
+    def _identity(self, value: Place) -> Hashable:
+        return comparable(value)
+
+    def same(self, a: Value | None, b: Value | None) -> bool:
+        """Outside the US, a town is the same whether or not its region is given."""
+        if isinstance(a, Place) and isinstance(b, Place) and a.city and a.country != "US":
+            if None in (a.region, b.region):
+                a, b = replace(a, region=None), replace(b, region=None)
+        return super().same(a, b)
+
+    def _combine(self, values: list[Place]) -> Value:
+        best = most_specific(values, comparable)
+        located = [v for v in values if v.latitude and comparable(v)[:3] == comparable(best)[:3]]
+        if best.latitude is None and located:
+            return replace(best, latitude=located[0].latitude, longitude=located[0].longitude)
+        return best
+
+    def _to_record(self, value: Place | None) -> dict[str, Any]:
+        parts = {part: getattr(value, part, None) for part in self._keys}
+        return {
+            self._keys[part]: known
+            for part, known in parts.items()
+            if part in _NAMES or known is not None
+        }

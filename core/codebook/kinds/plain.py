@@ -1,0 +1,54 @@
+"""Text and numbers."""
+
+from collections.abc import Hashable
+
+from nightdesk.core.codebook.kinds.base import Context, Json, Kind, commonest, read_text, refusal
+from nightdesk.core.codebook.numerals import LARGEST, read_count
+from nightdesk.core.records import Value
+
+
+class TextKind(Kind):
+    name = "text"
+    holds = str
+    hint = "any text"
+
+    def from_record(self, record: Json) -> str | None:
+        return read_text(record, self.key)
+
+    def _offers(self, typed: str, context: Context) -> list[str]:
+        return [typed]
+
+    def _identity(self, value: str) -> Hashable:
+        return value.casefold()
+
+
+class NumberKind(Kind):
+    name = "number"
+    holds = int
+    hint = "a whole number, such as 12 or 1,500"
+
+    def from_record(self, record: Json) -> int | None:
+        return read_number(record, self.key)
+
+    def _offers(self, typed: str, context: Context) -> list[int]:
+        number = read_count(typed)
+        return [] if number is None else [number]
+
+    def _show(self, value: int) -> str:
+        return f"{value:,}"
+
+    def _combine(self, values: list[int]) -> Value:
+        """The number that most reports give; the lower one in a tie."""
+        return commonest(sorted(values), int)
+
+
+def read_number(record: Json, key: str) -> int | None:
+    """Spreadsheets and pandas write 12 as "12" or 12.0."""
+    given = record.get(key)
+    if given is None or (isinstance(given, str) and not given.strip()):
+        return None
+    number = read_count(given.removesuffix(".0")) if isinstance(given, str) else given
+    if type(number) in (int, float) and number is not None:
+        if 0 <= number <= LARGEST and number == int(number):
+            return int(number)
+    raise refusal(key, given, "a whole number, 0 or more")

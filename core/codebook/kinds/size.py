@@ -1,0 +1,82 @@
+"""A crowd's size: the article's phrase and its number."""
+
+import re
+from collections.abc import Hashable
+from typing import Any
+
+from nightdesk.core.codebook.kinds.base import Context, Json, Kind, commonest, read_text
+from nightdesk.core.codebook.kinds.plain import read_number
+from nightdesk.core.codebook.numerals import read_count
+from nightdesk.core.codebook.sizes import read_size, specificity
+from nightdesk.core.records import Size, Value
+
+_USUAL_PHRASES = (
+    *("hundreds", "dozens", "thousands", "a dozen", "scores", "a couple hundred"),
+    *("several hundred", "several dozen", "several thousand", "a few hundred", "a few dozen"),
+    *("tens of thousands", "hundreds of thousands", "half a dozen", "millions"),
+)
+_NO_NUMBER = re.compile(
+    r"\b(?:handful|crowds?|groups?|throngs?|several|few|many|small|large|huge)\b", re.IGNORECASE
+)
+_QUOTED = re.compile(r'([^"“]*)["“](.+)["”]')
+
+
+class SizeKind(Kind):
+    name = "size"
+    holds = Size
+    hint = "a number or the article's words, such as 1,500, dozens or 200-300"
+
+    @property
+    def keys(self) -> tuple[str, str]:
+        return f"{self.key}_text", "attendees" if self.key == self.name else self.key
+
+    def from_record(self, record: Json) -> Size | None:
+        phrase_key, number_key = self.keys
+        size = Size(read_number(record, number_key), read_text(record, phrase_key))
+        if size.phrase and number_key not in record:
+            return read_size(size.phrase) or size
+        return None if size == Size() else size
+
+    def _offers(self, typed: str, context: Context) -> list[Size]:
+        """`150 "a packed hall"` gives both parts; a phrase in quotes alone gives no number."""
+        if (number := read_count(typed)) is not None:
+            return [Size(number)]
+        if quoted := _QUOTED.fullmatch(typed):
+            number = read_count(quoted[1])
+            if number is not None or not quoted[1]:
+                return [Size(number, quoted[2].strip())] if quoted[2].strip() else []
+        starts = (typed.lower(), f"a {typed.lower()}")
+        phrases = [typed, *(phrase for phrase in _USUAL_PHRASES if phrase.startswith(starts))]
+        sizes = [size for phrase in phrases if (size := read_size(phrase))]
+        if _NO_NUMBER.search(typed) and not read_size(typed):
+            sizes.insert(0, Size(phrase=typed))
+        return list(dict.fromkeys(sizes))
+
+    def _show(self, value: Size) -> str:
+        figure = "" if value.number is None else f"{value.number:,}"
+        if value.phrase is None or value.phrase.replace(",", "") == str(value.number):
+            return figure
+        return f"{figure} “{value.phrase}”".lstrip()
+
+    def _brief(self, value: Size) -> str:
+        return self._show(value if value.number is None else Size(value.number))
+
+    def _as_typed(self, value: Size) -> str:
+        if value.phrase is None:
+            return self._show(value)
+        if self._offers(value.phrase, Context())[:1] == [value]:
+            return value.phrase
+        return f'{self._show(Size(value.number))} "{value.phrase}"'.lstrip()
+
+    def _identity(self, value: Size) -> Hashable:
+        return (value.phrase or "").casefold() if value.number is None else value.number
+
+    def _combine(self, values: list[Size]) -> Value:
+        """Count Love's rule: the most specific, and of those the lowest."""
+        if all(size.number is None for size in values):
+            return commonest(values, self._identity)
+        return min(values, key=lambda size: (-specificity(size), size.number or 0))
+
+    def _to_record(self, value: Size | None) -> dict[str, Any]:
+        size = value or Size()
+        return dict(zip(self.keys, (size.phrase, size.number), strict=True))

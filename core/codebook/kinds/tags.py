@@ -1,0 +1,136 @@
+"""Tags: the codebook's categories, positions and details, and any that a team makes up."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any, Literal
+
+from nightdesk.core.codebook.kinds.base import Context, Json, Kind, read_texts
+from nightdesk.core.codebook.kinds.choices import is_names
+from nightdesk.core.codebook.kinds.matching import matching
+from nightdesk.core.records import Record, Value
+
+TagKind = Literal["category", "position", "detail"]
+_OFFERS = 12
+_OTHER_SIDE = {"for": "against", "against": "for"}
+
+
+class Tag(Record, frozen=True):
+    name: str
+    kind: TagKind
+    category: str | None = None
+    """The category that it usually comes with."""
+    opposite: str | None = None
+
+
+class TagsKind(Kind):
+    name = "tags"
+    holds = tuple
+    hint = "part of a tag's name, with ; between several"
+
+    def __init__(
+        self,
+        key: str,
+        known: Iterable[Tag] = (),
+        needs: Sequence[TagKind] = (),
+        no_position: str | None = None,
+    ) -> None:
+        super().__init__(key)
+        self.known = {tag.name: tag for tag in known}
+        self.needs = needs
+        self.no_position = no_position
+        self._spellings = {name.casefold(): name for name in self.known}
+
+    def fits(self, value: Value) -> bool:
+        return is_names(value)
+
+    def kind_of(self, name: str) -> TagKind:
+        """A tag that the codebook lacks is a position if it is worded like one."""
+        if name in self.known:
+            return self.known[name].kind
+        is_side = name.casefold().startswith(("for ", "against ", "pro-", "anti-"))
+        return "position" if is_side else "detail"
+
+    def opposed(self, a: str, b: str) -> bool:
+        if a in self.known and self.known[a].opposite == b:
+            return True
+        side, _, cause = a.casefold().partition(" ")
+        return side in _OTHER_SIDE and b.casefold() == f"{_OTHER_SIDE[side]} {cause}"
+
+    def settled(self, value: Value, before: Value | None) -> Value:
+        """A new position replaces its opposite, and brings its usual category if none is set."""
+        if not isinstance(value, tuple) or not self.fits(value):
+            return value
+        names = [str(name) for name in value]
+        added = [name for name in names if not (isinstance(before, tuple) and name in before)]
+        kept = self._compatible([*reversed(added), *names])
+        names = [name for name in names if name in kept]
+        if "category" not in map(self.kind_of, names):
+            tags = [self.known[name] for name in self._in_order(added) if name in self.known]
+            names += [tag.category for tag in tags if tag.category and tag.name in kept][:1]
+        return self._in_order(names)
+
+    def from_record(self, record: Json) -> tuple[str, ...] | None:
+        names = (self._spellings.get(n.casefold(), n) for n in read_texts(record, self.key))
+        return tuple(dict.fromkeys(names)) or None
+
+    def _offers(self, typed: str, context: Context) -> list[tuple[str, ...]]:
+        """Each part names one tag. The offers differ in the last; the final one is as typed."""
+        parts = [part.strip() for part in typed.split(";") if part.strip()]
+        if not parts:
+            return []
+        names = [n for n in dict.fromkeys([*context.tags, *self.known]) if n not in context.retired]
+        spellings = self._spellings | {name.casefold(): name for name in context.tags}
+        literal = [spellings.get(part.casefold(), part) for part in parts]
+        earlier = [(matching(part, names) or [part])[0] for part in literal[:-1]]
+        offers = [[*earlier, name] for name in matching(parts[-1], names)[:_OFFERS]]
+        offers += [[*earlier, literal[-1]], literal]
+        allowed = (offer for offer in offers if context.retired.isdisjoint(offer))
+        return list(dict.fromkeys(tuple(dict.fromkeys(offer)) for offer in allowed))
+
+    def _show(self, value: tuple[str, ...]) -> str:
+        return "; ".join(value)
+
+    def _identity(self, value: tuple[str, ...]) -> Hashable:
+        return frozenset(map(str.casefold, value))
+
+    def combine(self, values: Sequence[Value]) -> Value:
+        """The union. Of two opposite positions, the one that more reports give stays."""
+        reports = [value for value in values if isinstance(value, tuple) and self.fits(value)]
+        votes = Counter(str(name) for report in reports for name in report)
+        kept = self._compatible([name for name, _ in votes.most_common()])
+        names = tuple(name for name in votes if name in kept)
+        return (self._in_order(names) if len(reports) > 1 else names) or values[0]
+
+    def _compatible(self, names: Sequence[str]) -> list[str]:
+        """The names without those that an earlier one, or a stated position, rules out."""
+        kept: list[str] = []
+        for name in names:
+            if not any(self.opposed(name, other) for other in kept):
+                kept.append(name)
+        stated = [name for name in kept if name != self.no_position]
+        return stated if len(stated) < len(kept) and self._has_position(stated) else kept
+
+    def _has_position(self, names: Iterable[str]) -> bool:
+        return "position" in map(self.kind_of, names)
+
+    def _in_order(self, names: Iterable[str]) -> tuple[str, ...]:
+        order = ("category", "position", "detail")
+        return tuple(sorted(dict.fromkeys(names), key=lambda n: order.index(self.kind_of(n))))
+
+    def _terms(self, value: tuple[str, ...]) -> list[str]:
+        return list(value)
+
+    def _problems(self, value: tuple[str, ...]) -> list[str]:
+        # The codebook cannot know what a team's own tag is, so it may be the position.
+        kinds = {self.known[name].kind if name in self.known else "position" for name in value}
+        way_out = {"position": f", or “{self.no_position}”"} if self.no_position else {}
+        missing = [f"Add a {k} tag{way_out.get(k, '')}." for k in self.needs if k not in kinds]
+        return missing + [
+            f"“{a}” and “{b}” exclude each other. Remove one."
+            for position, a in enumerate(value)
+            for b in value[position + 1 :]
+            if self.opposed(a, b)
+        ]
+
+    def _to_record(self, value: tuple[str, ...] | None) -> dict[str, Any]:
+        return {self.key: list(value or ())}

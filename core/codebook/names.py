@@ -1,0 +1,75 @@
+"""Spellings that count as the same: of any word, and of a person's name."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+# Unicode has no decomposition for these letters. Apostrophes join: O'Neill is one word.
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+    | dict.fromkeys("'’‘ʻʼʿ`", "")
+)
+_WORD = re.compile(r"[^\W_]+")
+_TITLE = re.compile(
+    r"(?:(?:mr|mrs|ms|miss|mx|dr|doctor|prof|professor|rev|reverend|fr|father|sister|pastor|bishop"
+    r"|sir|dame|comrade|barrister|advocate|atty|hon|sheikh|senor|senora|mme) )+"
+)
+_SPELT_ALIKE = 0.75
+
+
+def fold(text: str) -> str:
+    """Lower-case words with single spaces: no accents, no punctuation."""
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKD", text)
+        text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(_WORD.findall(text.casefold().translate(_PLAIN_LETTERS)))
+
+
+@lru_cache(maxsize=4096)
+def name_key(name: str) -> str:
+    """The same for "Dr. José Pérez" and "PEREZ, Jose"."""
+    parts = [fold(part) for part in name.split(",")]
+    untitled = [part[title.end() :] if (title := _TITLE.match(part)) else part for part in parts]
+    return " ".join(sorted(" ".join(untitled).split())) or name.strip()
+
+
+def name_likeness(a: str, b: str) -> float:
+    """1 for the same key; about 0.9 for another spelling or a dropped middle name; 0.7 for a
+    surname alone; 0.5 or less for two people who share one name."""
+    fewer, more = sorted((name_key(a).split(), name_key(b).split()), key=lambda w: (len(w), w))
+    if not fewer:
+        return 0.0
+    if fewer == more:
+        return 1.0
+    if _is_respaced(a, b):
+        return 0.95
+    likeness = _paired_likeness(fewer, more) / len(fewer)
+    if len(fewer) == len(more):
+        return likeness
+    return likeness * (0.7 if len(fewer) == 1 else 0.9)
+
+
+def _is_respaced(a: str, b: str) -> bool:
+    """Chinese, Korean and Arabic names are split in many ways: Xiao-bo, Xiaobo."""
+    return fold(a).replace(" ", "") == fold(b).replace(" ", "")
+
+
+def _paired_likeness(fewer: list[str], more: list[str]) -> float:
+    """Pair each word with a different one, the likest first, and add up their likeness."""
+    pairs = [(_word_likeness(a, b), i, j) for i, a in enumerate(fewer) for j, b in enumerate(more)]
+    total, left, right = 0.0, set(), set()
+    for likeness, i, j in sorted(pairs, reverse=True):
+        if i not in left and j not in right:
+            total += likeness
+            left.add(i)
+            right.add(j)
+    return total
+
+
+def _word_likeness(a: str, b: str) -> float:
+    from rapidfuzz.distance import Indel
+
+    if a != b and 1 in (len(a), len(b)):
+        return 0.7 if a[0] == b[0] else 0.0
+    likeness: float = Indel.normalized_similarity(a, b)
+    return likeness if likeness >= _SPELT_ALIKE else 0.0
