@@ -4,37 +4,34 @@ import re
 from collections.abc import Container, Sequence
 from typing import Literal
 
+from nightdesk.core.similarity.words import listed
+
 Matter = Literal["number", "negation", "date", "name"]
 GRAVEST_FIRST: tuple[Matter, ...] = ("number", "negation", "date", "name")
 
-
-def _listed(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-_NUMBERS = _listed("""
+_NUMBERS = listed("""
     zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety
     hundred thousand million billion trillion mln bln lakh crore dozen tens dozens scores hundreds
     thousands millions billions lakhs half couple handful few several many twice minus percent pct
     first second third fourth fifth sixth seventh eighth ninth tenth % $ £ € ¥
 """)
-_NEGATIONS = _listed("""
+_NEGATIONS = listed("""
     no not never none nobody nothing nowhere neither nor without cannot non deny denies denied
     cancel cancels canceled cancelled postponed
 """)
-_MONTHS = _listed("""
+_MONTHS = listed("""
     january february march april may june july august september october november december
     jan feb mar apr jun jul aug sep sept oct nov dec
 """)
-_DATES_IF_CAPITALISED = _MONTHS | _listed("mon tue tues wed thu thur thurs fri sat sun")
-_DATES = _listed("""
+_DATES_IF_CAPITALISED = _MONTHS | listed("mon tue tues wed thu thur thurs fri sat sun")
+_DATES = listed("""
     monday tuesday wednesday thursday friday saturday sunday today tonight yesterday tomorrow
     overnight weekend week weeks month months year ago
 """)
-_BEFORE_A_DATE = _listed("last next this")
+_BEFORE_A_DATE = listed("last next this")
 # Capitalised at the start of a sentence, and still nobody's name.
-_OPENERS = _listed("""
+_OPENERS = listed("""
     a about according advertisement after all also although an and another any as asked at because
     before both but by despite during each earlier even for from he her here his how however i if
     in it its last later like meanwhile more most mr mrs ms next now of on once only or other
@@ -47,7 +44,12 @@ _DIGIT = re.compile(r"\d")
 _BEFORE_A_SENTENCE = frozenset(".!?:\"'(")
 
 
-def fixed_matter(key: str) -> Matter | None:
+def is_number_date_or_negation(key: str) -> bool:
+    """Whether a folded word could be one, in any context."""
+    return _fixed_matter(key) is not None or key in _DATES_IF_CAPITALISED
+
+
+def _fixed_matter(key: str) -> Matter | None:
     """What a folded word is wherever it stands. Names, and months such as "may", need context."""
     if key in _NUMBERS or _DIGIT.search(key):
         return "number"
@@ -61,7 +63,7 @@ def matter_of(
 ) -> Matter | None:
     """Why a word matters, if it does. `ordinary` has the words seen in lower case nearby."""
     key = keys[index]
-    if fixed := fixed_matter(key):
+    if fixed := _fixed_matter(key):
         return "date" if fixed == "number" and _is_in_a_date(index, keys) else fixed
     if not words[index].lstrip()[0].isupper():
         following = keys[index + 1 : index + 2]

@@ -13,6 +13,10 @@ _WORD = re.compile(
 _PLAIN_MARKS = dict.fromkeys("‘’‚‹›`´", "'") | dict.fromkeys("“”„«»", '"')
 
 
+def listed(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def fold(text: str) -> str:
     """Lower case, with straight quotes."""
     text = text.lower()

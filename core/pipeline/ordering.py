@@ -1,0 +1,115 @@
+"""Signs new articles, finds their copies and puts the queue in order."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import count
+
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.carry_over import carry_over_all
+from nightdesk.core.records import Article
+from nightdesk.core.similarity.bands import LEAST_SHARED_BANDS, bands_of, scheme
+from nightdesk.core.similarity.neighbours import Comparison
+from nightdesk.core.similarity.order import Likeness, order_stories
+from nightdesk.core.similarity.shingles import shingles_of
+from nightdesk.core.similarity.wording import wording_hash
+from nightdesk.core.store import Store, copies, queue, signatures
+from nightdesk.core.store.articles import get_article, get_articles
+from nightdesk.core.suggest.model import Progress
+
+LOT = 15_000
+"""Ordering needs memory for every pair, so a longer backlog is ordered one lot after another."""
+LATEST_REVIEWS = 2_000
+_OLDER_COPIES = 8
+_ROWS_A_WRITE = 100
+
+
+def order_queue(dataset: Dataset, progress: Progress) -> int:
+    """Take in whatever is new, and say how many copies were carried over.
+
+    Articles count as prepared only at the very end, so a run that is cut short is taken up again.
+    """
+    store = dataset.store
+    signatures.use_scheme(store, scheme())
+    new = signatures.unprepared(store)
+    if not new:
+        return carry_over_all(dataset)
+    waiting = sorted(queue.waiting_ids(store))
+    unsigned = {article_id for article_id, signed in new.items() if not signed}
+    _sign_reviewed(store, sorted(unsigned.difference(waiting)), progress)
+
+    # Under an open desk the queue only grows at its end. The next run orders it as a whole.
+    settled = signatures.placed_ids(store) if queue.partners_at_work(store, "") else set()
+    carried = 0
+    for start in range(0, len(waiting), LOT):
+        progress("Ordering", start, len(waiting))
+        comparison = Comparison(get_articles(store, waiting[start : start + LOT]))
+        likeness = _find_copies(store, comparison, unsigned)
+        carried += carry_over_all(dataset)
+        _place(store, comparison, likeness, settled)
+        del comparison, likeness  # or two lots would be in memory at once
+    progress("Ordering", len(waiting), len(waiting))
+    if not settled:
+        store.batches(new, partial(signatures.mark_prepared, store))
+    return carried
+
+
+def _sign_reviewed(store: Store, article_ids: list[int], progress: Progress) -> None:
+    """Imported work skips the queue, but tomorrow's articles may be copies of it."""
+    for start in range(0, len(article_ids), LOT):
+        articles = get_articles(store, article_ids[start : start + LOT])
+        _sign(store, [(each, bands_of(shingles_of(each.text or ""))) for each in articles])
+        progress("Signing reviewed articles", start + len(articles), len(article_ids))
+
+
+def _sign(store: Store, banded: Sequence[tuple[Article, list[int]]]) -> None:
+    def save_wording(hashed: tuple[int, bytes | None]) -> None:
+        copies.save_wording(store, *hashed)
+        signatures.mark_signed(store, hashed[0])
+
+    # In the index's own order, each transaction rewrites a few pages rather than one a row.
+    rows = sorted((band, article.id) for article, bands in banded for band in bands)
+    store.batches(
+        (rows[start : start + _ROWS_A_WRITE] for start in range(0, len(rows), _ROWS_A_WRITE)),
+        partial(signatures.save_bands, store),
+    )
+    store.batches(((article.id, wording_hash(article)) for article, _ in banded), save_wording)
+
+
+def _find_copies(store: Store, comparison: Comparison, unsigned: set[int]) -> Likeness:
+    banded = list(zip(comparison.articles, map(bands_of, comparison.shingles), strict=True))
+    neighbours, likeness = comparison.among_themselves()
+    neighbours += comparison.with_others(_earlier_articles(store, banded))
+    store.batches(neighbours, lambda pair: copies.save_neighbours(store, [pair]))
+    _sign(store, [(article, bands) for article, bands in banded if article.id in unsigned])
+    return likeness
+
+
+def _earlier_articles(
+    store: Store, banded: Sequence[tuple[Article, list[int]]]
+) -> Iterator[Article]:
+    """The latest reviews, and the likeliest copies of each article among all the rest."""
+    in_lot = {article.id for article, _ in banded}
+    chosen = set(signatures.latest_read(store, LATEST_REVIEWS))
+    for _, bands in banded:
+        found = signatures.sharing_bands(store, bands, LEAST_SHARED_BANDS)
+        chosen.update([other for other in found if other not in in_lot][:_OLDER_COPIES])
+    return (get_article(store, other) for other in sorted(chosen - in_lot))
+
+
+def _place(store: Store, comparison: Comparison, likeness: Likeness, settled: set[int]) -> None:
+    """Queue the lot's stories behind everything else. What a coder holds stays ahead, as it is."""
+    ids = [article.id for article in comparison.articles]
+    movable = set(queue.waiting_ids(store)) - settled
+    rows = [row for row, article_id in enumerate(ids) if article_id in movable]
+    stories = order_stories(likeness, rows, [len(shingles) for shingles in comparison.shingles])
+    positions = count(signatures.last_position(store) + 1)
+
+    def save(story: list[int]) -> None:
+        claimed = signatures.claimed_ids(store)
+        free = [ids[row] for row in story if ids[row] not in claimed]
+        queue.save_places(store, [(each, next(positions), free[0]) for each in free])
+
+    with store.write():
+        early = signatures.claimed_before_placed(store)
+        queue.save_places(store, [(each, next(positions), each) for each in early])
+    store.batches(stories, save)

@@ -1,0 +1,50 @@
+"""Gets a night ready for the desk: copies carried over, the queue ordered, the forms pre-filled."""
+
+from nightdesk.core.codebook import gazetteer
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.pipeline.ordering import order_queue
+from nightdesk.core.records import Record
+from nightdesk.core.store import queue, signatures
+from nightdesk.core.store.suggestions import set_models_problem
+from nightdesk.core.suggest.model import Progress, no_progress
+from nightdesk.core.text import counted
+
+
+class Prepared(Record, frozen=True):
+    waiting: int
+    stories: int
+    carried: int
+    prefilled: int = 0
+    models_problem: str | None = None
+    """Why the forms were not pre-filled. The order stands all the same."""
+
+    def __str__(self) -> str:
+        said = (
+            f"{counted(self.waiting, 'article')} waiting, in "
+            f"{counted(self.stories, 'story', 'stories')}. "
+            f"{counted(self.carried, 'copy', 'copies')} carried over."
+        )
+        return f"{said} {self.prefilled:,} pre-filled." if self.prefilled else said
+
+
+def prepare(dataset: Dataset, models: bool = True, progress: Progress = no_progress) -> Prepared:
+    """Safe to repeat, to interrupt, and to run while coders work."""
+    store = dataset.store
+    carried = order_queue(dataset, progress)
+    prefilled, problem = 0, None
+    if models:
+        try:
+            prefilled = _prefill(dataset, progress)
+        except NightdeskError as error:
+            problem = str(error)
+            set_models_problem(store, problem)
+    waiting, stories = len(queue.waiting_ids(store)), signatures.count_stories(store)
+    return Prepared(waiting, stories, carried, prefilled, problem)
+
+
+def _prefill(dataset: Dataset, progress: Progress) -> int:
+    from nightdesk.core.pipeline.prefill import prefill
+
+    gazetteer.ensure()
+    return prefill(dataset, progress)
