@@ -20,7 +20,8 @@ MOST_STUMBLES = 3
 @dataclass
 class Host:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    free_at: float = 0
+    last_answered: float = 0
+    rests_until: float = 0
     stumbles: int = 0
     """Requests in a row that timed out or were told to slow down."""
 
@@ -36,17 +37,20 @@ class Hosts:
         self._delay = delay
         self._closing_time = closing_time
         self._remember_rest = remember_rest
-        self._hosts = defaultdict(Host, {name: Host(free_at=at) for name, at in resting.items()})
+        self._hosts = defaultdict(
+            Host, {name: Host(rests_until=at) for name, at in resting.items()}
+        )
 
     @asynccontextmanager
     async def turn(self, name: str, crawl_delay: float) -> AsyncIterator[Host]:
-        """Wait for a host, and keep others from it until `crawl_delay` after this request."""
+        """Wait for a host, for as long as the team, its robots.txt or its Retry-After asks."""
         host = self._hosts[name]
         async with host.lock:
             if time.time() > self._closing_time:
                 raise PostponedError("the crawl ran out of time before it")
-            wait = host.free_at - time.time()
-            if wait > LONGEST_WAIT_SECONDS:
+            free_at = max(host.rests_until, host.last_answered + max(self._delay, crawl_delay))
+            wait = free_at - time.time()
+            if wait > max(LONGEST_WAIT_SECONDS, self._delay):
                 raise PostponedError(f"asks to be left alone for {wait / 60:,.0f} more minutes")
             if host.stumbles >= MOST_STUMBLES:
                 raise PostponedError("is overloaded or has stopped answering")
@@ -54,10 +58,10 @@ class Hosts:
             try:
                 yield host
             finally:
-                host.free_at = max(host.free_at, time.time() + max(self._delay, crawl_delay))
+                host.last_answered = time.time()
 
     def rest(self, name: str, seconds: float) -> None:
-        until = self._hosts[name].free_at = time.time() + min(seconds, LONGEST_REST_SECONDS)
+        until = self._hosts[name].rests_until = time.time() + min(seconds, LONGEST_REST_SECONDS)
         if seconds > LONGEST_WAIT_SECONDS:
             self._remember_rest(name, until)
 

@@ -23,7 +23,6 @@ _NOT_A_STORY = re.compile(
     r"|\.(jpe?g|png|gif|webp|svg|mp[34]|pdf|zip|ics)$",
     re.IGNORECASE,
 )
-_MONTH_FOLDER = re.compile(r"(?<=/\d{4})/march(?=/)", re.IGNORECASE)
 _GATE = re.compile(
     r"/(log-?[io]n|sign-?[iu][np]|register|subscri\w+|paywall|consent\w*|404|not-?found)"
     r"(\.\w+)?(/|$)",
@@ -50,9 +49,11 @@ def wanted_links(links: Iterable[Link], codebooks: Collection[Codebook]) -> dict
 def _is_wanted(link: Link, codebooks: Collection[Codebook]) -> bool:
     # Never the host: every link of the Rally Times would match.
     parts = urlsplit(link.url)
-    path = _MONTH_FOLDER.sub("", unquote(parts.path))
     return (
-        any(codebook.wants_link(link.title) or codebook.wants_link(path) for codebook in codebooks)
+        any(
+            codebook.wants_link(link.title) or codebook.wants_link(parts.path)
+            for codebook in codebooks
+        )
         and not _SOCIAL_SITE.search(parts.hostname or "")
         and not _NOT_A_STORY.search(parts.path if parts.path.strip("/") else "/" + parts.query)
     )
@@ -76,7 +77,7 @@ def story_address(reached: str, declared: str | None) -> str:
     if declared is None:
         return reached
     (site, name), (declared_site, declared_name) = _site_and_name(reached), _site_and_name(declared)
-    names_one_story = re.search(r"[-\d]", name) or urlsplit(declared).query
+    names_one_story = re.search(r"\d|-.*-", name) or urlsplit(declared).query
     is_same = (site, name) == (declared_site, declared_name)
     return without_tracking(declared) if is_same and names_one_story else reached
 

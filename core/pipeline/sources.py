@@ -1,0 +1,79 @@
+"""Takes in a list of outlets: a table, OPML, plain addresses or Count Love's crawler database."""
+
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from nightdesk.core.crawl.opml import read_opml
+from nightdesk.core.crawl.sources import Outlet, web_address
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats import crawler_db, tables
+from nightdesk.core.formats.files import Refusal, read_lines, read_whole
+from nightdesk.core.formats.url_lists import read_url_list
+
+MOST_SOURCES = 100_000
+COLUMNS: tables.Columns = {
+    "feed": ("feed url", "rss", "rss url", "rss feed", "xml url", "sitemap"),
+    "url": (
+        *("source url", "site url", "website", "home page", "front page", "link", "web address"),
+        *("urls", "domain", "site", "source", "address"),
+    ),
+    "town": ("location", "city", "place"),
+    "state": ("region", "province"),
+}
+
+Listed = tuple[str, Outlet] | Refusal
+
+
+def read_outlets(path: Path) -> tuple[list[Outlet], list[Refusal]]:
+    """The outlets in a file, and the rows that give none."""
+    outlets: list[Outlet] = []
+    refusals: list[Refusal] = []
+    for number, listed in enumerate(_listed_in(path)):
+        if number == MOST_SOURCES:
+            raise NightdeskError(f"{path} has over {MOST_SOURCES:,} rows. Split it into parts.")
+        if isinstance(listed, Refusal):
+            refusals.append(listed)
+            continue
+        where, outlet = listed
+        try:
+            outlets.append(Outlet(web_address(outlet.url), outlet.town))
+        except NightdeskError as error:
+            refusals.append(Refusal(where, str(error)))
+    if not outlets:
+        why = refusals[0] if refusals else "Give a table with a url column, or OPML."
+        raise NightdeskError(f"{path} lists no sources. {why}")
+    return outlets, refusals
+
+
+def _listed_in(path: Path) -> Iterator[Listed]:
+    if crawler_db.is_database(path):
+        for number, source in enumerate(crawler_db.read_sources(path), 1):
+            yield f"source {number}", Outlet(*source)
+    elif tables.columns_in(path, COLUMNS) & {"url", "feed"}:
+        yield from map(_from_row, tables.read_table(path, COLUMNS, ["url", "feed"]))
+    elif "<opml" in "".join(islice(read_lines(path), 50)).lower():
+        yield from read_opml(read_whole(path), path)
+    else:
+        yield from _addresses_in(path)
+
+
+def _from_row(row: tables.Row | Refusal) -> Listed:
+    if isinstance(row, Refusal):
+        return row
+    cells = {name: cell.strip() for name, cell in row.cells.items()}
+    town, state = cells["town"], cells["state"]
+    if town and state and "," not in town:
+        town = f"{town}, {state}"
+    return row.where, Outlet(cells["feed"] or cells["url"], town or state or None)
+
+
+def _addresses_in(path: Path) -> Iterator[Listed]:
+    """An address a line. With no header, a second column could be a name as well as a town."""
+    for entry in read_url_list(path):
+        if isinstance(entry, Refusal):
+            yield entry
+        elif entry.article.title or {",", ";"} & set(entry.article.url or ""):
+            yield Refusal(entry.where, "more than an address. Add a header row: url,town")
+        else:
+            yield entry.where, Outlet(entry.article.url or "")
