@@ -1,0 +1,105 @@
+"""An article's fields under their usual names, in a table or a JSON record; and plain text."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats.date_column import DateColumn, DateOrder
+from nightdesk.core.formats.entries import Entry, read_each
+from nightdesk.core.formats.files import Refusal, is_blank, quoted, read_whole
+from nightdesk.core.formats.tables import Row, date_column, read_table
+from nightdesk.core.records import Article
+
+# fmt: off
+COLUMNS = {
+    "url": ("link", "article url", "article link", "source url", "story url", "web url", "uri",
+            "href", "permalink", "web address", "address", "urls", "links"),
+    "title": ("headline", "article title", "story title", "heading", "web title"),
+    "text": ("body", "content", "full text", "article text", "article body", "body text",
+             "story text", "main text", "plain text", "article", "story"),
+    "published": ("publication date", "publish date", "published date", "date published",
+                  "published at", "published on", "pub date", "date publish", "article date",
+                  "posted", "date", "date time", "timestamp"),
+    "crawled": ("crawl date", "date crawled", "retrieved", "date retrieved", "accessed"),
+    "outlet": ("publisher", "publication", "newspaper", "source name", "media name", "source"),
+    "town": ("outlet town", "outlet location"),
+    "id": ("article id",),
+}
+# fmt: on
+
+_URL = re.compile(r"https?://[^\s/?#]+.*", re.IGNORECASE)
+_URL_WITHOUT_SCHEME = re.compile(r"www\.\S+|(?:[a-z0-9-]+\.)+[a-z]{2,}/\S*", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"[.!?…][\"”’')]*[ \t]*\n")
+_LONGEST_TITLE = 200
+
+
+def web_address(written: str) -> str | None:
+    """The URL, if that is what was written."""
+    url = written.strip().removeprefix("<").removesuffix(">")
+    if _URL.fullmatch(url):
+        return url
+    return f"https://{url}" if _URL_WITHOUT_SCHEME.fullmatch(url) else None
+
+
+def checked_url(written: str) -> str | None:
+    url = web_address(written)
+    if url is None and not is_blank(written):
+        raise NightdeskError(f"{quoted(written)} is not a URL. Begin it with http:// or https://.")
+    return url
+
+
+class ArticleFields:
+    """Makes the articles of one file, in which each column of dates has one order."""
+
+    def __init__(self, dates_of: Callable[[str], DateColumn]) -> None:
+        self._published, self._crawled = dates_of("published"), dates_of("crawled")
+
+    def article(self, cells: Mapping[str, str], extras: dict[str, Any]) -> Article:
+        url, outlet = checked_url(cells["url"]), cells["outlet"]
+        if url is None and _URL.fullmatch(outlet.strip()) and not cells["text"]:
+            url, outlet = outlet.strip(), ""  # "Source" is the outlet to some, and to some the link
+        return Article(
+            title=cells["title"],
+            text=cells["text"] or None,
+            url=url,
+            published=self._published.read(cells["published"]),
+            crawled=self._crawled.read(cells["crawled"]),
+            outlet=outlet or None,
+            town=cells["town"] or None,
+            source_id=cells["id"] or None,
+            extras=extras,
+        )
+
+
+def read_article_table(path: Path, order: DateOrder | None) -> Iterator[Entry | Refusal]:
+    fields = ArticleFields(lambda name: date_column(path, COLUMNS, name, order))
+
+    def entry(row: Row) -> Entry:
+        text = "" if is_blank(row.cells["text"]) else _in_paragraphs(row.cells["text"])
+        article = fields.article(row.cells | {"text": text}, row.extras)
+        if not (article.url or article.text):
+            raise NightdeskError("It has neither a URL nor text. Fill one in.")
+        return Entry(row.where, article)
+
+    return read_each(read_table(path, COLUMNS, needed=["url", "text"]), entry)
+
+
+def read_plain_text(path: Path) -> Iterator[Entry]:
+    """One article. A first line that is no sentence is its title; otherwise the file's name is."""
+    text = read_whole(path).strip()
+    first, _, rest = text.partition("\n")
+    wraps = rest[:1].islower()
+    if rest and len(first) <= _LONGEST_TITLE and not wraps and not first.rstrip().endswith("."):
+        title, text = first.lstrip("# "), rest
+    else:
+        title = Path(path.name.removesuffix(".gz")).stem
+    yield Entry("the text", Article(title=title, text=_in_paragraphs(text.strip())))
+
+
+def _in_paragraphs(text: str) -> str:
+    """Text pasted into a cell has a paragraph a line, with no blank line between."""
+    if "\n\n" not in text and 2 * len(_SENTENCE_END.findall(text)) > text.count("\n"):
+        return text.replace("\n", "\n\n")
+    return text

@@ -1,0 +1,196 @@
+"""Count Love's JSON: tags, articles and events, which list each other."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import IO, Any
+from uuid import NAMESPACE_URL, uuid5
+
+import msgspec
+
+from nightdesk.core.codebook import Codebook
+from nightdesk.core.codebook.places import as_written
+from nightdesk.core.formats.articles import web_address
+from nightdesk.core.formats.countlove_csv import (
+    CODEBOOK,
+    SOURCE,
+    primary_url,
+    protest_cells,
+    protest_values,
+)
+from nightdesk.core.formats.date_column import DateColumn, DateOrder
+from nightdesk.core.formats.entries import Entry, read_each
+from nightdesk.core.formats.files import Refusal
+from nightdesk.core.formats.json_values import Located, write_array
+from nightdesk.core.records import Article, Record, Report, Review
+from nightdesk.core.store.exports import CoveredEvent
+from nightdesk.core.urls import canonical_url
+
+TAG_KINDS = ("category", "position", "detail")
+
+_Id = int | str
+
+
+class _Link(Record, frozen=True):
+    article_id: _Id | None = None
+    event_id: _Id | None = None
+    future: bool | None = None
+    cancelled: bool | None = None
+
+
+class _Article(Record, frozen=True):
+    article_id: _Id
+    url: str | None = None
+    date_crawled: str | None = None
+    origin: Any = None
+    test_set: Any = None
+    events: tuple[_Link, ...] | None = None
+
+
+class _Event(Record, frozen=True):
+    event_id: _Id
+    event_date: str | None = None
+    event_location: str | None = None
+    event_attendees: int | float | str | None = None
+    event_tags: tuple[str, ...] | str | None = None
+    event_primary_url: str | None = None
+    articles: tuple[_Link, ...] | None = None
+
+
+def is_countlove_json(value: object) -> bool:
+    return isinstance(value, dict) and all(
+        type(value.get(k)) is list for k in ("articles", "events")
+    )
+
+
+def tag_kinds(document: Mapping[str, Any]) -> dict[str, str]:
+    """The kind of each tag that the file lists."""
+    tags = document.get("tags")
+    listed = [(kind, tags.get(kind)) for kind in TAG_KINDS] if isinstance(tags, dict) else []
+    return {
+        name: kind
+        for kind, names in listed
+        if isinstance(names, list | dict)
+        for name in names
+        if isinstance(name, str)
+    }
+
+
+def read_countlove_json(
+    document: Mapping[str, Any], codebook: Codebook, order: DateOrder | None
+) -> Iterator[Entry | Refusal]:
+    def dates(part: str, key: str) -> DateColumn:
+        return DateColumn(
+            lambda: (str(r.get(key)) for r in document[part] if type(r) is dict), order
+        )
+
+    crawl_dates, event_dates = dates("articles", "date_crawled"), dates("events", "event_date")
+    articles: dict[str, tuple[str, Article]] = {}
+    keys: dict[str, str] = {}
+    links: defaultdict[str, dict[str, _Link]] = defaultdict(dict)
+    reports: defaultdict[str, list[Report]] = defaultdict(list)
+
+    def add_article(where: str, url: str | None, title: str, **more: Any) -> str:
+        url = web_address(url or "")
+        key = canonical_url(url) if url else title
+        articles.setdefault(key, (where, Article(title="" if url else title, url=url, **more)))
+        return key
+
+    def read_article(found: Located) -> None:
+        row = msgspec.convert(found.value, _Article, strict=False)
+        given = {"origin": row.origin, "test_set": row.test_set}
+        keys[str(row.article_id)] = add_article(
+            found.where,
+            row.url,
+            f"Count Love article {row.article_id} · {row.date_crawled}",
+            crawled=crawl_dates.read(row.date_crawled or ""),
+            extras={name: value for name, value in given.items() if value is not None},
+        )
+        for link in row.events or ():
+            links[str(link.event_id)][str(row.article_id)] = link
+
+    def read_event(found: Located) -> None:
+        row = msgspec.convert(found.value, _Event, strict=False)
+        tags = row.event_tags if isinstance(row.event_tags, str) else ";".join(row.event_tags or ())
+        attendees = "" if row.event_attendees is None else str(row.event_attendees)
+        date, location = row.event_date or "", row.event_location or ""
+        values = protest_values(codebook, event_dates, date, location, attendees, tags)
+        # The same event gets the same id in every import, so that a later file adds to it.
+        event_id = str(uuid5(NAMESPACE_URL, f"countlove:{row.event_id}:{date}:{location}"))
+        listed = links[str(row.event_id)] | {str(to.article_id): to for to in row.articles or ()}
+        linked = {keys[article]: link for article, link in listed.items() if article in keys}
+        if not linked:
+            title = f"Count Love event {row.event_id} · {date} · {location}"
+            link = next(iter(listed.values()), _Link())
+            linked = {add_article(found.where, row.event_primary_url, title): link}
+        extras = {SOURCE: as_written(row.event_primary_url)} if row.event_primary_url else {}
+        for key, link in linked.items():
+            status = "cancelled" if link.cancelled else "planned" if link.future else "held"
+            reported = codebook.with_value(values, "status", status)
+            reports[key].append(Report(reported, event_id=event_id, extras=extras))
+
+    for part, read in (("articles", read_article), ("events", read_event)):
+        items = (Located(f"{part}, item {n}", item) for n, item in enumerate(document[part], 1))
+        yield from filter(None, read_each(items, read))
+    for key, (where, article) in articles.items():
+        review = Review(CODEBOOK, "", "imported", tuple(reports[key]))
+        yield Entry(where, article, (review,), reviewed=True)
+
+
+def write_countlove_json(
+    file: IO[bytes],
+    codebook: Codebook,
+    tags: Mapping[str, Sequence[str]],
+    articles: Iterable[tuple[Article, Sequence[tuple[int, Report]]]],
+    events: Iterable[CoveredEvent],
+) -> int:
+    """Each article comes with its reports and their events' numbers. Counts the events."""
+    file.write(b'{"tags": ' + msgspec.json.encode(tags) + b',\n"articles": ')
+    write_array(file, (_article(codebook, *each) for each in articles))
+    file.write(b',\n"events": ')
+    count = write_array(file, (_event(codebook, covered) for covered in events))
+    file.write(b"}\n")
+    return count
+
+
+def _article(
+    codebook: Codebook, article: Article, reports: Sequence[tuple[int, Report]]
+) -> dict[str, Any]:
+    return {
+        "article_id": article.id,
+        "test_set": article.extras.get("test_set", False),
+        "date_crawled": article.crawled,
+        "origin": article.extras.get("origin", "crawler"),
+        "url": article.url,
+        "events": _links(codebook, "event_id", reports),
+    }
+
+
+def _event(codebook: Codebook, covered: CoveredEvent) -> dict[str, Any]:
+    date, location, attendees, tags = protest_cells(covered.event.values)
+    reports = [
+        (n, each.report) for each in covered.coverage for n in (each.article_id, *each.copies)
+    ]
+    return {
+        "event_id": covered.event.number,
+        "event_date": date,
+        "event_location": location,
+        "event_attendees": attendees,
+        "event_tags": tags,
+        "event_primary_url": primary_url(covered),
+        "articles": _links(codebook, "article_id", reports),
+    }
+
+
+def _links(
+    codebook: Codebook, key: str, reports: Iterable[tuple[int, Report]]
+) -> list[dict[str, Any]]:
+    """A cancelled protest is `future` too, so that no reader takes it for one that was held."""
+    statuses: dict[int, str] = {}
+    for number, report in reports:
+        if statuses.get(number) != "held":
+            statuses[number] = codebook.status(report.values)
+    return [
+        {key: number, "future": status != "held"}
+        | ({"cancelled": True} if status == "cancelled" else {})
+        for number, status in statuses.items()
+    ]

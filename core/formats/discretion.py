@@ -1,0 +1,151 @@
+"""Takes out of an export whatever would give a victim's name away. Writers see only the rest."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from msgspec.structs import replace
+
+from nightdesk.core.codebook import Codebook, Field, TagsKind
+from nightdesk.core.codebook.countries import country_names, state_names
+from nightdesk.core.codebook.dates import MONTHS, WEEKDAYS
+from nightdesk.core.codebook.gazetteer import gazetteer
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.event_values import people_in
+from nightdesk.core.dataset.people import name_of
+from nightdesk.core.formats.victim_names import VictimNames
+from nightdesk.core.records import Article, Person, Place, Size, Value, Values
+from nightdesk.core.store.exports import Coverage, CoveredEvent, every_report, names_of_people
+
+_UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
+_ORDINARY = (
+    "the and com org net www news html php article story local post times press daily "
+    "hall park square street avenue road bridge hill green garden field lake river beach bay "
+    "church temple school high college university library city town county state house court "
+    "center centre plaza market mall bank station office building tower north south east west "
+    "president general chief judge mayor senator minister leader journalist activist"
+)
+
+
+def is_confidential(codebook: Codebook, field: Field) -> bool:
+    """Where there are victims, free text is a note on them, whatever it is called."""
+    if field is codebook.people_field:
+        return False
+    return field.private or (field.kind.name == "text" and codebook.people_field is not None)
+
+
+class Discretion:
+    """A name is dropped, never replaced by its code: “PX7… Square” would tell whose code it is."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.withheld = 0
+        """How many values were dropped because they name a victim."""
+        names = names_of_people(dataset.store)
+        self._articles_naming: set[int] = set()
+        self._known_tags: set[str] = set()
+        for codebook in dataset.all_codebooks.values():
+            for field in codebook.fields:
+                self._known_tags.update(field.kind.known if type(field.kind) is TagsKind else ())
+            if codebook.people_field:
+                for article_id, report in every_report(dataset.store, codebook.name):
+                    if named := [*filter(None, map(name_of, people_in(report.values)))]:
+                        names += named
+                        self._articles_naming.add(article_id)
+        places = [*state_names().values(), *country_names().values()] if names else []
+        self._names = VictimNames(
+            names, [_ORDINARY, *MONTHS, *WEEKDAYS, *places, *self._known_tags]
+        )
+        self.is_safe_tag = lru_cache(maxsize=None)(self._is_safe_tag)
+
+    def event(self, codebook: Codebook, covered: CoveredEvent) -> CoveredEvent:
+        """Its reports keep their values, which writers read only for the status."""
+        has_victims = codebook.people_field is not None
+        if not (self._names or has_victims or any(field.private for field in codebook.fields)):
+            return covered
+        event = covered.event
+        values = self._values(codebook, codebook.fields, event.values)
+        event_id = event.id if _UUID.fullmatch(event.id) else self._text(event.id) or ""
+        coverage = () if has_victims else tuple(map(self._coverage, covered.coverage))
+        return CoveredEvent(replace(event, id=event_id, values=values), coverage)
+
+    def article(self, article: Article) -> Article:
+        if not self._names:
+            return article
+        url = self._source(article.id, article.url)
+        return replace(article, url=url, title="", text=None, extras=self._extras(article.extras))
+
+    def _is_safe_tag(self, tag: str) -> bool:
+        names = self._names
+        return not (names.in_full(tag) if tag in self._known_tags else names.any_part_in(tag))
+
+    def _coverage(self, each: Coverage) -> Coverage:
+        url, extras = self._source(each.article_id, each.url), each.report.extras
+        if url != each.url:  # An imported source may be that URL in another spelling.
+            extras = {key: "" if "://" in str(value) else value for key, value in extras.items()}
+        title = self._source(each.article_id, each.title) or ""
+        report = replace(each.report, extras=self._extras(extras, checked=url))
+        return replace(each, url=url, title=title, report=report)
+
+    def _extras(self, extras: dict[str, Any], checked: str | None = None) -> dict[str, Any]:
+        return {
+            key: value if value == checked or type(value) is int or self._text(str(value)) else ""
+            for key, value in extras.items()
+        }
+
+    def _source(self, article_id: int, text: str | None) -> str | None:
+        """The URL and title of an article that reports a named victim lead straight to the name."""
+        if text and article_id in self._articles_naming:
+            self.withheld += 1
+            return None
+        return self._text(text)
+
+    def _text(self, text: str | None) -> str | None:
+        if text and self._names.any_part_in(text):
+            self.withheld += 1
+            return None
+        return text
+
+    def _values(self, codebook: Codebook, fields: tuple[Field, ...], values: Values) -> Values:
+        kept = {
+            field.name: self._value(codebook, field, values[field.name])
+            for field in fields
+            if field.name in values
+            and not is_confidential(codebook, field)
+            and field.kind.fits(values[field.name])
+        }
+        return {name: value for name, value in kept.items() if value is not None}
+
+    def _value(self, codebook: Codebook, field: Field, value: Any) -> Value | None:
+        has_victims = codebook.people_field is not None
+        match field.kind.name:
+            case "text":
+                return self._text(value)
+            case "size":
+                return Size(value.number, None if has_victims else self._text(value.phrase))
+            case "tags":
+                tags = tuple(filter(self.is_safe_tag, value))
+                self.withheld += len(value) - len(tags)
+                return tags or None
+            case "place":  # The venue of an attack may be the victim's home or office.
+                return self._place(value, None if has_victims else self._text(value.venue))
+            case "people":
+                return tuple(
+                    Person(self._values(codebook, field.fields, row.values), self._text(row.code))
+                    for row in value
+                )
+        kept: Value = value
+        return kept
+
+    def _place(self, place: Place, venue: str | None) -> Place:
+        city, region, country = map(self._area, (place.city, place.region, place.country))
+        kept = replace(place, venue=venue, city=city, region=region, country=country)
+        if kept != place or (place.written and self._names.in_full(place.written) and venue):
+            return replace(kept, written=None)
+        return kept
+
+    def _area(self, name: str | None) -> str | None:
+        """A real town stays, though a victim share its name. Anything else is as typed."""
+        if name and self._names.any_part_in(name) and not gazetteer().lookup(name):
+            self.withheld += 1
+            return None
+        return name

@@ -1,0 +1,61 @@
+"""What every reader gives: an article from a file, with any coding that the file has for it."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Protocol, TypeVar
+
+import msgspec
+
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats.files import Refusal
+from nightdesk.core.records import Article, Record, Review, Value
+
+
+class Rulings(Record, frozen=True):
+    """What coders did to an event, beyond reporting it."""
+
+    corrected: dict[str, Value | None] = {}
+    stands: tuple[str, ...] = ()
+    """Fields that follow this article."""
+    merged: tuple[str, ...] = ()
+    """The ids of the events that went into it."""
+
+
+class Entry(Record, frozen=True):
+    where: str
+    article: Article
+    reviews: tuple[Review, ...] = ()
+    """The labels. A review's coder is empty if the file names none."""
+    reviewed: bool = False
+    """The file says that a person reviewed the labels. Otherwise they are only suggestions."""
+    scores: dict[str, float] = {}
+    copy_of: dict[str, str] = {}
+    """By codebook, the key of the article that a carried review points at."""
+    rulings: dict[str, Rulings] = {}
+    """By event id."""
+    page: str | bytes | None = None
+    """HTML from which the article's text has yet to be extracted."""
+
+
+class Placed(Protocol):
+    @property
+    def where(self) -> str: ...
+
+
+Part = TypeVar("Part", bound=Placed)
+Read = TypeVar("Read")
+
+
+def read_each(
+    parts: Iterable[Part | Refusal], read: Callable[[Part], Read]
+) -> Iterator[Read | Refusal]:
+    """A bad part is named, and the rest are read."""
+    for part in parts:
+        if isinstance(part, Refusal):
+            yield part
+            continue
+        try:
+            yield read(part)
+        except NightdeskError as error:
+            yield Refusal(part.where, str(error))
+        except msgspec.ValidationError as error:
+            yield Refusal(part.where, f"{error}. Correct it.")

@@ -1,0 +1,126 @@
+"""Opens the files that people bring, and says which part of one cannot be used."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+import chardet
+
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import Record
+from nightdesk.core.text import clean_line
+
+MB = 1_000_000
+LARGEST_FILE = 4_000 * MB
+LARGEST_RECORD = 10 * MB
+"""One row of a table, one saved page or one text file."""
+
+SQLITE = b"SQLite format 3\0"
+ZIP = b"PK\x03\x04"
+
+_BLANKS = {"", "-", "?", "n/a", "na", "#n/a", "nan", "nat", "none", "null", "unknown"}
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+_ENCODING_SAMPLE = 8 * MB
+
+
+class Refusal(Record, frozen=True):
+    """A part of a file that cannot be used. The rest still can."""
+
+    where: str
+    reason: str
+
+    def __str__(self) -> str:
+        return clean_line(f"{self.where}: {self.reason}")
+
+
+def is_blank(cell: str) -> bool:
+    """Whether a cell that should hold a date, a number or a URL says that there is none."""
+    return cell.strip().lower() in _BLANKS
+
+
+def quoted(value: object) -> str:
+    """A value from a file, short enough for a message."""
+    text = clean_line(str(value)[:200])
+    return f"“{text}”" if len(text) <= 60 else f"“{text[:59]}…”"
+
+
+def too_large(what: object, limit: int) -> NightdeskError:
+    return NightdeskError(f"{what} is over the limit of {limit // MB:,} MB. Split it into parts.")
+
+
+def extension(path: Path) -> str:
+    """`.csv` for `a.CSV`, `a.csv.gz` and `a.csv.zip`."""
+    return Path(path.name.lower().removesuffix(".gz").removesuffix(".zip")).suffix
+
+
+def first_bytes(path: Path) -> bytes:
+    with open_bytes(path) as file:
+        return file.read(16)
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """The file's content, unpacked if it is gzipped or alone in a zip."""
+    if path.stat().st_size > LARGEST_FILE:
+        raise too_large(path, LARGEST_FILE)
+    with path.open("rb") as file:
+        try:
+            yield _unpacked(file)
+        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
+            raise NightdeskError(f"{path} is cut short or damaged. Copy it again.") from None
+
+
+def _unpacked(file: io.BufferedReader) -> IO[bytes]:
+    if file.peek().startswith(b"\x1f\x8b"):
+        return cast(IO[bytes], gzip.GzipFile(fileobj=file))
+    if file.peek().startswith(ZIP):
+        archive = zipfile.ZipFile(file)
+        inside = [part for part in archive.infolist() if "__MACOSX" not in part.filename]
+        if len(inside) == 1:
+            try:
+                return archive.open(inside[0])
+            except RuntimeError:
+                raise NightdeskError(f"{file.name} is a locked zip. Unzip it first.") from None
+        file.seek(0)
+    return file
+
+
+@contextmanager
+def open_text(path: Path) -> Iterator[IO[str]]:
+    """UTF-8, UTF-16 or Windows-1252 text, with every kind of line end read as a newline."""
+    with open_bytes(path) as file:
+        found = chardet.detect(
+            file.read(_ENCODING_SAMPLE), include_encodings=_ENCODINGS, max_bytes=_ENCODING_SAMPLE
+        )["encoding"]
+        file.seek(0)
+        try:
+            yield io.TextIOWrapper(file, "utf-8-sig" if found in (None, "ascii") else found)
+        except UnicodeError:
+            raise NightdeskError(f"{path} is not readable text. Save it as UTF-8.") from None
+
+
+def read_lines(path: Path, longest: int = LARGEST_RECORD) -> Iterator[str]:
+    """The file's lines, in flat memory however far it unpacks."""
+    with open_text(path) as file:
+        size = number = 0
+        while line := file.readline(longest + 1):
+            size, number = size + len(line), number + 1
+            if len(line) > longest:
+                raise too_large(f"{path}, line {number}", longest)
+            if size > LARGEST_FILE:
+                raise too_large(path, LARGEST_FILE)
+            yield line
+
+
+def read_whole(path: Path) -> str:
+    """A file that holds one article."""
+    with open_text(path) as file:
+        text = file.read(LARGEST_RECORD + 1)
+    if len(text) > LARGEST_RECORD:
+        raise too_large(path, LARGEST_RECORD)
+    return text

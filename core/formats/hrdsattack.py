@@ -1,0 +1,235 @@
+"""HRDsAttack's own JSON: an article, its workers' annotations, and the merged labels."""
+
+import html
+import re
+from collections.abc import Iterable, Iterator
+from typing import IO, Any
+
+import msgspec
+from msgspec.structs import replace
+
+from nightdesk.core.codebook import Codebook
+from nightdesk.core.codebook.countries import country_name, state_code, state_names
+from nightdesk.core.codebook.dates import MONTHS
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats.articles import checked_url
+from nightdesk.core.formats.date_column import DateColumn
+from nightdesk.core.formats.entries import Entry, read_each
+from nightdesk.core.formats.files import Refusal, is_blank
+from nightdesk.core.formats.json_values import Located, write_array
+from nightdesk.core.records import Article, Place, Record, Report, Review, Values
+
+CODEBOOK = "attacks"
+
+Json = dict[str, Any]
+
+_AS_IMPORTED = "hrdsattack"
+"""The key among the extras for what the codebook has no field for, and the labels as spelt."""
+_TITLE, _TEXT, _PUBLISHED = "Input.title", "Input.article_interface", "Input.publish_date"
+_GDELT_ID, _URL = "Input.GLOBALEVENTID", "Input.url"
+_NO_TYPE = "insufficient information"
+_LABELS = {
+    "state_security_forces": "state actor",
+    "other_non_state_actors": "other non-state actors",
+}
+_NAMES = {label: name for name, label in _LABELS.items()}
+_PARAGRAPH_TAG = re.compile(r"</?p>|<br ?/?>", re.IGNORECASE)
+
+
+class _Victim(Record, frozen=True):
+    victim_population_type: str | None = None
+    victim_name: str | None = None
+    victim_keywords: str | None = None
+    victim_type: tuple[str, ...] | None = None
+    victim_sex_type: str | None = None
+    victim_age_group: str | None = None
+    victim_count: int | None = None
+    victim_violation_types: tuple[str, ...] | None = None
+
+
+class _Labels(Record, frozen=True):
+    perpetrator_mention: bool | None = None
+    perpetrator_type: str | None = None
+    violation_types: tuple[str, ...] | None = None
+    year: str | float | None = None
+    month: str | float | None = None
+    date: str | float | None = None
+    city: str | None = None
+    region: str | None = None
+    country: str | None = None
+    victims: tuple[_Victim, ...] | None = None
+
+
+class _Sample(Record, frozen=True):
+    sample: Json
+    merged_sample: Json
+    annotations: tuple[Json, ...] = ()
+    other_attacks: tuple[Json, ...] = ()
+    """Ours: the format itself has room for the primary attack only."""
+
+
+def is_hrdsattack(value: object) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("sample"), dict)
+
+
+def read_hrdsattack(
+    values: Iterable[Located | Refusal], codebook: Codebook, dates: DateColumn
+) -> Iterator[Entry | Refusal]:
+    def entry(found: Located) -> Entry:
+        record = msgspec.convert(found.value, _Sample)
+        sample = dict(record.sample)
+        title, text, url = (str(sample.pop(key, None) or "") for key in (_TITLE, _TEXT, _URL))
+        reports = tuple(
+            Report(values, extras={_AS_IMPORTED: labels})
+            for labels in (record.merged_sample, *record.other_attacks)
+            if (values := _values(labels, codebook)) not in ({}, {"perpetrator_mentioned": False})
+        )
+        article = Article(
+            title=title,
+            text=html.unescape(_PARAGRAPH_TAG.sub("\n\n", text)),
+            url=checked_url(url),
+            published=dates.read(publish_date(found.value)),
+            source_id=str(sample.get("HIT_id") or "") or None,
+            extras={_AS_IMPORTED: {"sample": sample, "annotations": record.annotations}},
+        )
+        return Entry(found.where, article, (Review(CODEBOOK, "", "imported", reports),), True)
+
+    return read_each(values, entry)
+
+
+def publish_date(record: object) -> str:
+    return str(record["sample"].get(_PUBLISHED) or "") if is_hrdsattack(record) else ""  # type: ignore[index]
+
+
+def write_hrdsattack(file: IO[bytes], entries: Iterable[Entry], codebook: Codebook) -> int:
+    count = write_array(file, (_record(entry, codebook) for entry in entries))
+    file.write(b"\n")
+    return count
+
+
+def _values(labels: Json, codebook: Codebook) -> Values:
+    given = msgspec.convert(labels, _Labels, strict=False)
+    city, region, country = map(_stated, (given.city, given.region, given.country))
+    record = {
+        "violations": given.violation_types,
+        "perpetrator_mentioned": given.perpetrator_mention,
+        "perpetrator_type": _NAMES.get(kind := _stated(given.perpetrator_type) or "", kind),
+        "year": _stated(given.year),
+        "month": _month(_stated(given.month)),
+        "day": _stated(given.date),
+        "city": city,
+        "region": region,
+        "country": country,
+        "victims": [_victim_record(victim) for victim in given.victims or ()],
+    }
+    values, _ = codebook.from_record(record)
+    if isinstance(place := values.get("place"), Place) and place.country == "US" and place.region:
+        values["place"] = replace(place, region=state_code(place.region) or place.region)
+    return values
+
+
+def _victim_record(victim: _Victim) -> Json:
+    name = _stated(victim.victim_name)
+    is_one_unnamed = victim.victim_population_type == "individual" and not name
+    return {
+        "name": name,
+        "keywords": _stated(victim.victim_keywords),
+        "size": 1 if is_one_unnamed else victim.victim_count,
+        "types": [each for each in victim.victim_type or () if each.lower() != _NO_TYPE],
+        "sex": victim.victim_sex_type,
+        "age_group": victim.victim_age_group,
+        "violations": victim.victim_violation_types,
+    }
+
+
+def _stated(label: str | float | None) -> str | None:
+    return None if label is None or is_blank(str(label)) else str(label)
+
+
+def _month(label: str | None) -> str | int | None:
+    """The dataset has `02`, `December` and `Novermber`."""
+    if label is None or not label[0].isalpha():
+        return label
+    for number, name in enumerate(MONTHS, 1):
+        if label.lower().startswith(name[:3]):
+            return number
+    raise NightdeskError(f"“{label[:20]}” is not a month. Write a number from 1 to 12.")
+
+
+def _record(entry: Entry, codebook: Codebook) -> Json:
+    article, (review,) = entry.article, entry.reviews
+    imported = article.extras.get(_AS_IMPORTED)
+    imported = imported if is_hrdsattack(imported) else {"sample": {}}
+    primary, *others = [_labels(each, codebook) for each in review.reports or [Report({})]]
+    text = html.escape(article.text or "", quote=False).replace("\n\n", "</p> <p>")
+    sample = {
+        _GDELT_ID: None,
+        _TITLE: article.title,
+        _PUBLISHED: article.published and f"{article.published} 00:00:00",
+        _TEXT: text and f"<p>{text}</p>",
+        "Input.batch_idx": None,
+        "HIT_id": article.source_id,
+    }
+    own = {"worker_id": review.coder, "work_time_in_seconds": None, "annotation": primary}
+    annotations = list(imported.get("annotations") or ())
+    record = {
+        "sample": sample | imported["sample"] | ({_URL: article.url} if article.url else {}),
+        "annotations": annotations
+        if annotations and review.how == "imported"
+        else [*annotations, own],
+        "merged_sample": primary,
+    }
+    return record | {"other_attacks": others} if others else record
+
+
+def _labels(report: Report, codebook: Codebook) -> Json:
+    """An imported label keeps its spelling for as long as it keeps its meaning."""
+    ours = _spelt(report.values, codebook)
+    if not isinstance(imported := report.extras.get(_AS_IMPORTED), dict):
+        return ours
+    try:
+        then = _spelt(_values(imported, codebook), codebook)
+    except (NightdeskError, msgspec.ValidationError):  # The team has since dropped an option.
+        return ours
+    return imported | {key: label for key, label in ours.items() if label != then[key]}
+
+
+def _spelt(values: Values, codebook: Codebook) -> Json:
+    record = codebook.to_record(values) if values else {}
+    year, month, day, region, country = map(
+        record.get, ("year", "month", "day", "region", "country")
+    )
+    return {
+        "perpetrator_mention": bool(record.get("perpetrator_mentioned")),
+        "perpetrator_type": (kind := record.get("perpetrator_type")) and _label(kind),
+        "violation_types": list(map(_label, record.get("violations") or ["unknown"])),
+        "year": year and str(year),
+        "month": month and f"{month:02}",
+        "date": day and str(day),
+        "city": str(record.get("city")),
+        "region": str(state_names().get(region or "", region) if country == "US" else region),
+        "country": str(country and country_name(country)),
+        "victims": [_victim(n, row) for n, row in enumerate(record.get("victims", ()), 1)],
+    }
+
+
+def _victim(number: int, row: Json) -> Json:
+    name, size = row.get("name"), row.get("size")
+    victim = {
+        "victim_idx": number,
+        "victim_population_type": "individual" if name or size == 1 else "multiple",
+        "victim_name": name,
+        "victim_keywords": row.get("keywords"),
+        "victim_type": list(map(_label, row.get("types") or [_NO_TYPE])),
+        "victim_sex_type": row.get("sex"),
+        "victim_age_group": row.get("age_group"),
+    }
+    if size not in (None, 1):
+        victim["victim_count"] = size
+    if row.get("violations"):
+        victim["victim_violation_types"] = list(map(_label, row["violations"]))
+    return victim
+
+
+def _label(name: str) -> str:
+    return _LABELS.get(name) or name.replace("_", " ")

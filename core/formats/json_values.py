@@ -1,0 +1,98 @@
+"""The values in a JSON file, one at a time: a value a line, an array, or indented objects."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+import msgspec
+
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats.files import (
+    LARGEST_FILE,
+    MB,
+    Refusal,
+    open_text,
+    read_lines,
+    too_large,
+)
+
+LARGEST_VALUE = 100 * MB
+"""Count Love's JSON is one value: about 50 MB for 139,000 articles."""
+
+_ARRAY_OR_INDENTED = re.compile(r"\s*(?:\[|\{.*(?<![}\s])(?<!\},)\s*\n\s*[^{\s])")
+_BETWEEN_VALUES = re.compile(r"[\s,]*")
+_DECODER = json.JSONDecoder(parse_constant=lambda _: None)  # pandas writes NaN for "unknown"
+
+
+class Located(NamedTuple):
+    where: str
+    value: Any
+
+
+def read_values(path: Path) -> Iterator[Located | Refusal]:
+    with open_text(path) as file:
+        if _ARRAY_OR_INDENTED.match(file.read(4096)):
+            file.seek(0)
+            yield from _read_stream(path, file)
+            return
+    for number, line in enumerate(read_lines(path, LARGEST_VALUE), 1):
+        if text := line.strip().removesuffix(","):
+            try:
+                yield Located(f"line {number}", _DECODER.decode(text))
+            except (ValueError, RecursionError) as error:
+                yield Refusal(f"line {number}", _not_json(error))
+
+
+def write_array(file: IO[bytes], values: Iterable[object]) -> int:
+    """Write a JSON array with a value on each line, and count them."""
+    file.write(b"[")
+    count = 0
+    for count, value in enumerate(values, 1):
+        file.write((b"\n " if count == 1 else b",\n ") + msgspec.json.encode(value))
+    file.write(b"\n]")
+    return count
+
+
+def _read_stream(path: Path, file: IO[str]) -> Iterator[Located]:
+    """Nothing marks where a broken value ends, so reading stops at the first."""
+    text = file.read(MB).lstrip()
+    in_array = text.startswith("[")
+    at, number, size = int(in_array), 1, 0
+    while True:
+        at = _BETWEEN_VALUES.match(text, at).end()  # type: ignore[union-attr]
+        if in_array and text.startswith("]", at):
+            at, in_array = at + 1, False
+            continue
+        try:
+            value, at = _DECODER.raw_decode(text, at)
+        except (ValueError, RecursionError) as error:
+            text, at = text[at:], 0
+            more = file.read(max(MB, len(text))) if _may_be_cut_short(error) else ""
+            size += len(more)
+            if len(text) > LARGEST_VALUE:
+                raise too_large(f"{path}, record {number}", LARGEST_VALUE) from None
+            if size > LARGEST_FILE:
+                raise too_large(path, LARGEST_FILE) from None
+            if not more:
+                if text or in_array:
+                    raise NightdeskError(f"{path}, record {number}: {_not_json(error)}") from None
+                return
+            text += more
+        else:
+            yield Located(f"record {number}", value)
+            number += 1
+
+
+def _may_be_cut_short(error: Exception) -> bool:
+    return isinstance(error, json.JSONDecodeError) and (
+        error.msg.startswith("Unterminated") or len(error.doc) - error.pos < 20
+    )
+
+
+def _not_json(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        near = error.doc[max(0, error.pos - 20) : error.pos + 20]
+        return f"not JSON ({error.msg.removesuffix(' at')}, near “{near}”). Correct it."
+    return "nested too deeply, or holds a number too long, to be a record."

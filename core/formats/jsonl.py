@@ -1,0 +1,258 @@
+"""The record: an article and its coding as one JSON object. The team's own full copy."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import IO, Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from nightdesk.core.codebook import Codebook
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats.articles import COLUMNS, ArticleFields
+from nightdesk.core.formats.date_column import DateColumn, DateOrder
+from nightdesk.core.formats.entries import Entry, Rulings, read_each
+from nightdesk.core.formats.files import Refusal, quoted
+from nightdesk.core.formats.json_values import Located, read_values
+from nightdesk.core.formats.tables import match_headings
+from nightdesk.core.records import (
+    Article,
+    CodedArticle,
+    How,
+    Record,
+    Report,
+    Review,
+    Span,
+    Suggestion,
+)
+from nightdesk.core.text import clean_line
+
+Codebooks = Mapping[str, Codebook]
+Json = dict[str, Any]
+
+_WRAPPERS = ("articles", "records", "items", "results", "data")
+_Count = Annotated[int, Meta(ge=0, le=10_000_000)]
+_Id = Annotated[str, Meta(pattern=r"^[\w.:-]{1,100}\Z")]
+
+
+class _Signature(Record, frozen=True):
+    """The `review` block."""
+
+    coder: str | None = None
+    how: How = "imported"
+    made: Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d[\dT:.+Z -]{0,30}\Z")] | None = None
+    copy_of: str | None = None
+
+
+class _Bookkeeping(Record, frozen=True):
+    """The keys of a report that are not the codebook's."""
+
+    event_id: _Id | _Count | None = None
+    evidence: tuple[_Count, ...] | None = None
+    spans: dict[str, tuple[_Count, _Count]] = {}
+    extras: Json = {}
+    stands: tuple[str, ...] = ()
+    corrected: tuple[str, ...] = ()
+    event: Json = {}
+    merged_events: tuple[_Id, ...] = ()
+
+
+def read_records(path: Path, codebooks: Codebooks) -> Iterator[CodedArticle | Refusal]:
+    """Articles with their labels, for training and scoring. Their text is as the file has it."""
+    for entry in read_entries(path, read_values(path), codebooks):
+        if isinstance(entry, Refusal):
+            yield entry
+            continue
+        reports = {review.codebook: review.reports for review in entry.reviews}
+        signed = entry.reviews[0] if entry.reviewed and entry.reviews else None
+        coder, how = (signed.coder or None, signed.how) if signed else (None, None)
+        yield CodedArticle(entry.article, reports, coder, how)
+
+
+def read_entries(
+    path: Path,
+    values: Iterable[Located | Refusal],
+    codebooks: Codebooks,
+    order: DateOrder | None = None,
+) -> Iterator[Entry | Refusal]:
+    """`path` is read again only to settle an ambiguous date."""
+
+    def dates_of(column: str) -> Iterator[str]:
+        for record in _unwrapped(read_values(path)):
+            if isinstance(record, Located) and isinstance(record.value, dict):
+                yield str(record.value.get(_article_keys(tuple(record.value)).get(column)))
+
+    fields = ArticleFields(lambda column: DateColumn(lambda: dates_of(column), order))
+    return read_each(_unwrapped(values), lambda record: _entry(record, fields, codebooks))
+
+
+def suggestion_record(
+    article: Article, suggestions: Mapping[str, Suggestion], codebooks: Codebooks
+) -> Json:
+    record: Json = {"id": article.source_id, "url": article.url, "title": article.title}
+    for name, suggestion in suggestions.items():
+        codebook = codebooks[name]
+        record[f"{codebook.noun}_score"] = round(suggestion.score, 4)
+        record[name] = [
+            codebook.to_record(report.values) | {"evidence": list(report.evidence)}
+            for report in suggestion.reports
+        ]
+    return record
+
+
+def write_records(file: IO[bytes], entries: Iterable[Entry], codebooks: Codebooks) -> int:
+    encode = msgspec.json.Encoder().encode
+    count = 0
+    for entry in entries:
+        file.write(encode(_record(entry, codebooks)) + b"\n")
+        count += 1
+    return count
+
+
+def _unwrapped(values: Iterable[Located | Refusal]) -> Iterator[Located | Refusal]:
+    """News services answer with `{"articles": [...]}`."""
+    for found in values:
+        value = found.value if isinstance(found, Located) else None
+        if isinstance(value, dict) and not {"url", "text"} & _article_keys(tuple(value)).keys():
+            value = next((value[key] for key in _WRAPPERS if key in value), None)
+        if isinstance(value, list):
+            yield from (Located(f"{found.where}, item {n}", v) for n, v in enumerate(value, 1))
+        else:
+            yield found
+
+
+@lru_cache(maxsize=256)
+def _article_keys(keys: tuple[str, ...]) -> dict[str, str]:
+    return {column: keys[at] for column, at in match_headings(keys, COLUMNS).items()}
+
+
+def _entry(record: Located, fields: ArticleFields, codebooks: Codebooks) -> Entry:
+    value = {"url": record.value} if isinstance(record.value, str) else record.value
+    if not isinstance(value, dict):
+        raise NightdeskError(f"{quoted(value)} is not a record. Write an object: {{...}}.")
+    rest = dict(value)
+    cells = _take_cells(rest)
+    signature = _checked(rest, "review", _Signature | None)
+    signatures = _checked(rest, "reviews", dict[str, _Signature] | None) or {}
+    reviews, copy_of, scores = [], {}, {}
+    rulings: dict[str, Rulings] = {}
+    for name, codebook in codebooks.items():
+        score = _checked(rest, f"{codebook.noun}_score", Annotated[float, Meta(ge=0, le=1)] | None)
+        if (listed := _checked(rest, name, list[Json] | None)) is None:
+            continue
+        signed = signatures.get(name) or signature or _Signature()
+        reports = tuple(_report(each, codebook, rulings) for each in listed)
+        coder = clean_line(signed.coder or "")
+        reviews.append(Review(name, coder, signed.how, reports, made=signed.made))
+        if signed.copy_of:
+            copy_of[name] = signed.copy_of
+        if score is not None:
+            scores[name] = score
+    _refuse_unknown_codebooks(rest)
+    page = rest.pop("html", None)
+    extras = (rest.pop("extras") if isinstance(rest.get("extras"), dict) else {}) | rest
+    return Entry(
+        record.where,
+        fields.article(cells, extras),
+        tuple(reviews),
+        reviewed=signature is not None,
+        scores=scores,
+        copy_of=copy_of,
+        rulings=rulings,
+        page=page if isinstance(page, str) and not cells["text"] else None,
+    )
+
+
+def _take_cells(record: Json) -> dict[str, str]:
+    cells = dict.fromkeys(COLUMNS, "")
+    for column, key in _article_keys(tuple(record)).items():
+        value = record[key]
+        if column == "text" and isinstance(value, list) and all(type(p) is str for p in value):
+            value = "\n\n".join(value)
+        if not isinstance(value, dict | list):
+            cells[column] = "" if value is None else str(value)
+            del record[key]
+        elif column not in ("outlet", "id"):
+            raise NightdeskError(f"Its {key} is {quoted(value)}. Write it as plain text.")
+    return cells
+
+
+def _checked(record: Json, key: str, shape: Any) -> Any:
+    """Take a key out of the record, as a value of that shape."""
+    if (value := record.pop(key, None)) is None:
+        return None
+    try:
+        return msgspec.convert(value, shape, strict=False)
+    except msgspec.ValidationError as error:
+        raise NightdeskError(f"In its {key}: {error}. Correct it.") from None
+
+
+def _refuse_unknown_codebooks(rest: Json) -> None:
+    for key, value in rest.items():
+        first = value[0] if isinstance(value, list) and value else None
+        if isinstance(first, dict) and "event_id" in first:
+            raise NightdeskError(
+                f"It is coded under {quoted(key)}. Put that codebook beside the database first."
+            )
+
+
+def _report(record: Json, codebook: Codebook, rulings: dict[str, Rulings]) -> Report:
+    kept = msgspec.convert(record, _Bookkeeping, strict=False)
+    values, unknown = codebook.from_record(
+        {key: value for key, value in record.items() if key not in _Bookkeeping.__struct_fields__}
+    )
+    event_id = None if kept.event_id is None else str(kept.event_id)
+    if event_id and (kept.stands or kept.corrected or kept.merged_events):
+        event, _ = codebook.from_record(kept.event)
+        corrected = {name: event.get(name) for name in kept.corrected}
+        rulings[event_id] = Rulings(corrected, kept.stands, kept.merged_events)
+    spans = {name: Span(*ends) for name, ends in kept.spans.items()}
+    return Report(values, kept.evidence or (), spans, event_id, kept.extras | unknown)
+
+
+def _record(entry: Entry, codebooks: Codebooks) -> Json:
+    article = entry.article
+    record: Json = {
+        "id": article.source_id or f"nightdesk-{article.id}",
+        "url": article.url,
+        "title": article.title,
+        "published": article.published,
+        "crawled": article.crawled,
+        "outlet": article.outlet,
+        "town": article.town,
+        "text": article.text,
+    }
+    if article.extras:
+        record["extras"] = article.extras
+    signatures = {}
+    for review in entry.reviews:
+        name = review.codebook
+        record[name] = [_report_record(each, codebooks[name], entry) for each in review.reports]
+        signatures[name] = {"coder": review.coder, "how": review.how, "made": review.made}
+        if name in entry.copy_of:
+            signatures[name]["copy_of"] = entry.copy_of[name]
+    record["review"] = first = signatures[entry.reviews[0].codebook]
+    if others := {name: each for name, each in signatures.items() if each != first}:
+        record["reviews"] = others
+    return record
+
+
+def _report_record(report: Report, codebook: Codebook, entry: Entry) -> Json:
+    record = codebook.to_record(report.values)
+    record["evidence"] = report.evidence
+    record["event_id"] = report.event_id
+    if report.spans:
+        record["spans"] = {name: (span.start, span.end) for name, span in report.spans.items()}
+    if report.extras:
+        record["extras"] = report.extras
+    if rulings := entry.rulings.get(report.event_id or ""):
+        known = {name: value for name, value in rulings.corrected.items() if value is not None}
+        ruled = {
+            "stands": rulings.stands,
+            "corrected": list(rulings.corrected),
+            "event": known and codebook.to_record(known),
+            "merged_events": rulings.merged,
+        }
+        record |= {key: value for key, value in ruled.items() if value}
+    return record

@@ -1,0 +1,53 @@
+"""Writes a file whole or not at all."""
+
+import gzip
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, cast
+from uuid import uuid4
+
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats.files import SQLITE
+
+
+def holds_a_database(path: Path) -> bool:
+    """A backup, say, which a slip of the tab key must not replace."""
+    if not (path.is_file() and os.access(path, os.R_OK)):
+        return False
+    with path.open("rb") as file:
+        return file.read(len(SQLITE)) == SQLITE
+
+
+@contextmanager
+def written_whole(path: Path, *, private: bool) -> Iterator[IO[bytes]]:
+    """The file appears only once it is complete. A name ending in `.gz` is gzipped."""
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device, which cannot be replaced
+            with path.open("wb") as file:
+                yield file
+        else:
+            with _replacing(path.resolve(), 0o660 if private else 0o666) as file:
+                packed = path.suffix.lower() == ".gz"
+                with gzip.GzipFile("", "wb", 4, file) if packed else nullcontext(file) as out:
+                    yield cast(IO[bytes], out)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise NightdeskError(
+            f"{path} was not written: {error.strerror or error}. Choose another place."
+        ) from None
+
+
+@contextmanager
+def _replacing(path: Path, mode: int) -> Iterator[IO[bytes]]:
+    partial = path.with_name(f".nightdesk-{uuid4().hex[:8]}.partial")
+    try:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

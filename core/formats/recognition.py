@@ -1,0 +1,113 @@
+"""Tells a file's format from what it holds, since its name often misleads."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from nightdesk.core.codebook import Codebook, TagsKind
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats import (
+    articles,
+    countlove_csv,
+    countlove_json,
+    crawler_db,
+    hrdsattack,
+    jsonl,
+    saved_pages,
+    url_lists,
+)
+from nightdesk.core.formats.date_column import DateColumn, DateOrder
+from nightdesk.core.formats.entries import Entry
+from nightdesk.core.formats.files import Refusal, extension, first_bytes, open_text
+from nightdesk.core.formats.json_values import Located, read_values
+from nightdesk.core.formats.tables import columns_in
+from nightdesk.core.formats.workbook import is_workbook
+
+Codebooks = Mapping[str, Codebook]
+
+_JSON_EXTENSIONS = (".json", ".jsonl", ".ndjson")
+_TEXT_EXTENSIONS = (".txt", ".text", ".md")
+_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_HTML = re.compile(r"\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html|!-- saved from)", re.IGNORECASE)
+_NOT_TEXT = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"{\\rtf", b"BZh9", b"\xfd7zXZ", b"PAR1")
+
+
+class Reading(NamedTuple):
+    format: str
+    entries: Iterator[Entry | Refusal]
+    tag_kinds: Mapping[str, str] = {}
+    """For tags that the codebook lacks."""
+    from_strangers: bool = False
+    """Nobody on the team chose its URLs."""
+
+
+def recognise(
+    path: Path, codebooks: Codebooks, order: DateOrder | None, cameo_codes: Sequence[str]
+) -> Reading:
+    if not path.is_file():
+        what = "a folder or a pipe" if path.exists() else "not there"
+        raise NightdeskError(f"{path} is {what}. Give the path of a file.")
+    if crawler_db.is_database(path):
+        return Reading("crawler database", crawler_db.read_crawled(path, order))
+    if is_workbook(path):
+        return _table(path, codebooks, order)
+    if first_bytes(path).startswith(_NOT_TEXT):
+        raise NightdeskError(f"{path} is not a format that import reads. Save it as text or CSV.")
+    if extension(path) in saved_pages.EXTENSIONS:
+        return Reading("saved page", saved_pages.read_saved_page(path))
+    with open_text(path) as file:
+        start = file.read(20_000)
+    if not start.strip():
+        raise NightdeskError(f"{path} is empty. Save or export it again.")
+    lines = start.split("\n")[:50]
+    if extension(path) in _JSON_EXTENSIONS or _JSON.match(start):
+        return _json(path, codebooks, order)
+    if _HTML.match(start):
+        return Reading("saved page", saved_pages.read_saved_page(path))
+    if url_lists.is_gdelt(lines[0]):
+        return Reading("GDELT export", url_lists.read_gdelt(path, cameo_codes), from_strangers=True)
+    found = columns_in(path, articles.COLUMNS)
+    if "url" not in found and len(found) < 2 and url_lists.is_url_list(lines):
+        return Reading("URL list", url_lists.read_url_list(path))
+    if extension(path) in _TEXT_EXTENSIONS and found != {"url"} and not _is_tabular(lines, found):
+        return Reading("plain text", articles.read_plain_text(path))
+    return _table(path, codebooks, order)
+
+
+def _is_tabular(lines: Sequence[str], found: set[str]) -> bool:
+    """Excel's "Unicode text" is a table named .txt, but prose too can hold "title, text"."""
+    return len(found) > 1 and ("url" in found or "\t" in "".join(lines[:5]) or len(lines[0]) < 80)
+
+
+def _table(path: Path, codebooks: Codebooks, order: DateOrder | None) -> Reading:
+    if countlove_csv.is_countlove_table(path):
+        protests = codebooks[countlove_csv.CODEBOOK]
+        return Reading("countlove-csv", countlove_csv.read_countlove_csv(path, protests, order))
+    if len(columns_in(path, {"event_id": (), "event_number": ()})) == 2:
+        raise NightdeskError(
+            f"{path} is a table of events, which holds too little to import. Export jsonl instead."
+        )
+    return Reading("table of articles", articles.read_article_table(path, order))
+
+
+def _json(path: Path, codebooks: Codebooks, order: DateOrder | None) -> Reading:
+    rest = read_values(path)
+    top = list(islice(rest, 1))
+    first = next((each.value for each in top if isinstance(each, Located)), None)
+    if countlove_json.is_countlove_json(first):
+        protests = codebooks[countlove_csv.CODEBOOK]
+        known = [field.kind.known for field in protests.fields if isinstance(field.kind, TagsKind)]
+        kinds = countlove_json.tag_kinds(first)
+        return Reading(
+            "countlove-json",
+            countlove_json.read_countlove_json(first, protests, order),
+            {name: kind for name, kind in kinds.items() if not any(name in tags for tags in known)},
+        )
+    if hrdsattack.is_hrdsattack(first):
+        records = (each.value for each in read_values(path) if isinstance(each, Located))
+        dates = DateColumn(lambda: map(hrdsattack.publish_date, records), order)
+        attacks = codebooks[hrdsattack.CODEBOOK]
+        return Reading("hrdsattack", hrdsattack.read_hrdsattack(chain(top, rest), attacks, dates))
+    return Reading("JSON records", jsonl.read_entries(path, chain(top, rest), codebooks, order))

@@ -1,0 +1,181 @@
+"""Rows under a header, from CSV, TSV or xlsx as people save them; and CSV that is safe to open."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO
+
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats import workbook
+from nightdesk.core.formats.date_column import DateColumn, DateOrder
+from nightdesk.core.formats.files import LARGEST_RECORD, Refusal, read_lines
+from nightdesk.core.formats.workbook import Cell
+from nightdesk.core.records import Record
+
+Columns = Mapping[str, Sequence[str]]
+"""Each column's name, and the other headings that it goes by, best first."""
+
+_Cells = tuple[str, list[str]]
+"""Where a row is, and what it holds."""
+
+_HEADER_WITHIN = 50
+_SEPARATORS = "\t,;|"  # A table of one column ties; the tab is the least likely to be in a cell.
+_FORMULA = re.compile(r"['\s]*[=+\-@]")
+_FORMULA_IF_SPLIT = re.compile(r"[;\t]\s*[=+\-@]")
+
+csv.field_size_limit(LARGEST_RECORD)
+
+
+class Row(Record, frozen=True):
+    where: str
+    """`line 12`, or `Sheet1, row 12`."""
+    cells: dict[str, str]
+    """As written, for every column that was asked for: empty if the file lacks it."""
+    extras: dict[str, str]
+    """The other cells that hold something, by heading."""
+
+
+def read_table(path: Path, columns: Columns, needed: Collection[str]) -> Iterator[Row | Refusal]:
+    """The rows under the header, which is the early row that names the most of `columns`.
+
+    It has to name at least one of `needed`. Headings match in any case and punctuation.
+    """
+    headed = False
+    for rows in _sheets(path, columns):
+        top = list(islice(rows, _HEADER_WITHIN))
+        at, positions = _find_header(top, columns)
+        if not positions.keys().isdisjoint(needed) and isinstance(header := top[at], tuple):
+            headed = True
+            yield from _under(header[1], positions, columns, chain(top[at + 1 :], rows))
+    if not headed:
+        raise NightdeskError(
+            f"{path} has no header row with a column named {' or '.join(needed)}. Add one."
+        )
+
+
+def columns_in(path: Path, columns: Columns) -> set[str]:
+    """Which of `columns` the file has."""
+    return {name for rows in _sheets(path, columns) for name in _find_header(rows, columns)[1]}
+
+
+def date_column(path: Path, columns: Columns, name: str, order: DateOrder | None) -> DateColumn:
+    def cells() -> Iterator[str]:
+        return (row.cells[name] for row in read_table(path, columns, [name]) if type(row) is Row)
+
+    return DateColumn(cells, order)
+
+
+def match_headings(headings: Iterable[str], columns: Columns) -> dict[str, int]:
+    """The position of each column that is among the headings."""
+    at: dict[str, int] = {}
+    for position, heading in enumerate(headings):
+        at.setdefault(_heading_key(heading), position)
+    return {
+        name: at[keys[0]]
+        for name, others in columns.items()
+        if (keys := [key for key in map(_heading_key, (name, *others)) if key in at])
+    }
+
+
+def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> int:
+    """Write the rows and count them. A would-be formula gets an apostrophe, which reading drops."""
+    plain = csv.writer(file, lineterminator="\n")
+    quoting = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    count = -1
+    for row in chain([header], rows):
+        cells = [f"'{cell}" if type(cell) is str and _FORMULA.match(cell) else cell for cell in row]
+        # LibreOffice also splits at a semicolon or a tab, unless the cell is quoted.
+        splits = _FORMULA_IF_SPLIT.search(",".join(cell for cell in row if type(cell) is str))
+        (quoting if splits else plain).writerow(cells)
+        count += 1
+    return count
+
+
+def _heading_key(heading: str) -> str:
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", heading[:100]).casefold()))
+
+
+def _find_header(rows: Iterable[_Cells | Refusal], columns: Columns) -> tuple[int, dict[str, int]]:
+    found = (
+        (at, match_headings(row[1], columns))
+        for at, row in enumerate(islice(rows, _HEADER_WITHIN))
+        if isinstance(row, tuple)
+    )
+    return max(found, key=lambda header: len(header[1]), default=(0, {}))
+
+
+def _sheets(path: Path, columns: Columns) -> Iterator[Iterator[_Cells | Refusal]]:
+    if workbook.is_workbook(path):
+        yield from workbook.read_sheets(path)
+        return
+    top = "".join(islice(read_lines(path), _HEADER_WITHIN))
+
+    def columns_found(separator: str) -> int:
+        return len(_find_header(_split(io.StringIO(top), separator), columns)[1])
+
+    yield _split(read_lines(path), max(_SEPARATORS, key=columns_found))
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[_Cells | Refusal]:
+    taken: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            taken.append(line)
+            yield line
+
+    # Without skipinitialspace, `a, "b, c"` would be three cells.
+    reader = csv.reader(remembered(), delimiter=separator, strict=True, skipinitialspace=True)
+    while True:
+        first = reader.line_num + 1
+        taken.clear()
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            if separator != "\t" or len(taken) > 1:
+                where = f"lines {first}-{reader.line_num}" if taken[1:] else f"line {first}"
+                yield Refusal(where, 'a quote is left open. Close it, and double any " inside.')
+                continue
+            cells = taken[0].rstrip("\n").split("\t")  # Many programs never quote a TSV.
+        unguarded = [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in cells]
+        yield f"line {first}", unguarded
+
+
+def _under(
+    header: list[str], at: dict[str, int], columns: Columns, rows: Iterable[_Cells | Refusal]
+) -> Iterator[Row | Refusal]:
+    blank = dict.fromkeys(columns, "")
+    others: dict[str, int] = {}
+    for position, heading in enumerate(map(str.strip, header)):
+        if position not in at.values():
+            unique = heading and heading not in others
+            others[heading if unique else f"column {position + 1}"] = position
+    width, adrift = len(header), False
+    for row in rows:
+        if isinstance(row, Refusal):
+            adrift = True  # What follows a broken quote may be the rest of its cell.
+            yield row
+            continue
+        where, cells = row
+        if cells == header or not "".join(cells).strip():
+            continue
+        if "".join(cells[width:]).strip() or (adrift and len(cells) < width):
+            yield Refusal(
+                where,
+                f"the header has {width} columns and this row has {len(cells)}. "
+                "Put quotes around any cell that holds the separator or a line break.",
+            )
+            continue
+        adrift = False
+        cells += [""] * (width - len(cells))
+        yield Row(
+            where,
+            blank | {name: cells[position] for name, position in at.items()},
+            {heading: cells[p] for heading, p in others.items() if cells[p].strip()},
+        )

@@ -1,0 +1,68 @@
+"""Lists of URLs, typed by a person or exported by GDELT. The next crawl fetches their text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats.articles import web_address
+from nightdesk.core.formats.entries import Entry
+from nightdesk.core.formats.files import Refusal, quoted, read_lines
+from nightdesk.core.records import Article
+
+CAMEO_CODES = ("14", "17", "18", "19", "20")
+"""Protest; and coercion, assault, fighting and mass violence."""
+
+_CAMEO_COLUMN = 26
+_FEWEST_GDELT_COLUMNS = 58
+_BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
+
+
+def is_url_list(lines: Sequence[str]) -> bool:
+    listed = [text for text in map(_listed, lines) if text]
+    urls = sum(web_address(text) is not None and len(text.split()) == 1 for text in listed)
+    return urls > 0 and 2 * urls >= len(listed) and all(len(text.split()) < 20 for text in listed)
+
+
+def read_url_list(path: Path) -> Iterator[Entry | Refusal]:
+    """A URL a line. What follows it after a space is its title."""
+    for number, line in enumerate(read_lines(path), 1):
+        if text := _listed(line):
+            first, *title = text.split(maxsplit=1)
+            yield _entry(f"line {number}", first, "".join(title))
+
+
+def cameo_codes(typed: str | None) -> tuple[str, ...]:
+    codes = tuple((typed or "").replace(",", " ").split()) or CAMEO_CODES
+    if not all(re.fullmatch("[0-9]{2,4}", code) for code in codes):
+        raise NightdeskError(f"{quoted(typed)} is not a list of CAMEO codes. Write it like 14,173.")
+    return codes
+
+
+def is_gdelt(first_line: str) -> bool:
+    cells = first_line.split("\t")
+    return len(cells) >= _FEWEST_GDELT_COLUMNS and cells[0].isdigit()
+
+
+def read_gdelt(path: Path, codes: Sequence[str]) -> Iterator[Entry | Refusal]:
+    """The source of each event whose CAMEO code begins with one of `codes`."""
+    for number, line in enumerate(read_lines(path), 1):
+        cells = line.rstrip("\n").split("\t")
+        if len(cells) < _FEWEST_GDELT_COLUMNS:
+            if line.strip():
+                yield Refusal(
+                    f"line {number}", "too few columns for a GDELT event. Fetch it again."
+                )
+        elif cells[_CAMEO_COLUMN].startswith(tuple(codes)):
+            yield _entry(f"line {number}", cells[-1])
+
+
+def _listed(line: str) -> str:
+    text = _BULLET.sub("", line.strip()).rstrip(",;").strip('"')
+    return "" if text.startswith(("#", "```")) else text
+
+
+def _entry(where: str, written: str, title: str = "") -> Entry | Refusal:
+    if url := web_address(written):
+        return Entry(where, Article(title=title, url=url))
+    return Refusal(where, f"{quoted(f'{written} {title}')} is not a URL.")

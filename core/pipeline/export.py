@@ -1,0 +1,273 @@
+"""Exports what people have reviewed, in any of the formats."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from io import TextIOWrapper
+from pathlib import Path
+from typing import IO
+
+from msgspec.structs import replace
+
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats import countlove_csv, countlove_json, hrdsattack, jsonl, sdg
+from nightdesk.core.formats.files import quoted
+from nightdesk.core.formats.geojson import write_geojson
+from nightdesk.core.formats.output import holds_a_database, written_whole
+from nightdesk.core.formats.tables import write_csv
+from nightdesk.core.formats.tidy import TidyTable, codebook_sheet
+from nightdesk.core.formats.workbook import write_workbook
+from nightdesk.core.pipeline.export_filter import ExportFilter, selection_for
+from nightdesk.core.pipeline.export_source import ExportSource
+from nightdesk.core.records import Record
+from nightdesk.core.store import exports
+from nightdesk.core.store.exports import Selection
+from nightdesk.core.text import counted
+
+__all__ = ["FORMATS", "ExportFilter", "Exported", "Format", "count_rows", "export", "formats_of"]
+
+EVERYTHING = ExportFilter()
+
+
+class Format(Record, frozen=True):
+    name: str
+    description: str
+    extension: str
+    noun: str
+    """What `count_rows` counts."""
+    write: Callable[[IO[bytes], ExportSource], int]
+    count: Callable[[Dataset, Selection], int]
+    full_copy: bool = False
+    """It holds the articles' text, and so the names, whether or not they are asked for."""
+    can_name: bool = True
+    only: Selection = Selection()
+    """The events that it has no way to show are left out."""
+    left_out: str = ""
+
+
+class Exported(Record, frozen=True):
+    format: Format
+    rows: int
+    path: Path | None
+    has_names: bool
+    withheld: int
+    """URLs, titles, venues and tags that were dropped for naming a victim."""
+    left_out: int
+    """Events that the format cannot show."""
+
+    def __str__(self) -> str:
+        where = f" to {self.path}" if self.path else ""
+        parts = [f"Wrote {counted(self.rows, self.format.noun)}{where}."]
+        if self.left_out:
+            parts.append(f"Left out: {self.left_out:,} {self.format.left_out}.")
+        if self.has_names:
+            parts.append("Victims' names are included: share it with care.")
+        else:
+            parts.append("Victims' names are left out.")
+        if self.withheld:
+            parts.append(f"So is every URL, title, venue or tag with one ({self.withheld:,}).")
+        return " ".join(parts)
+
+
+def export(
+    dataset: Dataset,
+    format: str,
+    out: Path | str | IO[bytes],
+    filter: ExportFilter = EVERYTHING,
+    with_names: bool = False,
+) -> Exported:
+    """Write to a path, whole or not at all, or to an open binary file."""
+    chosen = _format(dataset, format)
+    has_names = chosen.full_copy or (with_names and chosen.can_name)
+    path = Path(out) if isinstance(out, Path | str) else None
+    with dataset.store.read():
+        wanted = selection_for(dataset, filter)
+        selection = _narrowed(wanted, chosen)
+        source = ExportSource(dataset, selection, with_names=has_names)
+        with _opened(dataset, out, private=has_names) as file:
+            rows = chosen.write(file, source)
+        left_out = chosen.count(dataset, wanted) - rows if chosen.left_out else 0
+    withheld = source.withheld if chosen.can_name else 0
+    return Exported(chosen, rows, path, has_names, withheld, left_out)
+
+
+def count_rows(dataset: Dataset, format: str, filter: ExportFilter = EVERYTHING) -> int:
+    """How many rows `export` would write."""
+    chosen = _format(dataset, format)
+    with dataset.store.read():
+        return chosen.count(dataset, _narrowed(selection_for(dataset, filter), chosen))
+
+
+def formats_of(dataset: Dataset) -> dict[str, Format]:
+    """`FORMATS`, and a tidy table for each codebook that the team has written."""
+    own = (_tidy(name, f"A table of {name}") for name in dataset.all_codebooks)
+    return FORMATS | {each.name: each for each in own if each.name not in FORMATS}
+
+
+def _format(dataset: Dataset, name: str) -> Format:
+    formats = formats_of(dataset)
+    if name.lower() not in formats:
+        raise NightdeskError(
+            f"There is no format {quoted(name)}. Choose from: {', '.join(formats)}."
+        )
+    return formats[name.lower()]
+
+
+def _narrowed(selection: Selection, format: Format) -> Selection:
+    return replace(selection, status=format.only.status, located=format.only.located)
+
+
+def _opened(
+    dataset: Dataset, out: Path | str | IO[bytes], *, private: bool
+) -> AbstractContextManager[IO[bytes]]:
+    if not isinstance(out, Path | str):
+        return nullcontext(out)
+    path = Path(out)
+    if exports.is_part_of_database(dataset.store, path) or holds_a_database(path):
+        raise NightdeskError(f"{path} is a database, and was left untouched. Give another name.")
+    return written_whole(path, private=private)
+
+
+@contextmanager
+def _as_text(file: IO[bytes]) -> Iterator[IO[str]]:
+    text = TextIOWrapper(file, "utf-8", newline="")
+    try:
+        yield text
+    finally:
+        text.detach()
+
+
+def _tables(source: ExportSource) -> list[TidyTable]:
+    codebooks = source.dataset.all_codebooks.values()
+    return [TidyTable(codebook, with_names=source.with_names) for codebook in codebooks]
+
+
+def _write_jsonl(file: IO[bytes], source: ExportSource) -> int:
+    return jsonl.write_records(file, source.entries(), source.dataset.all_codebooks)
+
+
+def _write_tidy(name: str, file: IO[bytes], source: ExportSource) -> int:
+    codebook = source.dataset.all_codebooks[name]
+    sheet = TidyTable(codebook, with_names=source.with_names).sheet(source.events(codebook))
+    with _as_text(file) as text:
+        return write_csv(text, sheet.header, sheet.rows)
+
+
+def _write_xlsx(file: IO[bytes], source: ExportSource) -> int:
+    tables = _tables(source)
+    sheets = [table.sheet(source.events(table.codebook)) for table in tables]
+    return sum(write_workbook(file, [*sheets, codebook_sheet(tables, source.is_safe_tag)])[:-1])
+
+
+def _write_countlove_csv(file: IO[bytes], source: ExportSource) -> int:
+    protests = source.dataset.all_codebooks[countlove_csv.CODEBOOK]
+    categories = source.tags(protests)["category"]
+    with _as_text(file) as text:
+        return countlove_csv.write_countlove_csv(text, source.events(protests), categories)
+
+
+def _write_countlove_json(file: IO[bytes], source: ExportSource) -> int:
+    protests = source.dataset.all_codebooks[countlove_csv.CODEBOOK]
+    articles, events = source.linked_articles(protests), source.events(protests)
+    return countlove_json.write_countlove_json(
+        file, protests, source.tags(protests), articles, events
+    )
+
+
+def _write_hrdsattack(file: IO[bytes], source: ExportSource) -> int:
+    attacks = source.dataset.all_codebooks[hrdsattack.CODEBOOK]
+    return hrdsattack.write_hrdsattack(file, source.entries(attacks.name), attacks)
+
+
+def _write_sdg(file: IO[bytes], source: ExportSource) -> int:
+    attacks = source.dataset.all_codebooks[sdg.CODEBOOK]
+    rows = sdg.sdg_rows(attacks, (covered.event for covered in source.events(attacks)))
+    with _as_text(file) as text:
+        return write_csv(text, sdg.HEADER, rows)
+
+
+def _write_geojson(file: IO[bytes], source: ExportSource) -> int:
+    events = ((table, each) for table in _tables(source) for each in source.events(table.codebook))
+    return write_geojson(file, events)
+
+
+def _count_articles(codebook: str | None, dataset: Dataset, selection: Selection) -> int:
+    return exports.count_coded_articles(dataset.store, codebook, selection)
+
+
+def _count_events(name: str, dataset: Dataset, selection: Selection) -> int:
+    return exports.count_events(dataset.store, name, selection)
+
+
+def _count_tidy(name: str, dataset: Dataset, selection: Selection) -> int:
+    people = dataset.all_codebooks[name].people_field
+    return exports.count_events(dataset.store, name, selection, people.name if people else None)
+
+
+def _count_all(
+    count: Callable[[str, Dataset, Selection], int], dataset: Dataset, selection: Selection
+) -> int:
+    return sum(count(name, dataset, selection) for name in dataset.all_codebooks)
+
+
+def _count_sdg(dataset: Dataset, selection: Selection) -> int:
+    attacks = dataset.all_codebooks[sdg.CODEBOOK]
+    source = ExportSource(dataset, selection, with_names=False)
+    return len(sdg.sdg_rows(attacks, (covered.event for covered in source.events(attacks))))
+
+
+def _tidy(codebook: str, description: str) -> Format:
+    write, count = partial(_write_tidy, codebook), partial(_count_tidy, codebook)
+    return Format(f"{codebook}-csv", description, ".csv", "row", write, count)
+
+
+FORMATS = {
+    each.name: each
+    for each in (
+        _tidy("protests", "A table of protests: a row an event"),
+        _tidy("attacks", "A table of attacks: a row a victim"),
+        Format(
+            *("xlsx", "A workbook with both tables and the codebook", ".xlsx", "row"),
+            write=_write_xlsx,
+            count=partial(_count_all, _count_tidy),
+        ),
+        Format(
+            *("jsonl", "The team's full copy: every reviewed article", ".jsonl", "article"),
+            write=_write_jsonl,
+            count=partial(_count_articles, None),
+            full_copy=True,
+        ),
+        Format(
+            *("countlove-csv", "Count Love's table: held protests only", ".csv", "protest"),
+            write=_write_countlove_csv,
+            count=partial(_count_events, countlove_csv.CODEBOOK),
+            only=Selection(status="held"),
+            left_out="planned or cancelled",
+        ),
+        Format(
+            *("countlove-json", "Count Love's linked events and articles", ".json", "protest"),
+            write=_write_countlove_json,
+            count=partial(_count_events, countlove_csv.CODEBOOK),
+        ),
+        Format(
+            *("hrdsattack", "HRDsAttack's articles and labels: a full copy", ".json", "article"),
+            write=_write_hrdsattack,
+            count=partial(_count_articles, hrdsattack.CODEBOOK),
+            full_copy=True,
+        ),
+        Format(
+            *("sdg", "Counts of victims for SDG indicator 16.10.1", ".csv", "row"),
+            write=_write_sdg,
+            count=_count_sdg,
+            can_name=False,
+        ),
+        Format(
+            *("geojson", "Events as points, for a map", ".geojson", "point"),
+            write=_write_geojson,
+            count=partial(_count_all, _count_events),
+            only=Selection(located=True),
+            left_out="with no town that the gazetteer knows",
+        ),
+    )
+}

@@ -1,0 +1,120 @@
+"""`import` and `export`."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from nightdesk.core.errors import BusyError, NightdeskError, StorageError
+from nightdesk.core.text import clean_line
+from nightdesk.tui.commands.invocation import Invocation
+from nightdesk.tui.commands.progress import progress_bars
+
+if TYPE_CHECKING:
+    from nightdesk.core.formats.date_column import DateOrder
+
+_REFUSALS_SHOWN = 50
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--reviewed", is_flag=True, help="A person has checked the labels in these records.")
+@click.option(
+    "--date-order",
+    type=click.Choice(["day-first", "month-first"]),
+    help="How to read 03/04/2026, where its column does not show it.",
+)
+@click.option(
+    "--cameo",
+    metavar="CODES",
+    help="Which events of a GDELT export to take. Default: 14,17,18,19,20.",
+)
+@click.pass_obj
+def import_command(
+    invocation: Invocation,
+    files: tuple[Path, ...],
+    reviewed: bool,
+    date_order: "DateOrder | None",
+    cameo: str | None,
+) -> None:
+    """Add articles or earlier coding. Safe to repeat.
+
+    Reads JSON Lines, JSON, CSV, TSV, xlsx, saved pages, plain text, lists of URLs, GDELT exports,
+    Count Love's crawler database, CSV and JSON, and HRDsAttack's JSON, gzipped or not.
+    """
+    from nightdesk.core.formats.url_lists import cameo_codes
+    from nightdesk.core.pipeline.intake import import_file
+
+    if missing := [path for path in files if not path.exists()]:
+        raise NightdeskError(f"There is no file {missing[0]}. Check its path.")
+    codes = cameo_codes(cameo)
+    take = partial(import_file, invocation.open(create=True), date_order=date_order, codes=codes)
+    failed = False
+    for path in files:
+        try:
+            with progress_bars() as progress:
+                imported = take(path, invocation.coder, reviewed, progress=progress)
+        except (BusyError, StorageError):
+            raise
+        except (NightdeskError, OSError) as error:
+            _say(f"Error: {error}")
+            failed = True
+            continue
+        for refusal in imported.refusals[:_REFUSALS_SHOWN]:
+            _say(f"{path}, {refusal}")
+        if imported.refused > _REFUSALS_SHOWN:
+            _say(f"{path}: {imported.refused - _REFUSALS_SHOWN:,} more were refused.")
+        click.echo(clean_line(f"{path} ({imported.format}): {imported}"))
+        failed |= imported.failed
+    if failed:
+        sys.exit(1)
+
+
+@click.command("export")
+@click.argument("out", type=click.Path(dir_okay=False, allow_dash=True))
+@click.option(
+    "--format",
+    "format_name",
+    required=True,
+    metavar="FORMAT",
+    help="protests-csv, attacks-csv, xlsx, jsonl, countlove-csv, countlove-json, hrdsattack, "
+    "sdg or geojson.",
+)
+@click.option("--with-names", is_flag=True, help="Include victims' names, and what leads to them.")
+@click.option("--since", "--from", metavar="DATE", help="From 2026, 2026-03 or 2026-03-14 on.")
+@click.option("--until", "--to", metavar="DATE", help="Up to and including this date.")
+@click.option("--place", help="A country, a region or a town: Mexico, Ohio, 'Columbus, OH'.")
+@click.option("--tag", help="A tag, or a choice such as killing.")
+@click.option("--coder", help="Only what this coder reviewed.")
+@click.option("--count", is_flag=True, help="Print how many rows it would have, and write nothing.")
+@click.pass_obj
+def export_command(
+    invocation: Invocation,
+    out: str,
+    format_name: str,
+    with_names: bool,
+    count: bool,
+    **wanted: str | None,
+) -> None:
+    """Write what has been reviewed to OUT, or with - to standard output.
+
+    Victims' names are left out, except from the two full copies, jsonl and hrdsattack.
+    """
+    from nightdesk.core.pipeline.export import ExportFilter, count_rows, export
+
+    dataset = invocation.open()
+    if count:
+        click.echo(count_rows(dataset, format_name, ExportFilter(**wanted)))
+        return
+    if out == "-" and format_name.lower() == "xlsx" and sys.stdout.isatty():
+        raise NightdeskError("A workbook cannot be shown in a terminal. Give a file name.")
+    target = sys.stdout.buffer if out == "-" else out
+    exported = export(dataset, format_name, target, ExportFilter(**wanted), with_names)
+    sys.stdout.flush()
+    _say(str(exported))
+
+
+def _say(message: str) -> None:
+    click.echo(clean_line(message), err=True)
