@@ -200,7 +200,12 @@ def main():
         report_natural_twins(wire)
         report_edits(Path(temporary), stories)
     report_diff_times("wire", stories, pairs)
-    report_diff_times("2020 news", news, overlapping_pairs(news))
+    labelled = [
+        article
+        for name in ("attacks-train", "attacks-dev")
+        for article in read_articles(options.data / f"{name}.jsonl")
+    ]
+    report_diff_times("full-length", labelled, overlapping_pairs(labelled))
     report_long_diffs(news)
 
 

@@ -1,5 +1,7 @@
 """Gets a night ready for the desk: copies carried over, the queue ordered, the forms pre-filled."""
 
+from msgspec.structs import replace
+
 from nightdesk.core.codebook import gazetteer
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
@@ -16,6 +18,7 @@ class Prepared(Record, frozen=True):
     stories: int
     carried: int
     prefilled: int = 0
+    failed: int = 0
     models_problem: str | None = None
     """Why the forms were not pre-filled. The order stands all the same."""
 
@@ -25,26 +28,26 @@ class Prepared(Record, frozen=True):
             f"{counted(self.stories, 'story', 'stories')}. "
             f"{counted(self.carried, 'copy', 'copies')} carried over."
         )
-        return f"{said} {self.prefilled:,} pre-filled." if self.prefilled else said
+        if self.prefilled:
+            said += f" {self.prefilled:,} pre-filled."
+        if self.failed:
+            said += f" The model failed on {self.failed:,}, which will be tried again."
+        return said
 
 
 def prepare(dataset: Dataset, models: bool = True, progress: Progress = no_progress) -> Prepared:
     """Safe to repeat, to interrupt, and to run while coders work."""
     store = dataset.store
     carried = order_queue(dataset, progress)
-    prefilled, problem = 0, None
-    if models:
-        try:
-            prefilled = _prefill(dataset, progress)
-        except NightdeskError as error:
-            problem = str(error)
-            set_models_problem(store, problem)
-    waiting, stories = len(queue.waiting_ids(store)), signatures.count_stories(store)
-    return Prepared(waiting, stories, carried, prefilled, problem)
-
-
-def _prefill(dataset: Dataset, progress: Progress) -> int:
+    ordered = Prepared(len(queue.waiting_ids(store)), signatures.count_stories(store), carried)
+    if not models:
+        return ordered
     from nightdesk.core.pipeline.prefill import prefill
 
-    gazetteer.ensure()
-    return prefill(dataset, progress)
+    try:
+        gazetteer.ensure()
+    except NightdeskError as error:
+        set_models_problem(store, str(error))
+        return replace(ordered, models_problem=str(error))
+    done = prefill(dataset, progress)
+    return replace(ordered, prefilled=done.written, failed=done.failed, models_problem=done.problem)

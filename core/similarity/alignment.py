@@ -11,11 +11,15 @@ from nightdesk.core.similarity import nilsimsa
 from nightdesk.core.similarity.words import Paragraph
 
 # Nilsimsa only proposes a pair, since any two English paragraphs look somewhat alike to it.
-_LEAST_LIKENESS = 40
+_LEAST_LIKENESS = 32
 _LEAST_SHARED_WORDS = 0.45
+_MOSTLY_SHARED_WORDS = 0.7
+_EDGE_CHARACTERS = 20
+_PHRASES_IN_A_SENTENCE = 20
 # These keep a diff quick however long the articles are.
 _MOST_DIGESTS = 80
-_DIGESTED_BYTES = 320
+_DIGESTED_BYTES = 240
+_JUDGED_WORDS = 300
 _MOST_WORD_PAIRS = 3000 * 3000
 _ANCHOR_WORDS = 6
 
@@ -42,7 +46,9 @@ def align_paragraphs(old: list[Paragraph], new: list[Paragraph]) -> list[Passage
     """Paragraphs that were cut or added are in no passage."""
     unchanged = list(_unchanged(old, new))
     old, new = _unlinked(old, new, unchanged)
-    links = list(_reworded(old[:_MOST_DIGESTS], new[:_MOST_DIGESTS]))
+    links = list(_lightly_edited(old, new))
+    lone_old, lone_new = _unlinked(old, new, links)
+    links += _reworded(lone_old[:_MOST_DIGESTS], lone_new[:_MOST_DIGESTS])
     lone_old, lone_new = _unlinked(old, new, links)
     links += _parts_and_wholes(lone_old, new)
     links += [(whole, part) for part, whole in _parts_and_wholes(lone_new, old)]
@@ -67,6 +73,28 @@ def _unchanged(old: list[Paragraph], new: list[Paragraph]) -> Iterator[Link]:
             yield twins.popleft(), after
 
 
+def _lightly_edited(old: list[Paragraph], new: list[Paragraph]) -> Iterator[Link]:
+    """Most edited paragraphs still begin or end as no other does, which spares their digests."""
+    sharing: defaultdict[tuple[int, str], Passage] = defaultdict(lambda: Passage([], []))
+    for side, paragraphs in enumerate((old, new)):
+        for paragraph in paragraphs:
+            sharing[0, paragraph.wording[:_EDGE_CHARACTERS]][side].append(paragraph)
+            sharing[-1, paragraph.wording[-_EDGE_CHARACTERS:]][side].append(paragraph)
+    linked_old, linked_new = set(), set()
+    for befores, afters in sharing.values():
+        if len(befores) == len(afters) == 1:
+            before, after = befores[0], afters[0]
+            is_free = before.number not in linked_old and after.number not in linked_new
+            if is_free and _shared_words(before, after) >= _MOSTLY_SHARED_WORDS:
+                linked_old.add(before.number)
+                linked_new.add(after.number)
+                yield before, after
+
+
+def _shared_words(one: Paragraph, other: Paragraph) -> float:
+    return Indel.normalized_similarity(one.keys[:_JUDGED_WORDS], other.keys[:_JUDGED_WORDS])
+
+
 def _reworded(old: list[Paragraph], new: list[Paragraph]) -> Iterator[Link]:
     """Pair paragraphs by their Nilsimsa digests, the most alike first, wherever they moved to."""
     if not old or not new:
@@ -83,16 +111,14 @@ def _reworded(old: list[Paragraph], new: list[Paragraph]) -> Iterator[Link]:
     )
     free_old, free_new = set(range(len(old))), set(range(len(new)))
     for _, _, i, j in proposed:
-        if i in free_old and j in free_new:
-            openings = old[i].keys[:_DIGESTED_BYTES], new[j].keys[:_DIGESTED_BYTES]
-            if Indel.normalized_similarity(*openings) >= _LEAST_SHARED_WORDS:
-                free_old.remove(i)
-                free_new.remove(j)
-                yield old[i], new[j]
+        if i in free_old and j in free_new and _shared_words(old[i], new[j]) >= _LEAST_SHARED_WORDS:
+            free_old.remove(i)
+            free_new.remove(j)
+            yield old[i], new[j]
 
 
 def _parts_and_wholes(parts: list[Paragraph], wholes: list[Paragraph]) -> Iterator[Link]:
-    """Outlets split and join paragraphs: find the one that holds most of each part's phrases."""
+    """Outlets split and join paragraphs: find the one that holds much of each part."""
     if not parts:
         return
     holders: dict[tuple[str, ...], int] = {}
@@ -100,8 +126,9 @@ def _parts_and_wholes(parts: list[Paragraph], wholes: list[Paragraph]) -> Iterat
         holders.update(dict.fromkeys(_phrases(whole.keys, 3), index))
     for part in parts:
         votes = Counter(map(holders.get, _phrases(part.keys, 3)))
+        enough = max(2, min(_PHRASES_IN_A_SENTENCE, 0.4 * votes.total()))
         for holder, count in votes.most_common(2):
-            if holder is not None and count >= max(2, 0.4 * votes.total()):
+            if holder is not None and count >= enough:
                 yield part, wholes[holder]
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 
 from nightdesk.core.records import Record, Span
 from nightdesk.core.similarity.alignment import Passage, Run, align_paragraphs, align_words
-from nightdesk.core.similarity.matters import GRAVEST_FIRST, Matter, matter_of
+from nightdesk.core.similarity.matters import GRAVEST_FIRST, Matter, words_that_matter
 from nightdesk.core.similarity.words import Paragraph
 from nightdesk.core.text import paragraph_spans
 
@@ -179,12 +179,10 @@ class _Side:
     def what_matters(self, words: range, ordinary: set[str]) -> dict[Matter, str]:
         """The words of each kind, with an ellipsis between those that lie apart."""
         found: defaultdict[Matter, list[str]] = defaultdict(list)
-        previous = None
-        for index in words:
-            if kind := matter_of(index, self.words, self.keys, ordinary):
-                gap = "" if kind not in found else " " if kind == previous else " … "
-                found[kind].append(gap + self.words[index].strip())
-            previous = kind
+        marked = dict(words_that_matter(words, self.words, self.keys, ordinary))
+        for index, kind in marked.items():
+            gap = "" if kind not in found else " " if marked.get(index - 1) == kind else " … "
+            found[kind].append(gap + self.words[index].strip())
         return {kind: "".join(listed) for kind, listed in found.items()}
 
 

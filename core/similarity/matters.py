@@ -30,6 +30,7 @@ _DATES = listed("""
     overnight weekend week weeks month months year ago
 """)
 _BEFORE_A_DATE = listed("last next this")
+_LISTED = _NUMBERS | _NEGATIONS | _DATES | _BEFORE_A_DATE
 # Capitalised at the start of a sentence, and still nobody's name.
 _OPENERS = listed("""
     a about according advertisement after all also although an and another any as asked at because
@@ -58,10 +59,22 @@ def _fixed_matter(key: str) -> Matter | None:
     return "date" if key.removesuffix("'s") in _DATES else None
 
 
-def matter_of(
+def words_that_matter(
+    among: range, words: Sequence[str], keys: Sequence[str], ordinary: Container[str]
+) -> list[tuple[int, Matter]]:
+    """Which words matter, and why. `ordinary` has the words seen in lower case nearby."""
+    return [
+        (index, kind)
+        for index in among
+        # Most words are plain, and are passed over without a closer look.
+        if keys[index] in _LISTED or not (words[index].islower() and keys[index].isalpha())
+        if (kind := _matter_of(index, words, keys, ordinary))
+    ]
+
+
+def _matter_of(
     index: int, words: Sequence[str], keys: Sequence[str], ordinary: Container[str]
 ) -> Matter | None:
-    """Why a word matters, if it does. `ordinary` has the words seen in lower case nearby."""
     key = keys[index]
     if fixed := _fixed_matter(key):
         return "date" if fixed == "number" and _is_in_a_date(index, keys) else fixed

@@ -58,5 +58,5 @@ def digest(data: bytes) -> int:
 
 
 def likeness(one: int, other: int) -> int:
-    """From -128 to 128. Equal texts score 128, and unrelated English ones about 25."""
+    """From -128 to 128. Equal texts score 128, and unrelated English ones about 15."""
     return 128 - (one ^ other).bit_count()

@@ -12,7 +12,9 @@ Likeness = NDArray[np.uint16]
 ALIKE = 65_535
 
 # Two reports of one event, written apart, share about this much: names, titles and quotations.
-_SAME_STORY = 0.02 * ALIKE
+_SAME_STORY = 0.015 * ALIKE
+# Two orders of a story this close differ by a stock phrase or two shared with its neighbours.
+_AS_CLOSE = 0.995
 _STORIES_A_NIGHT = 8
 _STORY_LIMITS = (5, 40)
 
@@ -39,7 +41,7 @@ def _shortest_path(likeness: Likeness, rows: Sequence[int]) -> list[int]:
     for at, row in enumerate(rows):
         distances[at, :count] -= likeness[row, columns]
     np.fill_diagonal(distances, 0)
-    loop = fast_tsp.find_tour(distances, duration_seconds=0.02 + count / 4000)
+    loop = fast_tsp.find_tour(distances, duration_seconds=0.05 + count / 4000)
     cut = loop.index(count)
     return [rows[stop] for stop in loop[cut + 1 :] + loop[:cut]]
 
@@ -61,17 +63,13 @@ def _stories(likeness: Likeness, path: list[int], longest: int) -> Iterator[list
 def _fullest_first(
     likeness: Likeness, before: list[int], story: list[int], after: list[int], sizes: Sequence[int]
 ) -> list[int]:
-    """After the fullest copy the others are mostly cuts, which are quicker to check than news.
-
-    The story changes only if its articles stay as close to their like. Which unrelated article
-    lies next to it does not count.
-    """
+    """After the fullest copy the others are mostly cuts, which are quicker to check than news."""
 
     def closeness(order: list[int]) -> int:
-        links = (int(likeness[pair]) for pair in pairwise(before + order + after))
-        return sum(link for link in links if link >= _SAME_STORY)
+        return sum(int(likeness[pair]) for pair in pairwise(before + order + after))
 
     at = max(range(len(story)), key=lambda index: sizes[story[index]])
     moved = [story[at], *story[:at], *story[at + 1 :]]
     turned = story[at::-1] + story[at + 1 :]
-    return max(turned, moved, story, key=closeness)
+    best = max(turned, moved, key=closeness)
+    return best if closeness(best) >= _AS_CLOSE * closeness(story) else story
