@@ -15,6 +15,8 @@ from nightdesk.core.suggest.passes import Arrays
 from nightdesk.core.suggest.pretrained import ModelLoadError
 from nightdesk.core.suggest.trees import Trees
 
+SHIPPED = Path(__file__).parent
+
 
 class Heads(Record, frozen=True):
     linear: dict[str, Linear] = {}
@@ -22,6 +24,20 @@ class Heads(Record, frozen=True):
     arrays: dict[str, np.ndarray] = {}
     notes: dict[str, Any] = {}
     """Thresholds, word lists and the like: whatever JSON can hold."""
+    added: "Heads | None" = None
+    """The engine's own, for the fields and tags that a team added."""
+    learnt: frozenset[str] = frozenset()
+    """The fingerprints of the reviews behind these heads, which must never be used to test them."""
+
+
+def heads_path(folder: Path, codebook: str) -> Path:
+    return folder / codebook / "heads.safetensors"
+
+
+def heads_in(folder: Path, codebook: str = "*") -> dict[str, Heads]:
+    """Whatever has been trained into a folder, by codebook."""
+    pattern = str(heads_path(Path(), codebook))
+    return {path.parent.name: load_heads(path) for path in sorted(folder.glob(pattern))}
 
 
 def pack_heads(heads: Heads) -> bytes:
@@ -34,7 +50,7 @@ def pack_heads(heads: Heads) -> bytes:
         tensors[str(len(tensors))] = np.ascontiguousarray(value)
         return str(len(tensors) - 1)
 
-    layout = msgspec.json.encode(heads, enc_hook=set_aside).decode()
+    layout = msgspec.json.encode(heads, enc_hook=set_aside, order="deterministic").decode()
     return save(tensors, metadata={"heads": layout})
 
 

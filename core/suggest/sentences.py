@@ -31,7 +31,7 @@ def _english() -> "Language":
     english = spacy.blank("en")
     english.add_pipe("sentencizer")
     for word in _ABBREVIATION.split("|"):
-        english.tokenizer.add_special_case(f"{word}.", [{"ORTH": f"{word}."}])  # type: ignore[attr-defined]
+        english.tokenizer.add_special_case(f"{word}.", [{"ORTH": f"{word}."}])  # type: ignore[union-attr]
     return english
 
 

@@ -1,9 +1,11 @@
 """What the module that knows one codebook's events offers to the engine."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from importlib import import_module
+from typing import Protocol, cast
 
 from nightdesk.core.codebook import Codebook
+from nightdesk.core.codebook.loader import BUILT_IN
 from nightdesk.core.records import Suggestion
 from nightdesk.core.suggest.heads import Heads
 from nightdesk.core.suggest.reader import Reader
@@ -22,3 +24,10 @@ class Suggester(Protocol):
         self, readings: Sequence[Reading], reader: Reader, codebook: Codebook, heads: Heads
     ) -> list[Suggestion]:
         """One for each reading. The engine fills in `model`, and any field that a team added."""
+
+
+def suggester_for(codebook: str) -> Suggester | None:
+    """None for a team's own codebook, which has only the heads for added fields."""
+    if codebook not in BUILT_IN:
+        return None
+    return cast(Suggester, import_module(f"nightdesk.core.suggest.{codebook}"))

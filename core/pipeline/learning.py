@@ -1,0 +1,132 @@
+"""Refits the default engine on reviews, and replaces it only if the refit is no worse."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from nightdesk.core.codebook import Codebook
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.pipeline.labelled import reviewed_by_team, stories_of
+from nightdesk.core.records import CodedArticle, Record
+from nightdesk.core.store.training import latest_review_id, note_training, read_since_training
+from nightdesk.core.suggest.choosing import Models
+from nightdesk.core.suggest.engine import ARTICLES_PER_READ
+from nightdesk.core.suggest.heads import SHIPPED, Heads, heads_in, heads_path, save_heads
+from nightdesk.core.suggest.language import is_readable
+from nightdesk.core.suggest.model import Progress, no_progress
+from nightdesk.core.suggest.reader import Reader
+from nightdesk.core.suggest.reading import Example
+from nightdesk.core.suggest.training import (
+    FEWEST_HELD_OUT,
+    FEWEST_REVIEWS,
+    fingerprint,
+    fit_heads,
+    hold_out,
+    try_refit,
+)
+from nightdesk.core.text import counted
+
+MOST_REVIEWS = 2000
+"""The latest ones under each codebook, so that a refit does not slow as the years go by."""
+
+
+class Outcome(Record, frozen=True):
+    codebook: str
+    message: str
+    saved: bool = False
+    too_few: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.codebook}: {self.message}"
+
+
+@dataclass(frozen=True)
+class Training:
+    models: Models
+    out: Path | None = None
+    """Where the heads go. By default they become the team's model."""
+    fresh: bool = False
+    """Start from nothing, rather than from the shipped heads."""
+    force: bool = False
+    """Replace the heads without a trial."""
+    progress: Progress = no_progress
+
+    def train(
+        self, coded: Sequence[CodedArticle], codebooks: Mapping[str, Codebook]
+    ) -> list[Outcome]:
+        readable = [each for each in coded if is_readable(each.article)]
+        return [
+            self._train([each for each in readable if name in each.reports], codebook)
+            for name, codebook in codebooks.items()
+        ]
+
+    def _train(self, coded: Sequence[CodedArticle], codebook: Codebook) -> Outcome:
+        name, reader = codebook.name, self.models.reader
+        if len(coded) < FEWEST_REVIEWS:
+            message = (
+                f"Too few reviews to learn from: {len(coded)} with English text, and it takes "
+                f"{FEWEST_REVIEWS}. Review more articles, or train on a labelled file."
+            )
+            return Outcome(name, message, too_few=True)
+        folder = self.out or self.models.home_of("default")
+        shipped = heads_in(SHIPPED, name).get(name)
+        prior = shipped if shipped and not self.fresh else Heads()
+        current = None if self.force else heads_in(folder, name).get(name)
+        on_trial = not self.force and (current is not None or self.out is None)
+        current = current or shipped
+        prints = {fingerprint(each.article, each.reports[name], codebook) for each in coded}
+        if on_trial and current and prints <= current.learnt:
+            return Outcome(name, f"Nothing to do: the model has learnt all {len(coded):,} reviews.")
+        examples = read_examples(coded, name, reader, self.progress)
+        task, verdict = f"Fitting {name}", ""
+        self.progress(task, 0, 2)
+        if on_trial:
+            held = hold_out(examples, stories_of(coded), codebook, current or Heads())
+            if len(held) < FEWEST_HELD_OUT:
+                message = (
+                    f"Too few new reviews to test a refit on: {len(held)} of separate stories, "
+                    f"and it takes {FEWEST_HELD_OUT}. Review more articles."
+                )
+                return Outcome(name, message, too_few=True)
+            trial = try_refit(examples, held, reader, codebook, prior, current)
+            verdict = (
+                f" On {trial.reviews} held-out reviews, the refit left "
+                f"{counted(trial.edits_after, 'edit')} to make, against {trial.edits_now:,} before."
+            )
+            if not trial.passed:
+                return Outcome(name, f"Kept the current model.{verdict}")
+        self.progress(task, 1, 2)
+        save_heads(fit_heads(examples, reader, codebook, prior), heads_path(folder, name))
+        self.progress(task, 2, 2)
+        if prints <= prior.learnt:
+            verdict += " The shipped heads had learnt them already: --fresh starts from nothing."
+        message = f"Learnt from {len(examples):,} reviews, and saved in {folder}.{verdict}"
+        return Outcome(name, message, saved=True)
+
+    def train_on_team(self, dataset: Dataset) -> list[Outcome]:
+        latest = latest_review_id(dataset.store)
+        outcomes = self.train(reviewed_by_team(dataset, MOST_REVIEWS), dataset.codebooks)
+        if self.out is None and not all(outcome.too_few for outcome in outcomes):
+            note_training(dataset.store, latest)
+        return outcomes
+
+
+def retrain_if_due(dataset: Dataset, progress: Progress = no_progress) -> list[Outcome]:
+    """Trains once `retrain_after_reviews` articles have been read since the last attempt."""
+    if read_since_training(dataset.store) < dataset.settings.retrain_after_reviews:
+        return []
+    models = Models(dataset.folder, dataset.settings)
+    return Training(models, progress=progress).train_on_team(dataset)
+
+
+def read_examples(
+    coded: Sequence[CodedArticle], codebook: str, reader: Reader, progress: Progress = no_progress
+) -> list[Example]:
+    examples: list[Example] = []
+    for start in range(0, len(coded), ARTICLES_PER_READ):
+        progress(f"Reading for {codebook}", start, len(coded))
+        part = coded[start : start + ARTICLES_PER_READ]
+        readings = reader.read([each.article for each in part])
+        examples += map(Example, readings, (each.reports[codebook] for each in part))
+    progress(f"Reading for {codebook}", len(coded), len(coded))
+    return examples

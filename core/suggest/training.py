@@ -1,0 +1,108 @@
+"""Refits one codebook's heads, and lets held-out reviews say whether that was an improvement."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from hashlib import blake2b
+
+import msgspec
+from msgspec.structs import replace
+
+from nightdesk.core.codebook import Codebook
+from nightdesk.core.records import Article, Record, Report
+from nightdesk.core.suggest.added import fit_added
+from nightdesk.core.suggest.engine import decide
+from nightdesk.core.suggest.heads import Heads
+from nightdesk.core.suggest.reader import Reader
+from nightdesk.core.suggest.reading import Example
+from nightdesk.core.suggest.scoring import Case, case_of, count_edits
+from nightdesk.core.suggest.suggester import suggester_for
+
+FEWEST_REVIEWS = 20
+FEWEST_HELD_OUT = 10
+_HELD_OUT_SHARE = 0.25
+
+
+class Trial(Record, frozen=True):
+    """The edits that coders would have made on the held-out reviews."""
+
+    reviews: int
+    edits_now: int
+    edits_after: int
+
+    @property
+    def passed(self) -> bool:
+        return self.edits_after <= self.edits_now
+
+
+def fingerprint(article: Article, reports: Sequence[Report], codebook: Codebook) -> str:
+    """Tells a review from any other, wherever it is stored, and gives nothing of it away."""
+    shown = [
+        [
+            field.kind.show(report.values[field.name])
+            for field in codebook.fields
+            if field.name in report.values
+        ]
+        for report in reports
+    ]
+    return blake2b(msgspec.json.encode([article.text, shown]), digest_size=6).hexdigest()
+
+
+def fit_heads(
+    examples: Sequence[Example], reader: Reader, codebook: Codebook, prior: Heads
+) -> Heads:
+    """`prior` brought up to date with the examples that it has not learnt from already."""
+    prints = _fingerprints(examples, codebook)
+    unlearnt = [
+        each for each, mark in zip(examples, prints, strict=True) if mark not in prior.learnt
+    ]
+    suggester = suggester_for(codebook.name)
+    heads = suggester.fit(unlearnt, reader, codebook, prior) if suggester and unlearnt else prior
+    return replace(heads, added=fit_added(examples, codebook), learnt=prior.learnt.union(prints))
+
+
+def hold_out(
+    examples: Sequence[Example], stories: Sequence[int], codebook: Codebook, current: Heads
+) -> set[int]:
+    """Positions of whole stories that `current` has never seen: a quarter of those, or ten."""
+    prints = _fingerprints(examples, codebook)
+    members = defaultdict(list)
+    for position, story in enumerate(stories):
+        members[story].append(position)
+    unseen = [m for m in members.values() if current.learnt.isdisjoint(prints[n] for n in m)]
+    wanted = max(FEWEST_HELD_OUT, _HELD_OUT_SHARE * sum(map(len, unseen)))
+    held: set[int] = set()
+    for copies in sorted(unseen, key=lambda copies: prints[copies[0]]):  # as good as at random
+        if len(held) < wanted and 2 * (len(held) + len(copies)) <= len(examples):
+            held.update(copies)
+    return held
+
+
+def try_refit(
+    examples: Sequence[Example],
+    held: set[int],
+    reader: Reader,
+    codebook: Codebook,
+    prior: Heads,
+    current: Heads | None,
+) -> Trial:
+    """Fit on the others, and compare with `current`, or else a blank form, on those held out."""
+    others = [example for position, example in enumerate(examples) if position not in held]
+    tests = [examples[position] for position in sorted(held)]
+
+    def edits(heads: Heads | None) -> int:
+        return count_edits(codebook, cases_for(tests, reader, codebook, heads))
+
+    return Trial(len(tests), edits(current), edits(fit_heads(others, reader, codebook, prior)))
+
+
+def cases_for(
+    examples: Sequence[Example], reader: Reader, codebook: Codebook, heads: Heads | None
+) -> list[Case]:
+    if heads is None:
+        return [Case(tuple(report.values for report in each.reports)) for each in examples]
+    suggestions = decide([example.reading for example in examples], reader, codebook, heads)
+    return list(map(case_of, (example.reports for example in examples), suggestions))
+
+
+def _fingerprints(examples: Sequence[Example], codebook: Codebook) -> list[str]:
+    return [fingerprint(each.reading.article, each.reports, codebook) for each in examples]
