@@ -5,7 +5,7 @@ from urllib.parse import quote, urlsplit, urlunsplit
 
 _TRACKING = re.compile(
     r"utm_.*|mc_[ce]id|_ga|_gl|_hs(enc|mi)|(fb|g|d|ms|tw|y)(cl|clk)id|igshid|mkt_tok|cmpid|ocid"
-    r"|ncid|icid|smid|smtyp|ito|ns_.*|at_(medium|campaign|custom\d)|ref_src|xtor|wt\.mc_id",
+    r"|ncid|icid|smid|smtyp|ito|ns_.*|at_(medium|campaign|custom\d)|ref_src|xtor|wt[._]mc(_id)?|cmp|taid",
     re.IGNORECASE,
 )
 _URL_PUNCTUATION = "%/:=&?~+!$,;'@()*[]"

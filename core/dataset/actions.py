@@ -87,9 +87,8 @@ def _events_changed(dataset: Dataset, change: Change) -> list[int]:
             return [int(change.key[0])]
         case "person":
             codes = [str(change.key[0]), *sides]
-            terms = [
-                (PERSON_TERM, code) for code in codes + [*map(Renames.load(store).person, codes)]
-            ]
+            codes += [*map(Renames.load(store).person, codes)]
+            terms = [(PERSON_TERM, code) for code in codes]
         case "tag":
             renamed = [replaced_by for _, replaced_by, _ in sides if replaced_by]
             names = [str(change.key[0]), *renamed] if renamed else []

@@ -13,8 +13,9 @@ def event_values(
     codebook: Codebook, reports: Sequence[tuple[int, Values]], choices: Mapping[str, Choice]
 ) -> Values:
     """`reports` pairs each article's id with what it reports, oldest first."""
+    combinable = codebook.combinable([values for _, values in reports])
     by_status = [
-        [values for _, values in reports if codebook.status(values) == status]
+        [values for values in combinable if codebook.status(values) == status]
         for status in sorted(_WEIGHT, key=_WEIGHT.__getitem__, reverse=True)
     ]
     combined: Values = {}
@@ -53,8 +54,8 @@ def people_in(values: Values) -> list[Person]:
 
 
 def _first_of_kind(codebook: Codebook, values: Values, kind: str) -> Value | None:
-    names = (field.name for field in codebook.fields if field.kind.name == kind)
-    return values.get(next(names, ""))
+    field = codebook.field_of_kind(kind)
+    return values.get(field.name) if field else None
 
 
 def _names(codebook: Codebook) -> set[str]:

@@ -11,8 +11,8 @@ from nightdesk.core.store.changesets import Change, Changeset, ChangesetKind
 
 class Reverted(Record, frozen=True):
     description: str
-    changeset_id: int
-    """The changeset that was taken back."""
+    first_changeset_id: int
+    """The action itself, however often it has been undone and redone."""
     decided_articles: tuple[int, ...]
     """The articles that it decided or asked about."""
 
@@ -65,7 +65,9 @@ def _revert(dataset: Dataset, target: Changeset, kind: ChangesetKind) -> Reverte
         for change in changes
         if change.cell in ("standing", "question")
     }
-    return Reverted(target.description, target.id, tuple(sorted(decided)))
+    return Reverted(
+        target.description, changesets.first_of(store, target.id), tuple(sorted(decided))
+    )
 
 
 def _in_the_way(store: Store, target: Changeset, change: Change, kind: str) -> ConflictError:

@@ -29,11 +29,15 @@ def article_from_row(row: sqlite3.Row) -> Article:
     )
 
 
-def get_article(store: Store, article_id: int) -> Article:
+def find_article(store: Store, article_id: int) -> Article | None:
     row = store.one("SELECT * FROM articles WHERE id = ?", [article_id])
-    if row is None:
+    return article_from_row(row) if row else None
+
+
+def get_article(store: Store, article_id: int) -> Article:
+    if (article := find_article(store, article_id)) is None:
         raise NightdeskError(f"There is no article #{article_id}.")
-    return article_from_row(row)
+    return article
 
 
 def get_articles(store: Store, article_ids: Iterable[int]) -> list[Article]:

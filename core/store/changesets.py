@@ -88,3 +88,10 @@ def history(store: Store, kind: Subject, numbers: Iterable[int]) -> list[Changes
         [kind, to_json(list(numbers))],
     )
     return [Changeset(*row) for row in rows]
+
+
+def first_of(store: Store, changeset_id: int) -> int:
+    """The action at the start of a chain of undos and redos."""
+    while earlier := store.value("SELECT reverts FROM changesets WHERE id = ?", [changeset_id]):
+        changeset_id = earlier
+    return changeset_id

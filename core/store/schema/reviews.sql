@@ -16,6 +16,7 @@ CREATE TABLE reviews (
     shown TEXT
 );
 CREATE INDEX reviews_article ON reviews (article_id);
+CREATE INDEX reviews_made ON reviews (made) WHERE how != 'imported';
 CREATE INDEX reviews_source ON reviews (source_article_id) WHERE source_article_id IS NOT NULL;
 
 CREATE TABLE reports (

@@ -1,0 +1,96 @@
+"""A coder's unfinished work on an article, saved on every change."""
+
+from typing import Literal
+
+import msgspec
+
+from nightdesk.core.dataset.decisions import Decision
+from nightdesk.core.desk.form import Form
+from nightdesk.core.errors import StorageError
+from nightdesk.core.records import Record, Sample, Values
+from nightdesk.core.store.drafts import DraftFolder
+
+Purpose = Literal["field", "cell", "person", "clone", "match", "note"]
+
+
+class Typing(Record, frozen=True):
+    """An open input: what it is for, and what is in it."""
+
+    purpose: Purpose
+    field: str | None = None
+    text: str = ""
+
+
+class Prefilled(Record, frozen=True):
+    """What a model put on the form under one codebook."""
+
+    model: str
+    values: tuple[Values, ...]
+
+
+class Draft(Record, frozen=True):
+    article_key: str
+    """After a restore, the article's number may belong to another article."""
+    form: Form
+    earlier: tuple[Form, ...] = ()
+    """What undo goes back through."""
+    typing: Typing | None = None
+    prefilled: dict[str, Prefilled] = {}
+    sample: Sample | None = None
+    second_review: bool = False
+    seen: tuple[int, ...] = ()
+    settles: tuple[int, ...] = ()
+    """The standing reviews and the open questions, as the article was opened."""
+    seconds: float = 0
+    keys: int = 0
+    reopened: bool = False
+    """It holds a decision that was undone, and so is worth keeping even without an edit."""
+    pending: Decision | None = None
+    """Decided, but not yet known to be in the database."""
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.earlier or self.typing or self.pending or self.reopened)
+
+
+class Drafts:
+    """One coder's drafts. What the disk refuses is held in memory until it can be written."""
+
+    def __init__(self, folder: DraftFolder, coder: str) -> None:
+        self._folder = folder
+        self._coder = coder
+        self._unsaved: dict[int, Draft | None] = {}
+        self.problem: str | None = None
+
+    def articles(self) -> list[int]:
+        """Those with a draft, latest first."""
+        known = dict.fromkeys([*self._unsaved, *self._folder.drafted_by(self._coder)])
+        return [each for each in known if self._unsaved.get(each, True)]
+
+    def load(self, article_id: int, article_key: str) -> Draft | None:
+        if article_id in self._unsaved:
+            return self._unsaved[article_id]
+        content = self._folder.load(self._coder, article_id)
+        try:
+            draft = msgspec.json.decode(content, type=Draft) if content else None
+        except msgspec.DecodeError:  # cut short by a power failure
+            return None
+        return draft if draft and draft.article_key == article_key else None
+
+    def save(self, article_id: int, draft: Draft | None) -> None:
+        """None discards the article's draft."""
+        self._unsaved[article_id] = draft
+        self.flush()
+
+    def flush(self) -> None:
+        self.problem = None
+        for article_id, draft in list(self._unsaved.items()):
+            try:
+                if draft:
+                    self._folder.save(self._coder, article_id, msgspec.json.encode(draft))
+                else:
+                    self._folder.discard(self._coder, article_id)
+            except StorageError as error:
+                self.problem = str(error)
+            else:
+                del self._unsaved[article_id]

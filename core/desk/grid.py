@@ -1,0 +1,91 @@
+"""Edits to the people of an event, who are shown as a grid with a row each."""
+
+from collections.abc import Collection, Sequence
+
+from msgspec.structs import replace
+
+from nightdesk.core.codebook import Field
+from nightdesk.core.codebook.names import name_likeness
+from nightdesk.core.dataset.people import name_of
+from nightdesk.core.desk.edits import focused_field
+from nightdesk.core.desk.form import Cursor, Form
+from nightdesk.core.desk.known import Known
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import Person, Value
+
+
+class Grid:
+    """The people field under the cursor. Each method gives the form after an edit."""
+
+    def __init__(self, known: Known, form: Form) -> None:
+        self.form = form
+        self.entry, self.field = focused_field(known, form)
+        self.codebook = known.codebook(self.entry)
+        self.rows = self.entry.people(self.field.name)
+        self.row = min(form.cursor.row or 0, max(0, len(self.rows) - 1))
+
+    @property
+    def person(self) -> Person:
+        if not self.rows:
+            raise NightdeskError(f"There are no {self.field.label} yet. Add one first.")
+        return self.rows[self.row]
+
+    def column(self, name: str) -> Field:
+        for column in self.field.fields:
+            if column.name == name:
+                return column
+        raise NightdeskError(f"The {self.field.label} have no column {name}.")
+
+    def at_row(self, step: int) -> Form:
+        return self.form.at(self._cursor((self.row + step) % max(1, len(self.rows))))
+
+    def with_cell(self, column: str, value: Value | None) -> Form:
+        return self.with_person(_with_column(self.person, column, value))
+
+    def with_person(self, person: Person) -> Form:
+        return self._with_rows(
+            [*self.rows[: self.row], person, *self.rows[self.row + 1 :]], self.row
+        )
+
+    def with_column_for_all(self, column: str) -> Form:
+        if column == "name":
+            raise NightdeskError("A name belongs to one row.")
+        value = self.person.values.get(column)
+        return self._with_rows([_with_column(row, column, value) for row in self.rows], self.row)
+
+    def adding(self, person: Person) -> Form:
+        return self._with_rows([*self.rows, person], len(self.rows))
+
+    def removing(self, marked: Collection[int]) -> Form:
+        chosen = self._chosen(marked)
+        left = [row for index, row in enumerate(self.rows) if index not in chosen]
+        return self._with_rows(left, min(self.row, len(left) - 1))
+
+    def moving_to_new_event(self, marked: Collection[int]) -> Form:
+        """The new event is the same in all else, which the coder then corrects."""
+        moved = tuple(self.rows[index] for index in sorted(self._chosen(marked)))
+        if len(moved) == len(self.rows):
+            raise NightdeskError("That would move every row. Mark only those of the other event.")
+        form = self.removing(marked)
+        source = form.entry(self.entry.key)
+        new = replace(source, values=source.values | {self.field.name: moved}, extras={})
+        return form.adding(new.linked_to(None), after=source)
+
+    def _chosen(self, marked: Collection[int]) -> Collection[int]:
+        return marked or [self.rows.index(self.person, self.row)]
+
+    def _with_rows(self, rows: Sequence[Person], row: int) -> Form:
+        entry = self.entry.with_value(self.codebook, self.field.name, tuple(rows))
+        return self.form.with_entry(entry).at(self._cursor(row if rows else None))
+
+    def _cursor(self, row: int | None) -> Cursor:
+        return Cursor(self.entry.key, self.field.name, row)
+
+
+def _with_column(person: Person, column: str, value: Value | None) -> Person:
+    values = {name: old for name, old in person.values.items() if name != column}
+    if value is not None and value not in ((), ""):
+        values[column] = value
+    # A respelled name is the same person; another name is not.
+    respelled = column != "name" or name_likeness(name_of(person) or "", str(value or "")) > 0.85
+    return Person(values, person.code if respelled else None)

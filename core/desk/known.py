@@ -1,0 +1,108 @@
+"""What the dataset already knows that bears on the form, looked up once and not on every key."""
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, TypeVar
+
+import msgspec
+
+from nightdesk.core.codebook import Codebook, Context, Field
+from nightdesk.core.codebook.places import parse_location
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.event_values import place_in
+from nightdesk.core.dataset.events import get_event, values_if_linked
+from nightdesk.core.dataset.matching import Match, Namesake, find_matches, find_namesakes
+from nightdesk.core.dataset.renames import tag_fields
+from nightdesk.core.desk.form import Entry
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import Article, Event, Person, Value, Values
+from nightdesk.core.store.candidates import latest_events
+from nightdesk.core.store.tags import team_tags, term_counts
+
+Found = TypeVar("Found")
+RECENT_EVENTS = 300
+
+
+class Known:
+    def __init__(self, dataset: Dataset, article: Article) -> None:
+        self.dataset = dataset
+        self.article = article
+        self.codebooks: Mapping[str, Codebook] = dataset.codebooks
+        self._found: dict[Hashable, Any] = {}
+
+    def forget(self) -> None:
+        """Somebody else has written to the database."""
+        self._found.clear()
+
+    def codebook(self, entry: Entry) -> Codebook:
+        return self.dataset.all_codebooks[entry.codebook]
+
+    def event(self, reference: int | str | None) -> Event | None:
+        def find() -> Event | None:
+            try:
+                return get_event(self.dataset, reference) if reference else None
+            except NightdeskError:
+                return None
+
+        return self._once(("event", reference), find)
+
+    def matches(self, entry: Entry) -> list[Match]:
+        key = ("matches", entry.codebook, msgspec.json.encode(entry.values))
+        return self._once(
+            key, lambda: find_matches(self.dataset, self.codebook(entry), entry.values)
+        )
+
+    def namesakes(self, person: Person) -> list[Namesake]:
+        key = ("namesakes", person.values.get("name"))
+        return self._once(key, lambda: find_namesakes(self.dataset, person))
+
+    def outcome(self, entry: Entry) -> Values:
+        """The values that the entry's event will end up with."""
+        event = self.event(entry.event_id)
+        if event is None:
+            return entry.values
+        return self._once(
+            ("outcome", event.id, entry.stands, msgspec.json.encode(entry.values)),
+            lambda: values_if_linked(
+                self.dataset, event, self.article.id, entry.values, entry.stands
+            ),
+        )
+
+    def recent_values(self, entry: Entry, field: Field) -> list[Value]:
+        """The values that the team has given this field lately, latest first."""
+
+        def find() -> list[Value]:
+            events = latest_events(self.dataset.store, entry.codebook, RECENT_EVENTS)
+            return list(
+                dict.fromkeys(e.values[field.name] for e in events if field.name in e.values)
+            )
+
+        return self._once(("recent", entry.codebook, field.name), find)
+
+    def context(self, entry: Entry, field: Field) -> Context:
+        """What typed input is read against."""
+        codebook, article = self.codebook(entry), self.article
+        if field.kind.name == "tags":
+            return self._once(("tags", entry.codebook), lambda: tag_context(self.dataset, codebook))
+        near = None
+        if field.kind.name == "place":
+            near = (
+                parse_location(article.town) if article.town else place_in(codebook, entry.values)
+            )
+        return Context(
+            today=article.published or article.crawled,
+            planned=codebook.status(entry.values) != "held",
+            near=near,
+        )
+
+    def _once(self, key: Hashable, find: Callable[[], Found]) -> Found:
+        if key not in self._found:
+            self._found[key] = find()
+        found: Found = self._found[key]
+        return found
+
+
+def tag_context(dataset: Dataset, codebook: Codebook) -> Context:
+    own = team_tags(dataset.store)
+    used = [tag for field in tag_fields(codebook) for tag in term_counts(dataset.store, field)]
+    retired = frozenset(name for name, tag in own.items() if tag.retired or tag.replaced_by)
+    return Context(tags=list(dict.fromkeys([*used, *own])), retired=retired)

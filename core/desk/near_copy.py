@@ -1,0 +1,196 @@
+"""A near-copy starts from its source's review, with a stop at whatever its changes may touch."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from nightdesk.core.codebook import Codebook, Context, Field
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.carry_over import may_carry_over
+from nightdesk.core.dataset.event_values import place_in
+from nightdesk.core.dataset.matching import likeness
+from nightdesk.core.dataset.people import name_of
+from nightdesk.core.dataset.reviews import reviews_of
+from nightdesk.core.desk.form import LINK, Entry, Form
+from nightdesk.core.desk.prefill import entries_of, suggested_entry
+from nightdesk.core.records import Article, Neighbour, Record, Review, Span, Suggestion, Value
+from nightdesk.core.similarity.diff import Change, Diff, diff_articles
+from nightdesk.core.store.articles import get_article
+from nightdesk.core.store.copies import reviewed_neighbour
+
+# The kinds of field that each kind of change can make wrong.
+_AT_RISK = {
+    "number": ("size", "number", "people"),
+    "date": ("date", "status"),
+    "name": ("place", "people"),
+    "negation": ("status", "choices", "flag", "tags"),
+}
+
+
+class NearCopy(Record, frozen=True):
+    source: Article
+    reviews: Mapping[str, Review]
+    likeness: Neighbour
+    diff: Diff
+    changes: tuple[Change, ...]
+    """Those that matter, in the title and the text."""
+    same_days: bool
+
+
+def find_near_copy(dataset: Dataset, article: Article) -> NearCopy | None:
+    neighbour = reviewed_neighbour(dataset.store, article.id)
+    if neighbour is None or not article.text:
+        return None
+    source = get_article(dataset.store, neighbour.other_id)
+    diff = diff_articles(source.text or "", article.text)
+    changes = (
+        diff.changes_that_matter + diff_articles(source.title, article.title).changes_that_matter
+    )
+    reviews = reviews_of(dataset, source.id)
+    return NearCopy(source, reviews, neighbour, diff, changes, may_carry_over(article, source))
+
+
+def with_earlier_review(
+    form: Form, codebook: Codebook, article: Article, copy: NearCopy, suggestion: Suggestion | None
+) -> Form:
+    earlier = entries_of(copy.reviews[codebook.name])
+    entries = [_followed(codebook, entry, article, copy) for entry in earlier]
+    lost_evidence = any(
+        old.evidence and not new.evidence for old, new in zip(earlier, entries, strict=True)
+    )
+    found: list[Entry] = []
+    spare: list[Entry] = []
+    for report in suggestion.reports if suggestion else ():
+        guessed = suggested_entry(codebook, report)
+        if (index := _same_event(codebook, entries, guessed)) is not None:
+            entries[index] = _with_new_finds(codebook, entries[index], guessed, copy)
+        elif guessed.evidence and guessed.evidence[0] in _added_paragraphs(copy.diff):
+            found.append(guessed)
+        else:
+            spare.append(guessed)
+    return replace(
+        form.adding(*entries, *found),
+        count_sure=form.count_sure and not (lost_evidence or found),
+        spare=(*form.spare, *spare),
+    )
+
+
+def _followed(codebook: Codebook, earlier: Entry, article: Article, copy: NearCopy) -> Entry:
+    """The earlier report, with its evidence moved to this text."""
+    moved = {row.old_number: row.number for row in copy.diff.paragraphs} | {0: 0}
+    evidence = tuple(new for old in earlier.evidence if (new := moved.get(old)) is not None)
+    spans = {name: now for name, old in earlier.spans.items() if (now := copy.diff.follow(old))}
+    entry = replace(earlier, evidence=evidence, spans=spans, extras={})
+    at_risk = {kind for change in copy.changes for kind in _AT_RISK[change.kind]}
+    for field in codebook.fields:
+        kind = field.kind.name
+        if field.name in earlier.spans and field.name not in spans:
+            entry = _with_changed_value(entry, field, earlier.spans[field.name], article, copy)
+        elif kind == "date" and not copy.same_days:
+            entry = entry.doubting(field.name, LINK)
+        elif kind in at_risk and (kind in ("people", "status") or field.name not in spans):
+            # With no evidence to follow, any change of the right kind may be the one.
+            entry = entry.doubting(*(field.name,) if _may_be_touched(entry, field, copy) else ())
+    if (earlier.evidence and not evidence) or _date_or_place_changed(codebook, earlier, entry):
+        entry = entry.doubting(LINK)
+    return entry
+
+
+def _may_be_touched(entry: Entry, field: Field, copy: NearCopy) -> bool:
+    """A change of the field's kind in the event's own paragraphs, or in words of its value."""
+    shown = field.kind.show(entry.values.get(field.name)).casefold()
+    return any(
+        not entry.evidence
+        or change.paragraph in entry.evidence
+        or (bool(change.old) and change.old.casefold() in shown)
+        for change in copy.changes
+        if field.kind.name in _AT_RISK[change.kind]
+    )
+
+
+def _with_changed_value(
+    entry: Entry, field: Field, old_span: Span, article: Article, copy: NearCopy
+) -> Entry:
+    """Where "400" became "700", lead with 700 and keep 400 as the next choice."""
+    entry = entry.doubting(field.name)
+    old_words = (copy.source.text or "")[old_span.start : old_span.end]
+    if field.kind.name not in ("size", "number", "date"):
+        return entry
+    context = Context(today=article.published or article.crawled)
+    for change in copy.changes:
+        if change.old and change.new and change.old in old_words:
+            for value in field.kind.offers(old_words.replace(change.old, change.new), context)[:1]:
+                return replace(
+                    entry,
+                    values=entry.values | {field.name: value},
+                    alternatives=entry.alternatives | {field.name: (entry.values.get(field.name),)},
+                )
+    return entry
+
+
+def _date_or_place_changed(codebook: Codebook, earlier: Entry, entry: Entry) -> bool:
+    return any(
+        field.name in earlier.spans and field.name not in entry.spans
+        for field in codebook.fields
+        if field.kind.name in ("date", "place")
+    )
+
+
+def _same_event(codebook: Codebook, entries: list[Entry], guessed: Entry) -> int | None:
+    """The entry that the model's report is another reading of: any that is not in another town."""
+
+    def town(entry: Entry) -> str | None:
+        place = place_in(codebook, entry.values)
+        return place.city if place else None
+
+    return max(
+        (
+            index
+            for index, entry in enumerate(entries)
+            if None in (town(entry), town(guessed)) or town(entry) == town(guessed)
+        ),
+        key=lambda index: likeness(codebook, entries[index].values, guessed.values),
+        default=None,
+    )
+
+
+def _with_new_finds(codebook: Codebook, entry: Entry, guessed: Entry, copy: NearCopy) -> Entry:
+    """Add what the model found in inserted text, and keep its other values as alternatives."""
+    for field in codebook.fields:
+        name = field.name
+        if (value := guessed.values.get(name)) is None:
+            continue
+        if field.kind.name == "people":
+            new = [
+                row
+                for row in guessed.people(name)
+                if (person := name_of(row)) and person not in (copy.source.text or "")
+            ]
+            if new:
+                values = entry.values | {name: (*entry.people(name), *new)}
+                entry = replace(entry, values=values).doubting(name)
+            continue
+        if name in guessed.spans and _is_inserted(copy.diff, guessed.spans[name]):
+            if name not in entry.values:
+                spans = entry.spans | {name: guessed.spans[name]}
+                entry = replace(entry, values=entry.values | {name: value}, spans=spans).doubting(
+                    name
+                )
+            elif not field.kind.same(value, entry.values[name]):
+                entry = entry.doubting(name)
+        alternatives: tuple[Value | None, ...] = (*entry.alternatives.get(name, ()), value)
+        entry = replace(entry, alternatives=entry.alternatives | {name: alternatives})
+    return entry
+
+
+def _added_paragraphs(diff: Diff) -> set[int | None]:
+    return {row.number for row in diff.paragraphs if row.old_number is None}
+
+
+def _is_inserted(diff: Diff, span: Span) -> bool:
+    return any(
+        piece.start < span.end and span.start < piece.start + len(piece.text)
+        for row in diff.paragraphs
+        for piece in row.pieces
+        if piece.change == "added" and piece.start is not None
+    )

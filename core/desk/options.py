@@ -1,0 +1,145 @@
+"""The numbered options at the cursor. The first is what Enter takes at a stop."""
+
+from msgspec.structs import replace
+
+from nightdesk.core.codebook import Field
+from nightdesk.core.dataset.event_values import people_in
+from nightdesk.core.dataset.matching import LIKELY, Namesake
+from nightdesk.core.dataset.people import name_of
+from nightdesk.core.desk.edits import focused_field, with_field, with_new_event
+from nightdesk.core.desk.form import LINK, Entry, Form, Offer
+from nightdesk.core.desk.grid import Grid
+from nightdesk.core.desk.known import Known
+from nightdesk.core.records import Event, Person, Value
+from nightdesk.core.text import counted
+
+MOST_OPTIONS = 9
+MOST_MATCHES = 3
+UNKNOWN = "not stated"
+
+
+def options(known: Known, form: Form) -> list[Offer]:
+    cursor = form.cursor
+    if cursor.entry is None:
+        return _events_to_add(known, form)
+    if cursor.field is None:
+        return _links(known, form, form.entry(cursor.entry))
+    entry, field = focused_field(known, form)
+    if field.kind.name == "people":
+        return (_namesakes(known, form) or _people_to_add(known, form))[:MOST_OPTIONS]
+    return [
+        Offer(UNKNOWN if value is None else field.kind.show(value), with_field(known, form, value))
+        for value in candidate_values(entry, field)
+    ]
+
+
+def candidate_values(entry: Entry, field: Field) -> list[Value | None]:
+    """The value itself, the runners-up, then unknown. None of it, if there is nothing to pick."""
+    others = list(entry.alternatives.get(field.name, ()))
+    if field.kind.name in ("choice", "status"):
+        others += [option.name for option in field.kind.options]
+    if not others and field.name not in entry.unsure:
+        return []
+    distinct: list[Value | None] = []
+    for value in (entry.values.get(field.name), *others, None):
+        if not any(field.kind.show(value) == field.kind.show(each) for each in distinct):
+            distinct.append(value)
+    return [each for each in distinct if each or field.kind.name != "status"][:MOST_OPTIONS]
+
+
+def possible_events(known: Known, form: Form, entry: Entry, points: float = LIKELY) -> list[Event]:
+    """Known events that the entry may be, leaving out those that other entries are."""
+    if form.blind or entry.event_id:
+        return []
+    taken = {event.id for other in form.entries if (event := known.event(other.event_id))}
+    matches = [each.event for each in known.matches(entry) if each.points >= points]
+    return [event for event in matches if event.id not in taken]
+
+
+def open_matches(known: Known, form: Form, entry: Entry) -> list[Event]:
+    """The likely matches, until the coder has said no to all of them."""
+    likely = possible_events(known, form, entry)[:MOST_MATCHES]
+    return likely if any(event.id not in entry.dismissed for event in likely) else []
+
+
+def open_namesakes(known: Known, form: Form, entry: Entry, person: Person) -> list[Namesake]:
+    """Known people of this name. One in the linked event needs no question."""
+    if form.blind or person.code or open_matches(known, form, entry):
+        return []
+    namesakes = known.namesakes(person)
+    event = known.event(entry.event_id)
+    in_event = {row.code for row in people_in(event.values)} if event else set()
+    if any(each.code in in_event for each in namesakes):
+        return []
+    return [each for each in namesakes if each.code not in entry.dismissed][:MOST_MATCHES]
+
+
+def describe_event(known: Known, event: Event) -> str:
+    summary = known.dataset.all_codebooks[event.codebook].summary(event.values)
+    names = ", ".join(name for row in people_in(event.values) if (name := name_of(row)))
+    parts = [f"event {event.number} ({counted(event.articles, 'article')})", summary, names]
+    return " · ".join(filter(None, parts))
+
+
+def _events_to_add(known: Known, form: Form) -> list[Offer]:
+    offers = []
+    for entry in form.spare:
+        codebook = known.codebook(entry)
+        rest = tuple(other for other in form.spare if other is not entry)
+        added = replace(form.adding(entry), spare=rest, cursor=form.cursor)
+        label = f"add {codebook.noun}: {codebook.summary(entry.values)}"
+        offers.append(Offer(label, added, stays=True))
+    blank = [
+        Offer(f"new {book.noun}", with_new_event(form, book)) for book in known.codebooks.values()
+    ]
+    return offers[: MOST_OPTIONS - len(blank)] + blank
+
+
+def _links(known: Known, form: Form, entry: Entry) -> list[Offer]:
+    linked = known.event(entry.event_id) if LINK in entry.unsure else None
+    events = [linked] if linked else open_matches(known, form, entry)
+    if not events:
+        return []
+    same = [
+        Offer(f"same as {describe_event(known, event)}", form.with_entry(entry.linked_to(event.id)))
+        for event in events
+    ]
+    new = entry.linked_to(None).dismissing(event.id for event in events)
+    return [*same, Offer("new event", form.with_entry(new))]
+
+
+def _namesakes(known: Known, form: Form) -> list[Offer]:
+    grid = Grid(known, form)
+    if form.cursor.row is None or not grid.rows:
+        return []
+    namesakes = open_namesakes(known, form, grid.entry, grid.person)
+    if not namesakes:
+        return []
+    same = [
+        Offer(
+            f"same person as in {describe_event(known, each.event)}",
+            grid.with_person(replace(grid.person, code=each.code)),
+        )
+        for each in namesakes
+    ]
+    other = grid.entry.dismissing(each.code for each in namesakes)
+    return [*same, Offer("somebody else", form.with_entry(other))]
+
+
+def _people_to_add(known: Known, form: Form) -> list[Offer]:
+    grid = Grid(known, form)
+    present = {name_of(row) for row in grid.rows}
+    offers = []
+    for alternative in grid.entry.alternatives.get(grid.field.name, ()):
+        for person in alternative if isinstance(alternative, tuple) else ():
+            is_there = isinstance(person, Person) and (
+                name_of(person) in present if name_of(person) else person in grid.rows
+            )
+            if isinstance(person, Person) and not is_there:
+                added = grid.adding(person)
+                # The rest of the list is as doubtful as it was.
+                entry = replace(added.entry(grid.entry.key), unsure=grid.entry.unsure)
+                cursor = form.cursor if form.cursor.row is None else added.cursor
+                label = f"add {name_of(person) or grid.field.kind.show((person,))}"
+                offers.append(Offer(label, added.with_entry(entry).at(cursor), stays=True))
+    return offers

@@ -1,0 +1,80 @@
+"""What is on the form when an article opens: a review, a near-copy's review, or a model's guess."""
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from nightdesk.core.codebook import Codebook
+from nightdesk.core.dataset.comparing import differing_fields, paired
+from nightdesk.core.desk.form import Cursor, Entry, Form
+from nightdesk.core.records import Review, SuggestedReport, Suggestion
+
+
+def form_from_reviews(reviews: Mapping[str, Review], codebooks: Mapping[str, Codebook]) -> Form:
+    entries = [entry for name in codebooks for entry in entries_of(reviews.get(name))]
+    return Form().adding(*entries).at(Cursor())
+
+
+def entries_of(review: Review | None) -> list[Entry]:
+    return [Entry.from_report(review.codebook, each) for each in review.reports] if review else []
+
+
+def with_suggestion(form: Form, codebook: Codebook, suggestion: Suggestion) -> Form:
+    added = [suggested_entry(codebook, report) for report in suggestion.reports]
+    return replace(
+        form.adding(*added),
+        count_sure=form.count_sure and suggestion.count_sure,
+        spare=form.spare + tuple(suggested_entry(codebook, each) for each in suggestion.spare),
+    )
+
+
+def suggested_entry(codebook: Codebook, report: SuggestedReport) -> Entry:
+    """Only fields that the form shows: a guess that nobody can see must not be confirmed."""
+    shown = {field.name for field in codebook.fields}
+    values = {name: value for name, value in report.values.items() if name in shown}
+    entry = Entry(0, codebook.name, codebook.defaults() | values, evidence=report.evidence)
+    for name, guess in report.guesses.items():
+        if name in shown:
+            entry = entry.with_guess(name, guess)
+    return entry
+
+
+def form_to_settle(
+    standing: Mapping[str, Review], other: Mapping[str, Review], codebooks: Mapping[str, Codebook]
+) -> Form:
+    """The standing side, with a stop wherever the other side differs."""
+    form = Form()
+    for name, codebook in codebooks.items():
+        for ours, theirs in _paired_entries(codebook, standing.get(name), other.get(name)):
+            if ours and theirs:
+                fields = differing_fields(codebook, ours.values, theirs.values)
+                alternatives = {field: (theirs.values.get(field),) for field in fields}
+                form = form.adding(replace(ours.doubting(*fields), alternatives=alternatives))
+            elif ours:
+                form = replace(form.adding(ours), count_sure=False)
+            elif theirs:
+                form = replace(form, spare=(*form.spare, theirs), count_sure=False)
+    return form.at(Cursor())
+
+
+def form_taking(
+    side: Mapping[str, Review], standing: Mapping[str, Review], codebooks: Mapping[str, Codebook]
+) -> Form:
+    """One side whole. A side that never stood takes over the events of the one that did."""
+    form = Form()
+    for name, codebook in codebooks.items():
+        for taken, stood in _paired_entries(codebook, side.get(name), standing.get(name)):
+            if taken:
+                form = form.adding(
+                    taken.linked_to(taken.event_id or (stood.event_id if stood else None))
+                )
+    return form
+
+
+def _paired_entries(
+    codebook: Codebook, left: Review | None, right: Review | None
+) -> list[tuple[Entry | None, Entry | None]]:
+    ours, theirs = entries_of(left), entries_of(right)
+    entries = {id(entry.values): entry for entry in (*ours, *theirs)}
+    pairs = paired(codebook, *([entry.values for entry in side] for side in (ours, theirs)))
+    return [(entries.get(id(a)), entries.get(id(b))) for a, b in pairs]

@@ -1,0 +1,188 @@
+"""One article on the desk: its form, the way back through its edits, and what Enter does next."""
+
+import time
+from collections.abc import Callable, Collection, Iterable
+from typing import Literal
+from uuid import uuid4
+
+from msgspec.structs import replace
+
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.decisions import Decision
+from nightdesk.core.desk.drafts import Draft, Typing
+from nightdesk.core.desk.form import Cursor, Form, Offer
+from nightdesk.core.desk.known import Known
+from nightdesk.core.desk.opening import Opened
+from nightdesk.core.desk.stops import Stop, accept, find_stops, must_be_seen
+from nightdesk.core.records import Review
+
+EDITS_KEPT = 20
+LONGEST_PAUSE_SECONDS = 120
+
+Step = Literal["moved", "accepted", "problem", "revealed", "confirm"]
+
+
+class Sheet:
+    def __init__(
+        self, dataset: Dataset, opened: Opened, draft: Draft, save: Callable[[Draft], None]
+    ) -> None:
+        self.opened = opened
+        self.draft = draft
+        self.known = Known(dataset, opened.article)
+        self._save = save
+        self._undone: list[Form] = []
+        self._seen: set[Cursor] = set()
+        self._last_key = time.monotonic()
+        self.stops: list[Stop] = find_stops(self.known, self.form)
+        if not draft.earlier and not draft.typing:
+            first = self.form.entries[0].key if self.form.entries else None
+            self.move(self.form.at(self.stops[0].cursor if self.stops else Cursor(first)))
+
+    @property
+    def form(self) -> Form:
+        return self.draft.form
+
+    @property
+    def stops_here(self) -> list[Stop]:
+        return [stop for stop in self.stops if stop.cursor == self.form.cursor]
+
+    def count_key(self) -> None:
+        """A long pause is a break, not work on the article."""
+        now = time.monotonic()
+        seconds = self.draft.seconds + min(now - self._last_key, LONGEST_PAUSE_SECONDS)
+        self.draft = replace(self.draft, keys=self.draft.keys + 1, seconds=seconds)
+        self._last_key = now
+
+    def saw(self, shown: Iterable[Cursor]) -> None:
+        """These parts of the form have been on the screen, in full."""
+        self._seen.update(shown)
+
+    def look_up_again(self) -> None:
+        self.known.forget()
+        self.stops = find_stops(self.known, self.form)
+
+    def move(self, form: Form) -> None:
+        """Moving the cursor is no edit, unless it took a new event to get there."""
+        if form.entries == self.form.entries:
+            self.draft = replace(self.draft, form=form)
+        else:
+            self.edit(form, stay=True)
+
+    def move_on(self, form: Form) -> None:
+        self.move(self._at_nearby_stop(form))
+
+    def edit(self, form: Form, *, stay: bool = False) -> None:
+        history = (*self.draft.earlier, self.form)
+        earlier = (history[0], *history[1:][-EDITS_KEPT:])  # the first is the pre-fill
+        self._undone.clear()
+        self.stops = find_stops(self.known, form)
+        form = form if stay else self._at_nearby_stop(form)
+        self._keep(replace(self.draft, form=form, earlier=earlier, typing=None))
+
+    def take(self, offer: Offer) -> None:
+        self.edit(offer.form, stay=offer.stays)
+
+    def type(self, typing: Typing | None) -> None:
+        self._keep(replace(self.draft, typing=typing))
+
+    def hold(self, decision: Decision | None) -> None:
+        self._keep(replace(self.draft, pending=decision))
+
+    def undo(self) -> bool:
+        """False if there is no edit left to undo."""
+        if not self.draft.earlier:
+            return False
+        self._undone.append(self.form)
+        self._restore(self.draft.earlier[-1], self.draft.earlier[:-1])
+        return True
+
+    def redo(self) -> bool:
+        if not self._undone:
+            return False
+        self._restore(self._undone.pop(), (*self.draft.earlier, self.form))
+        return True
+
+    def press_enter(self) -> Step:
+        """Accept the stop under the cursor, or go to the next, or say that none is left."""
+        if here := self.stops_here:
+            if any(stop.kind == "problem" for stop in here):
+                return "problem"
+            self.edit(accept(self.known, self.form, here))
+            if self.stops and not self.stops_here:
+                self.move(self.form.at(self.stops[0].cursor))
+            return "accepted"
+        if waiting := [*(stop.cursor for stop in self.stops), *self.unseen()]:
+            self.move(self.form.at(waiting[0]))
+            return "moved"
+        if self.form.blind and not self.draft.second_review:
+            # The coding is done, so known events can be shown now; a duplicate is worse.
+            revealed = replace(self.form, blind=False)
+            if stops := find_stops(self.known, revealed):
+                self.edit(revealed.at(stops[0].cursor))
+                return "revealed"
+        return "confirm"
+
+    def is_ready(self, on_screen: Collection[Cursor] = ()) -> bool:
+        """Whether Enter would confirm."""
+        return not self.stops and all(each in on_screen for each in self.unseen())
+
+    def is_at_people(self) -> bool:
+        entry, name = self.form.focused, self.form.cursor.field
+        return bool(entry and name and self.known.codebook(entry).field(name).fields)
+
+    def awaits_prefill(self) -> bool:
+        opened = self.opened
+        return not (
+            opened.suggestions or opened.standing or opened.questions or opened.sample == "blank"
+        )
+
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def unseen(self) -> list[Cursor]:
+        return [each for each in must_be_seen(self.known, self.form) if each not in self._seen]
+
+    def decision(self, coder: str, *, nothing: bool = False, note: str | None = None) -> Decision:
+        """The form as a decision; or, with `nothing`, that the article reports no event."""
+        draft = self.draft
+        entries = () if nothing else self.form.entries
+        reviews = tuple(
+            Review(
+                codebook,
+                coder,
+                "confirmed",
+                tuple(entry.as_report() for entry in entries if entry.codebook == codebook),
+                model=prefilled.model if prefilled else None,
+                shown=prefilled.values if prefilled else None,
+                sample=draft.sample,
+                seconds=round(draft.seconds, 1),
+                keys=draft.keys,
+                article_id=self.opened.article.id,
+            )
+            for codebook in self.known.codebooks
+            for prefilled in [draft.prefilled.get(codebook)]
+        )
+        return Decision(
+            str(uuid4()),
+            self.opened.article.id,
+            reviews,
+            seen=draft.seen,
+            settles=draft.settles,
+            stands=tuple((e.event_id, name) for e in entries if e.event_id for name in e.stands),
+            second_review=draft.second_review,
+            note=note,
+        )
+
+    def _at_nearby_stop(self, form: Form) -> Form:
+        """Never out of the event, where the coder may have more to correct."""
+        cursor = form.cursor
+        nearby = [stop.cursor for stop in self.stops if stop.cursor.entry == cursor.entry]
+        return form.at(nearby[0]) if nearby and not (cursor.field and cursor in nearby) else form
+
+    def _restore(self, form: Form, earlier: tuple[Form, ...]) -> None:
+        self.stops = find_stops(self.known, form)
+        self._keep(replace(self.draft, form=form, earlier=earlier))
+
+    def _keep(self, draft: Draft) -> None:
+        self.draft = draft
+        self._save(draft)

@@ -1,0 +1,221 @@
+"""One coder at the desk, from logging in to leaving."""
+
+import time
+from collections.abc import Collection, Mapping
+from functools import partial
+
+from msgspec.structs import replace
+
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.articles import article_key
+from nightdesk.core.dataset.decisions import Decision, Outcome, decide, triage
+from nightdesk.core.dataset.reviews import up_to_date
+from nightdesk.core.dataset.undo import Reverted, redo, undo
+from nightdesk.core.desk.claims import Claims
+from nightdesk.core.desk.drafts import Draft, Drafts
+from nightdesk.core.desk.opening import Opened, first_draft, open_article
+from nightdesk.core.desk.prefill import form_from_reviews, form_taking
+from nightdesk.core.desk.progress import Progress, progress_of
+from nightdesk.core.desk.sheet import Sheet
+from nightdesk.core.errors import BusyError, NightdeskError, StorageError
+from nightdesk.core.records import Review
+from nightdesk.core.store.articles import find_article
+from nightdesk.core.store.changesets import is_done
+from nightdesk.core.store.queue import queued
+from nightdesk.core.store.reviews import reviews_by_changeset
+
+PATIENCE_SECONDS = 0.04
+"""Enough to outwait a batch job's transaction, too little for the screen to seem dead."""
+STALE_SECONDS = 5
+
+
+class Sitting:
+    def __init__(self, dataset: Dataset, coder: str) -> None:
+        self.dataset = dataset
+        self.coder = coder
+        self.drafts = Drafts(dataset.drafts, coder)
+        self.sheet: Sheet | None = None
+        """None when nothing is left for this coder."""
+        self.waiting: str | None = None
+        """Why the decision on the sheet is not in the database yet."""
+        self.progress: Progress
+        self._claims = Claims(dataset, coder, self.drafts)
+        self._version = dataset.store.outside_version()
+        self._looked = time.monotonic()
+        dataset.store.patience = PATIENCE_SECONDS
+        self._resume()
+
+    def open(self, article_id: int) -> None:
+        """Go to any article, waiting or reviewed."""
+        self._refuse_while_waiting()
+        self._show(self._claims.take(article_id))
+
+    def step(self, *, backwards: bool = False) -> None:
+        """Go on without deciding. From an article outside the queue, go back into it."""
+        self._refuse_while_waiting()
+        self._show(self._onward(backwards=backwards))
+
+    def submit(self, decision: Decision) -> Outcome | None:
+        """Decide, and go on once that is committed. None: it is held, and `poll` tries again."""
+        sheet = self.current_sheet()
+        sheet.hold(decision)
+        try:
+            outcome = decide(self.dataset, self.coder, decision)
+        except (BusyError, StorageError) as error:
+            self.waiting = str(error)
+            return None
+        except NightdeskError:
+            self.withdraw()
+            raise
+        self.waiting = None
+        self.drafts.save(decision.article_id, None)
+        if outcome == "conflict":
+            self.open(decision.article_id)
+        else:
+            self.step()
+        return outcome
+
+    def withdraw(self) -> None:
+        """Take back a decision that is still held."""
+        self.current_sheet().hold(None)
+        self.waiting = None
+
+    def settle(self, opened: Opened, side: Mapping[str, Review]) -> Outcome:
+        """Take one side of a disagreement whole, without putting the article on the desk."""
+        draft = replace(
+            first_draft(self.dataset, opened),
+            form=form_taking(side, opened.standing, self.dataset.codebooks),
+        )
+        sheet = Sheet(self.dataset, opened, draft, lambda _: None)
+        outcome = decide(self.dataset, self.coder, sheet.decision(self.coder))
+        self.drafts.save(opened.article.id, None)
+        return outcome
+
+    def triage(self, skip: Collection[int], keep: Collection[int]) -> int:
+        skipped = triage(self.dataset, self.coder, skip, keep)
+        self._show(self._claims.take_back_place())
+        return skipped
+
+    def undo(self) -> Reverted:
+        """Undo the last action. A decision comes back on the form, ready to be corrected."""
+        self._refuse_while_waiting()
+        reverted = undo(self.dataset, self.coder)
+        if len(reverted.decided_articles) != 1:
+            self.reload()
+            return reverted
+        (article_id,) = reverted.decided_articles
+        self.open(article_id)
+        sheet = self.current_sheet()
+        made = reviews_by_changeset(self.dataset.store, article_id, reverted.first_changeset_id)
+        is_fresh = not (sheet.opened.standing or sheet.opened.questions or sheet.draft.has_work)
+        if is_fresh and any(review.reports for review in made.values()):
+            self._reopen(sheet, up_to_date(self.dataset, made))
+        return reverted
+
+    def redo(self) -> Reverted:
+        self._refuse_while_waiting()
+        if self.sheet and self.sheet.draft.earlier:
+            raise NightdeskError("There is nothing to redo after an edit.")
+        reverted = redo(self.dataset, self.coder)
+        for article_id in reverted.decided_articles:
+            draft = self._draft_of(article_id)
+            if draft and not draft.earlier:
+                self.drafts.save(article_id, None)
+        self._show(self._claims.take_back_place())
+        return reverted
+
+    def reload(self) -> None:
+        """Show the article again, after a change made elsewhere on the desk."""
+        if not self.waiting:
+            self._show(self.sheet.opened.article.id if self.sheet else self._claims.take_next())
+
+    def poll(self) -> Outcome | None:
+        """Call a few times a second: retries what is held, and takes in what others have done."""
+        self.drafts.flush()
+        if self.sheet and self.sheet.draft.pending:
+            return self.submit(self.sheet.draft.pending)
+        self._claims.renew()
+        version = self.dataset.store.outside_version()
+        # A claim lapses with no write at all, so look now and then in any case.
+        if version != self._version or time.monotonic() - self._looked > STALE_SECONDS:
+            self._version, self._looked = version, time.monotonic()
+            self.look_again()
+        return None
+
+    def close(self) -> None:
+        self.drafts.flush()
+        self._claims.release()
+
+    def _resume(self) -> None:
+        """Start at the latest draft. One committed just before a kill is done with."""
+        unfinished = []
+        for article_id in self.drafts.articles():
+            draft = self._draft_of(article_id)
+            if draft and draft.pending and is_done(self.dataset.store, draft.pending.request):
+                self.drafts.save(article_id, None)
+            elif draft:
+                unfinished.append(article_id)
+        self._show(self._claims.take(unfinished[0]) if unfinished else self._claims.take_next())
+        if self.sheet and self.sheet.draft.pending:
+            self.submit(self.sheet.draft.pending)
+
+    def _onward(self, *, backwards: bool) -> int | None:
+        if self._claims.is_at_place():
+            return self._claims.take_next(backwards=backwards)
+        return self._claims.take_back_place()
+
+    def _show(self, article_id: int | None) -> None:
+        self.sheet = None
+        if article_id is not None:
+            opened = open_article(self.dataset, self.coder, article_id)
+            draft = self.drafts.load(article_id, article_key(opened.article))
+            draft = draft or first_draft(self.dataset, opened)
+            self.sheet = Sheet(self.dataset, opened, draft, partial(self._save, article_id))
+        self.progress = progress_of(self.dataset.store, self.coder, article_id)
+
+    def _reopen(self, sheet: Sheet, made: Mapping[str, Review]) -> None:
+        form = replace(form_from_reviews(made, self.dataset.codebooks), blind=sheet.form.blind)
+        self._save(sheet.opened.article.id, replace(sheet.draft, form=form, reopened=True))
+        self.reload()
+
+    def look_again(self) -> None:
+        """Take in what has changed in the database. Work on the form is left as it is."""
+        sheet = self.sheet
+        if sheet is None:
+            self.step()
+            return
+        article_id = sheet.opened.article.id
+        was_waiting = self.progress.number is not None
+        if not sheet.draft.has_work:
+            if was_waiting and not queued(self.dataset.store, self.coder, article_id):
+                self.step()
+                return
+            self._take_in_prefill(sheet)
+        self.current_sheet().look_up_again()
+        self.progress = progress_of(self.dataset.store, self.coder, article_id)
+
+    def _take_in_prefill(self, sheet: Sheet) -> None:
+        """It arrives as a stop, so that an Enter meant for the blank form cannot confirm it."""
+        opened = open_article(self.dataset, self.coder, sheet.opened.article.id)
+        if opened != sheet.opened:
+            draft = first_draft(self.dataset, opened)
+            if draft.form.entries != sheet.form.entries:
+                draft = replace(draft, form=replace(draft.form, count_sure=False))
+            draft = replace(draft, keys=sheet.draft.keys, seconds=sheet.draft.seconds)
+            self.sheet = Sheet(self.dataset, opened, draft, partial(self._save, opened.article.id))
+
+    def _draft_of(self, article_id: int) -> Draft | None:
+        article = find_article(self.dataset.store, article_id)
+        return self.drafts.load(article_id, article_key(article)) if article else None
+
+    def _save(self, article_id: int, draft: Draft) -> None:
+        self.drafts.save(article_id, draft if draft.has_work else None)
+
+    def current_sheet(self) -> Sheet:
+        if self.sheet is None:
+            raise NightdeskError("There is no article on the desk.")
+        return self.sheet
+
+    def _refuse_while_waiting(self) -> None:
+        if self.waiting:
+            raise NightdeskError("Your last decision is still waiting to be saved.")

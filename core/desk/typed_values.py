@@ -1,0 +1,68 @@
+"""The values that typed text may mean for one field, given what the field holds now."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from nightdesk.core.codebook import Context, Field
+from nightdesk.core.records import Place, Record, Value
+
+SINGLE_TAGS_FIRST = 3
+
+
+class Reading(Record, frozen=True):
+    label: str
+    value: Value | None
+
+
+def readings(
+    field: Field, current: Value | None, text: str, context: Context, recent: Sequence[Value] = ()
+) -> list[Reading]:
+    """Best first. `recent` holds whole tag sets that the team has used lately."""
+    kind, text = field.kind, text.strip()
+    if kind.name in ("tags", "choices"):
+        return _list_readings(field, _names(current), text, context, recent)
+    if not text:
+        return [Reading(option.label, kind.parse(option.name, context)) for option in kind.options]
+    values = kind.offers(text, context)
+    if isinstance(current, Place) and current.city and "," not in text:
+        # A venue alone keeps the town. It comes before the last offer, which is the bare text.
+        values.insert(len(values) - 1, replace(current, venue=text, written=None))
+    return [Reading(kind.show(value), value) for value in values]
+
+
+def _list_readings(
+    field: Field, current: tuple[str, ...], text: str, context: Context, recent: Sequence[Value]
+) -> list[Reading]:
+    """What is picked goes in, or comes out if it is there. A recent set replaces them all."""
+    kind = field.kind
+    picks = kind.offers(text, context) if text else [(option.name,) for option in kind.options]
+    if not text and kind.name == "tags":
+        picks = [(name,) for name in current]
+    toggles = [_toggled(field, current, _names(pick)) for pick in picks]
+    words = text.casefold().split()
+    sets = [
+        Reading(f"= {shown}", value)
+        for value in recent
+        for shown in [kind.show(value)]
+        if value != current and all(word in shown.casefold() for word in words)
+    ]
+    lead = SINGLE_TAGS_FIRST if text else 0
+    return toggles[:lead] + sets[:4] + toggles[lead:]
+
+
+def _toggled(field: Field, current: tuple[str, ...], picked: tuple[str, ...]) -> Reading:
+    added = tuple(name for name in picked if name not in current)
+    removed = tuple(name for name in picked if name in current)
+    if added and removed and field.kind.name == "tags":
+        removed = ()  # a typed list names the category again, and does not mean to drop it
+    parts = [
+        f"{sign} {field.kind.show(names)}"
+        for sign, names in (("+", added), ("−", removed))
+        if names
+    ]
+    return Reading("  ".join(parts), (*(name for name in current if name not in removed), *added))
+
+
+def _names(value: Value | None) -> tuple[str, ...]:
+    return tuple(map(str, value)) if isinstance(value, tuple) else ()

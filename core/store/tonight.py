@@ -1,0 +1,34 @@
+"""What the team has got through in the present night."""
+
+from datetime import UTC, datetime, timedelta
+
+from nightdesk.core.records import Record
+from nightdesk.core.store.connection import Store
+
+NIGHT = timedelta(hours=12)
+
+_TONIGHT = """FROM reviews INDEXED BY reviews_made CROSS JOIN standing ON review_id = reviews.id
+              WHERE made >= ? AND how != 'imported'"""
+
+
+class Totals(Record, frozen=True):
+    confirmed: int = 0
+    carried: int = 0
+    title: int = 0
+
+
+def totals_tonight(store: Store) -> Totals:
+    sql = f"SELECT how, count(DISTINCT reviews.article_id) {_TONIGHT} GROUP BY how"
+    return Totals(**dict(map(tuple, store.rows(sql, [_dusk()]))))
+
+
+def events_tonight(store: Store) -> dict[str, int]:
+    """By codebook, how many events tonight's reviews report."""
+    sql = f"""SELECT codebook, count(*) FROM events WHERE number IN (
+                  SELECT event_number FROM reports WHERE review_id IN (SELECT review_id {_TONIGHT}))
+              GROUP BY codebook"""
+    return dict(map(tuple, store.rows(sql, [_dusk()])))
+
+
+def _dusk() -> str:
+    return (datetime.now(UTC) - NIGHT).isoformat(timespec="seconds")

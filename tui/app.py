@@ -1,0 +1,67 @@
+"""The Textual app: it hands keys to the shell, and paints the frames that come back."""
+
+import time
+from collections.abc import Callable
+from threading import Thread
+
+from textual import events
+from textual.app import App, ComposeResult
+
+from nightdesk.core.desk.sitting import Sitting
+from nightdesk.tui.canvas import Canvas
+from nightdesk.tui.keymap import Keymap
+from nightdesk.tui.shell import Shell
+
+POLL_SECONDS = 0.25
+
+
+class DeskApp(App[None], inherit_bindings=False):
+    TITLE = "nightdesk"
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(self, sitting: Sitting, keymap: Keymap) -> None:
+        super().__init__(ansi_color=True)
+        self.theme = "ansi-dark"
+        self.canvas = Canvas()
+        self.shell = Shell(sitting, keymap, self)
+
+    def compose(self) -> ComposeResult:
+        yield self.canvas
+
+    def on_mount(self) -> None:
+        self.set_interval(POLL_SECONDS, lambda: self._then_paint(self.shell.poll))
+        self._paint(*self.size)
+
+    def on_resize(self, event: events.Resize) -> None:
+        self._paint(*event.size)
+
+    async def on_event(self, event: events.Event) -> None:
+        """Keys skip Textual's focus and bindings, which would reorder the keys of a burst."""
+        if isinstance(event, events.Key):
+            is_character = event.is_printable and event.key != "space" and "+" not in event.key[:-1]
+            key = event.character if is_character and event.character else event.key
+            self._then_paint(lambda: self.shell.press(key, event.time))
+        elif isinstance(event, events.Paste):
+            self._then_paint(lambda: self.shell.paste(event.text))
+        else:
+            await super().on_event(event)
+
+    def after(self, seconds: float, call: Callable[[], None]) -> None:
+        self.set_timer(seconds, lambda: self._then_paint(call))
+
+    def in_background(self, work: Callable[[], Callable[[], None]]) -> None:
+        def run() -> None:
+            finish = work()
+            if self.is_running:
+                self.call_from_thread(self._then_paint, finish)
+
+        Thread(target=run, daemon=True).start()
+
+    def _then_paint(self, act: Callable[[], None]) -> None:
+        act()
+        self._paint(*self.size)
+
+    def _paint(self, width: int, height: int) -> None:
+        self.canvas.show(self.shell.frame(width, height))
+        painted = self.shell.top.on_paint()
+        self.canvas.call_after_refresh(lambda: painted(time.monotonic()))

@@ -1,0 +1,94 @@
+"""What stands above an article's text: its title, its source, and anything to know first."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+
+from nightdesk.core.desk.near_copy import NearCopy
+from nightdesk.core.desk.opening import Opened
+from nightdesk.core.records import Article, Review
+from nightdesk.core.similarity.diff import Change
+from nightdesk.core.text import counted
+from nightdesk.tui.lines import Line, joined, line, wrap
+from nightdesk.tui.styles import ADDED, QUIET, REMOVED, STRONG, UNSURE
+
+_SAMPLES = {
+    "double": "Coded by both of you, unseen by each other.",
+    "blank": "No pre-fill on this one, to measure how much they sway.",
+}
+
+
+def heading(opened: Opened, width: int) -> list[Line]:
+    article = opened.article
+    lines = wrap(line((article.title or article.url or "Untitled", STRONG)), width)[:3]
+    lines.append(line((_source(article), QUIET)))
+    for note in _notes(opened):
+        lines += wrap(line((note, UNSURE)), width)[:3]
+    if copy := opened.near_copy:
+        lines += wrap(line((_likeness(copy), UNSURE)), width)
+        if copy.changes:
+            lines += wrap(joined(" · ", map(_change, copy.changes[:12])), width)[:2]
+    return lines
+
+
+def when(made: str | None) -> str:
+    """A stored UTC time, as a coder would say it."""
+    moment = datetime.fromisoformat(made or "").astimezone()
+    days = (date.today() - moment.date()).days
+    return {0: f"{moment:%H:%M}", 1: "yesterday"}.get(days, f"{moment:%Y-%m-%d}")
+
+
+def _source(article: Article) -> str:
+    day = f"{article.published:%a %Y-%m-%d}" if article.published else None
+    crawled = f"crawled {article.crawled:%a %Y-%m-%d}" if article.crawled else None
+    host = (article.url or "").partition("//")[2].partition("/")[0].removeprefix("www.")
+    parts = (f"#{article.id}", day or crawled, article.outlet or host, article.town)
+    return " · ".join(filter(None, parts))
+
+
+def _notes(opened: Opened) -> Iterator[str]:
+    for question in opened.questions:
+        if question.kind == "question":
+            yield f"{question.coder} asks: {question.note or 'please have a look'}"
+        else:
+            first = next(iter(opened.standing.values()), None)
+            first_coder = first.coder if first else "nobody"
+            yield f"To settle: at each stop, 1 is {first_coder}'s and 2 is {question.coder}'s."
+    if opened.look_again:
+        yield "Its text arrived after it was reviewed. Have another look."
+    elif opened.standing and not opened.questions:
+        yield _standing(next(iter(opened.standing.values())))
+    elif opened.sample:
+        yield _SAMPLES[opened.sample]
+
+
+def _standing(review: Review) -> str:
+    how = {
+        "confirmed": f"Confirmed by {review.coder}",
+        "carried": f"Carried over from #{review.source_article_id}",
+        "title": f"Skipped on its title by {review.coder}",
+        "imported": f"Imported as {review.coder}'s",
+    }
+    return f"{how[review.how]} ({when(review.made)}). Confirming now corrects that."
+
+
+def _likeness(copy: NearCopy) -> str:
+    review = next(iter(copy.reviews.values()))
+    overlap = copy.likeness
+    share = (
+        f"{int(overlap.jaccard * 100)}% like"
+        if overlap.jaccard >= 0.5
+        else f"{int(overlap.containment * 100)}% overlap with"
+    )
+    changes = counted(len(copy.changes), "change that matters", "changes that matter")
+    dates = "" if copy.same_days else " · from another day"
+    return f"{share} #{copy.source.id} ({review.coder}, {when(review.made)}) · {changes}{dates}"
+
+
+def _change(change: Change) -> Line:
+    return joined(
+        " ",
+        [
+            line((f"[-{change.old}-]" if change.old else "", REMOVED)),
+            line((f"{{+{change.new}+}}" if change.new else "", ADDED)),
+        ],
+    )
