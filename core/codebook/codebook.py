@@ -183,9 +183,7 @@ class Codebook(Record, frozen=True):
 
 
 def _in_brief(field: Field, value: Value) -> str:
-    if field.kind.name == "flag":
-        return ""
-    if field.private and not field.fields:
+    if field.kind.name == "flag" or (field.private and not field.fields):
         return ""
     brief = field.kind.brief(value)
     return f"{field.label} {brief}" if brief and field.kind.name == "number" else brief

@@ -21,6 +21,7 @@ Shape = TypeVar("Shape")
 Table = dict[str, Any]
 Stem = Annotated[str, Meta(pattern=r"[^\W_]")]
 
+FREE_TEXT = ("text", "tags")
 _SHARED_KEYS = (
     *("kind", "label", "definition", "private", "inherited", "cloned", "required"),
     *("only_if", "defaults_to", "doubt_if_blank", "omit_unknown"),
@@ -103,21 +104,21 @@ def check_name(name: str, key: str) -> None:
         raise DefinitionError(key, "a name is lower-case letters, digits and _, such as arrests")
 
 
-def make_fields(tables: Table, key: str, about_people: bool) -> tuple[Field, ...]:
-    """`about_people` makes free text private unless the table says otherwise."""
+def make_fields(tables: Table, key: str, private_kinds: tuple[str, ...]) -> tuple[Field, ...]:
+    """Fields of `private_kinds` are private unless their table says otherwise."""
     return tuple(
-        _make_field(name, table, f"{key}.{name}", about_people) for name, table in tables.items()
+        _make_field(name, table, f"{key}.{name}", private_kinds) for name, table in tables.items()
     )
 
 
-def _make_field(name: str, table: object, key: str, about_people: bool) -> Field:
+def _make_field(name: str, table: object, key: str, private_kinds: tuple[str, ...]) -> Field:
     check_name(name, key)
     _check_keys(checked(table, Table, key), key)
     given = checked(table, _FieldTable, key)
-    columns = make_fields(given.fields, f"{key}.fields", about_people=True)
+    columns = make_fields(given.fields, f"{key}.fields", (*FREE_TEXT, "date", "place"))
     if given.kind == "people" and not any(_is_name(column) for column in columns):
         raise DefinitionError(f"{key}.fields", 'people need a column "name" of kind "text"')
-    private = about_people and given.kind in ("text", "tags")
+    private = given.kind in private_kinds
     return Field(
         name=name,
         label=clean_line(given.label) or name.replace("_", " "),

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from nightdesk.core.codebook.kinds.base import FORMER, Json, Kind
+from nightdesk.core.codebook.kinds.base import FORMER, Json, Kind, is_names
 from nightdesk.core.records import Record, Values
 
 
@@ -33,14 +33,16 @@ class Field(Record, frozen=True):
 
 
 def to_record(fields: Sequence[Field], values: Values) -> dict[str, Any]:
-    """A value whose field was removed is written too, under its old name if that is free."""
+    """A value whose field was removed is written too: under its old name if it reads the same."""
     record: dict[str, Any] = {}
     for field in fields:
         if field.name in values or not field.omit_unknown:
             record |= field.kind.to_record(values.get(field.name))
     for name in sorted(values.keys() - {field.name for field in fields}):
         is_taken = any(name in field.kind.keys for field in fields)
-        record[FORMER + name if is_taken else name] = msgspec.to_builtins(values[name])
+        is_plain = isinstance(values[name], int | str) or is_names(values[name])
+        key = name if is_plain and not is_taken else FORMER + name
+        record[key] = msgspec.to_builtins(values[name])
     return record
 
 

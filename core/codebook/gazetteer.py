@@ -21,8 +21,8 @@ _INDEX_NAME = "gazetteer-1.db"
 """The number rises whenever the index is built differently."""
 _REGION_WORDS = re.compile(
     r"^(?:state|province|region|republic|department|departamento|estado|provincia) (?:of|de|del) "
-    r"| (?:state|province|region|governorate|oblast|department|district|division|county"
-    r"|prefecture|autonomous region|sheng)$"
+    r"|(?: (?:state|province|region|governorate|oblast|department|district|division|county"
+    r"|prefecture|autonomous region|sheng))+$"
 )
 _STARTING = "own_name AND key >= :key AND key < :key || char(1114111)"
 _NEARBY_DEGREES = 1.5
@@ -92,7 +92,7 @@ class Gazetteer:
         # Abroad, articles also name districts and old provinces, which rule no town out.
         if not inside and place.country not in (None, "US") and not self._is_region(place):
             inside = towns
-        best = max(inside, key=lambda e: e.population * (20 if e.own_name else 1), default=None)
+        best = max(inside, key=_claim_to_name, default=None)
         return best.place if best else None
 
     def resolve(self, place: Place) -> Place:
@@ -108,7 +108,9 @@ class Gazetteer:
         )
 
     def _read_named(self, name: str) -> list[Entry]:
-        return self._select("WHERE key = :key ORDER BY population DESC", key=place_key(name))
+        found = self._select("WHERE key = :key ORDER BY population DESC", key=place_key(name))
+        town, bracket, _ = name.partition(" (")  # Lihue (Kauai)
+        return [e for e in self._named(town) if e.place.city] if bracket and not found else found
 
     def _select(self, clauses: str, **parameters: str | float | None) -> list[Entry]:
         rows: list[Row] = self._index.execute(
@@ -118,6 +120,11 @@ class Gazetteer:
             Entry(Place(None, city, region, country, latitude, longitude), level, people, bool(own))
             for _, level, city, region, country, latitude, longitude, people, own in rows
         ]
+
+
+def _claim_to_name(entry: Entry) -> int:
+    """New Delhi is New Delhi, though Delhi is called that too; but Kiev is Kyiv, not a village."""
+    return entry.population * (100 if entry.own_name else 1)
 
 
 @lru_cache(maxsize=4096)
@@ -150,7 +157,7 @@ def ensure() -> Path:
         with path.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             if not path.exists():
-                _build(path)
+                _build(path, lock.fileno())
     except OSError as error:
         raise NightdeskError(
             f"Cannot build the index of places in {path.parent}: {error}. "
@@ -159,14 +166,19 @@ def ensure() -> Path:
     return path
 
 
-def _build(path: Path) -> None:
-    """In its own process, so that a desk keeps neither the memory nor the interpreter busy."""
+def _build(path: Path, lock: int) -> None:
+    """In its own process, so that a desk keeps neither the memory nor the interpreter busy.
+
+    That process shares the lock, since it outlives a desk that is killed.
+    """
     import subprocess
 
     unfinished = path.with_suffix(".unfinished")
     unfinished.unlink(missing_ok=True)
     command = [sys.executable, "-P", "-m", f"{__name__}_index", str(unfinished)]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, text=True, pass_fds=[lock]
+    )
     if done.returncode:
         unfinished.unlink(missing_ok=True)
         raise OSError(done.stderr.strip().rpartition("\n")[2] or "the build was stopped")

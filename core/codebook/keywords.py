@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import unquote
 
 from nightdesk.core.codebook.names import fold
 
 # An outlet's name and the month in an archive's path say nothing about the story.
-_NOT_THE_STORY = re.compile(r"\bhttps?://[^/\s]*|/[0-9]{4}/[a-z]+(?=/[0-9]{1,2}/)", re.IGNORECASE)
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[0-9])(?=[A-Za-z])")
+_NOT_THE_STORY = re.compile(r"https?://[^/\s]*|/[0-9]{4}/[a-z]+(?=/[0-9]{1,2}/)", re.IGNORECASE)
+_CAMEL_HUMP = re.compile(r"[a-z](?=[A-Z0-9])|[0-9](?=[A-Za-z])")
 
 
+@lru_cache(maxsize=4)
 def link_words(text: str) -> str:
-    """The plain words of a link's text or address."""
-    return fold(_CAMEL_HUMP.sub(" ", unquote(_NOT_THE_STORY.sub(" ", text))))
+    """The plain words of a link's text or address. Each codebook asks for the same in turn."""
+    return fold(_CAMEL_HUMP.sub(r"\g<0> ", unquote(_NOT_THE_STORY.sub(" ", text))))
 
 
 def has_stem(words: str, stems: Sequence[str]) -> bool:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from nightdesk.core.codebook.codebook import Codebook
 from nightdesk.core.codebook.definitions import (
+    FREE_TEXT,
     BookTable,
     DefinitionError,
     Table,
@@ -48,16 +49,22 @@ def _built_in(name: str) -> Codebook:
     return _make_codebook(name, _built_in_table(name))
 
 
-def _changed(base: Table, changes: Table) -> Table:
+def _changed(base: Table, changes: Table, within: str = "") -> Table:
     """Tables are merged key by key; anything else, and a field of another kind, is replaced."""
     table = dict(base)
     for key, change in changes.items():
         old = base.get(key)
         if isinstance(change, dict) and change.get("removed") is True:
-            table.pop(key, None)
+            if table.pop(key, None) is None and "kind" not in change:
+                raise DefinitionError(within + key, "there is nothing of this name to remove")
         elif isinstance(change, dict):
-            is_alike = isinstance(old, dict) and change.get("kind") in (None, old.get("kind"))
-            table[key] = _changed(base[key] if is_alike else {}, change)
+            kind = change.get("kind")
+            is_alike = isinstance(old, dict) and (
+                not isinstance(kind, str) or kind.lower() == old.get("kind")
+            )
+            table[key] = _changed(base[key] if is_alike else {}, change, f"{within}{key}.")
+        elif key == "kind" and isinstance(change, str):
+            table[key] = change.lower()
         elif key == "options" and isinstance(old, dict) and isinstance(change, list):
             table[key] = {str(name): old.get(str(name), {}) for name in change}
         elif not (key == "removed" and change is False):
@@ -74,7 +81,7 @@ def _make_codebook(name: str, table: Table) -> Codebook:
         raise DefinitionError("fields", "a codebook needs at least one field")
     tables = _with_rules_completed(book.fields, _built_in_table(name) if name in BUILT_IN else {})
     has_people = any(isinstance(t, dict) and t.get("kind") == "people" for t in tables.values())
-    fields = make_fields(tables, "fields", about_people=has_people)
+    fields = make_fields(tables, "fields", FREE_TEXT if has_people else ())
     _check_record_keys(fields, "fields")
     _check_rules(fields)
     return Codebook(

@@ -9,6 +9,7 @@ _PLAIN_LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
     | dict.fromkeys("'’‘ʻʼʿ`", "")
 )
+_ASCII_WORDS = bytes(byte if chr(byte).isalnum() else 32 for byte in range(256)).lower()
 _WORD = re.compile(r"[^\W_]+")
 _TITLE = re.compile(
     r"(?:(?:mr|mrs|ms|miss|mx|dr|doctor|prof|professor|rev|reverend|fr|father|sister|pastor|bishop"
@@ -19,9 +20,10 @@ _SPELT_ALIKE = 0.75
 
 def fold(text: str) -> str:
     """Lower-case words with single spaces: no accents, no punctuation."""
-    if not text.isascii():
-        letters = unicodedata.normalize("NFKD", text)
-        text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    if text.isascii():  # nearly every link of a crawl
+        return b" ".join(text.encode().translate(_ASCII_WORDS, b"'`").split()).decode()
+    letters = unicodedata.normalize("NFKD", text)
+    text = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return " ".join(_WORD.findall(text.casefold().translate(_PLAIN_LETTERS)))
 
 

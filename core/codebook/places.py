@@ -28,7 +28,9 @@ def parse_location(text: str) -> Place:
 
 def as_written(text: str) -> str:
     """Letter for letter, odd spaces included, unless it holds what a terminal would obey."""
-    return text if text.replace("\xa0", " ").isprintable() else clean_line(text)
+    return (
+        text if text.replace("\xa0", "").replace("\u200b", "").isprintable() else clean_line(text)
+    )
 
 
 def split_location(text: str) -> Place:

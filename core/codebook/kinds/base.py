@@ -48,6 +48,8 @@ class Kind(ABC):
     """What to type, to follow the word "Type"."""
     options: tuple[Option, ...] = ()
     default: Value | None = None
+    longest = 1_000
+    """Characters of typed input. More is a stray paste."""
 
     def __init__(self, key: str) -> None:
         self.key = key
@@ -81,11 +83,13 @@ class Kind(ABC):
     def offers(self, typed: str, context: Context) -> list[Value]:
         """The readings of typed input, best first."""
         typed = clean_line(typed)
-        return list(self._offers(typed, context)) if typed else []
+        return list(self._offers(typed, context)) if 0 < len(typed) <= self.longest else []
 
     def parse(self, typed: str, context: Context) -> Value:
         if offers := self.offers(typed, context):
             return offers[0]
+        if len(typed) > self.longest:
+            raise NightdeskError(f"That is over {self.longest:,} characters. Type {self.hint}.")
         raise NightdeskError(f"Cannot read “{clean_line(typed)[:60]}”. Type {self.hint}.")
 
     def combine(self, values: Sequence[Value]) -> Value:
@@ -170,6 +174,10 @@ def most_specific(items: Sequence[Item], parts: Callable[[Item], Sequence[Hashab
             winner = Counter(stated).most_common(1)[0][0]
             rows = [(item, row) for item, row in rows if row[level] in (None, winner)]
     return max(rows, key=lambda pair: sum(part is not None for part in pair[1]))[0]
+
+
+def is_names(value: Value) -> bool:
+    return isinstance(value, tuple) and all(isinstance(item, str) for item in value)
 
 
 def refusal(key: str, given: object, wanted: str) -> NightdeskError:

@@ -11,6 +11,7 @@ from nightdesk.core.codebook.kinds.base import (
     Kind,
     Option,
     commonest,
+    is_names,
     read_text,
     read_texts,
     refusal,
@@ -65,7 +66,12 @@ class OptionsKind(Kind):
         # What begins the label on the screen comes first: "state" before "other state".
         names.sort(key=lambda name: not fold(self.labels[name]).startswith(fold(typed)))
         exact = [self._folded_names[fold(typed)]] if fold(typed) in self._folded_names else []
-        return list(dict.fromkeys(exact + names))
+        return list(dict.fromkeys(exact + names)) or self._defined_by(fold(typed))
+
+    def _defined_by(self, word: str) -> list[str]:
+        """The word "police" finds the option whose definition has it."""
+        found = (option for option in self.options if f" {word}" in f" {fold(option.definition)}")
+        return [option.name for option in found] if len(word) > 3 else []
 
     def _recorded(self, text: str) -> str | None:
         if name := self._names.get(text) or self._folded_names.get(fold(text)):
@@ -175,10 +181,6 @@ class StatusKind(ChoiceKind):
         if value == "cancelled":
             return {"future": True, "cancelled": True}
         return {"future": value == "planned"}
-
-
-def is_names(value: Value) -> bool:
-    return isinstance(value, tuple) and all(isinstance(item, str) for item in value)
 
 
 def read_flag(record: Json, key: str) -> bool | None:

@@ -54,6 +54,8 @@ class DateKind(Kind):
         if not text:
             return PartialDate()
         readings = [exact] if (exact := from_iso(text)) else read_dates(text[:60], None)
+        if len(readings) > 1 and readings[0].year:
+            raise refusal(self.key, given, f"one day: {' or '.join(map(self._as_typed, readings))}")
         has_century = len(readings) == 1 and str(readings[0].year) in text
         if not has_century or not isinstance(given, str | int):
             raise refusal(self.key, given, "a date such as 2026-03-13, 2026-03 or 2026")

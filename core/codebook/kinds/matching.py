@@ -7,6 +7,7 @@ from nightdesk.core.codebook.names import fold
 
 _folded = lru_cache(maxsize=8192)(fold)
 _SLIP_SCORE = 80
+_LONGEST = 200
 
 
 def matching(typed: str, names: Sequence[str]) -> list[str]:
@@ -15,7 +16,7 @@ def matching(typed: str, names: Sequence[str]) -> list[str]:
     Equal matches keep the order of `names`.
     """
     wanted = fold(typed)
-    if not wanted:
+    if not wanted or len(wanted) > _LONGEST:
         return [name for name in names if name == typed]
     words = wanted.split()
     ranked = [
@@ -23,17 +24,18 @@ def matching(typed: str, names: Sequence[str]) -> list[str]:
         for name in names
         if words[0] in _folded(name) and (rank := _rank(wanted, words, _folded(name))) is not None
     ]
-    found = [name for _, name in sorted(ranked, key=lambda pair: pair[0])]
+    found = [name for _, name in sorted(ranked, key=lambda pair: (pair[0], pair[1] != typed))]
     return found or _near_misses(wanted, names)
 
 
 def _rank(wanted: str, words: list[str], name: str) -> int | None:
     if name == wanted:
         return 0
+    if name.startswith(wanted):
+        return 1
     if all(f" {word}" in f" {name}" for word in words):
-        # "for gun" means a name that begins with "For"; "gun" is happy with any.
-        return 1 if len(words) == 1 or name.startswith(words[0]) else 2
-    return 3 if len(wanted) > 2 and wanted in name else None
+        return 2 if len(words) > 1 and name.startswith(words[0]) else 3
+    return 4 if len(wanted) > 2 and wanted in name else None
 
 
 def _near_misses(wanted: str, names: Sequence[str]) -> list[str]:

@@ -23,6 +23,7 @@ class PeopleKind(Kind):
     name = "people"
     holds = tuple
     hint = "names, or groups such as 12 students, with ; between them"
+    longest = 20_000
 
     def __init__(self, key: str, columns: Sequence[Field], noun: str) -> None:
         super().__init__(key)

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook.countries import country_code, country_name, state_code, state_names
+from nightdesk.core.codebook.countries import country_code, country_name, state_names
 from nightdesk.core.codebook.gazetteer import gazetteer
 from nightdesk.core.codebook.kinds.base import (
     Context,
@@ -17,6 +17,7 @@ from nightdesk.core.codebook.kinds.base import (
 )
 from nightdesk.core.codebook.places import as_written, comparable, format_location, town_of
 from nightdesk.core.records import Place, Value
+from nightdesk.core.text import clean_line
 
 _NAMES = ("city", "region", "country", "venue")
 _DEGREES = {"latitude": 90, "longitude": 180}
@@ -63,32 +64,37 @@ class PlaceKind(Kind):
         return gazetteer().search(typed, context.near)
 
     def _show(self, value: Place) -> str:
-        return format_location(value)
+        """Georgia, New York and Washington each need the hint."""
+        is_state = value.country == "US" and value.region and not (value.city or value.written)
+        return clean_line(format_location(value)) + (" (state)" if is_state else "")
 
     def _brief(self, value: Place) -> str:
         """A venue may be somebody's home."""
         town = town_of(value)
-        return format_location(town) if town else ""
+        return self._show(town) if town else ""
 
     def _as_typed(self, value: Place) -> str:
-        """Says "state" or "country" where a town has the name too."""
-        if value.city or value.written or not value.country:
-            return format_location(value)
-        area = f"{country_name(value.country)} country"
-        if value.region and value.country == "US" and (state := state_code(value.region)):
-            area = f"{state_names()[state]} state"
-        elif value.region:
-            area = f"{value.region} region, {country_name(value.country)}"
-        return ", ".join(filter(None, (value.venue, area)))
+        """Says "region" or "country" where the name could be read as a town's."""
+        if value.written or not value.country or value.latitude is not None:
+            return self._show(value)
+        if value.country == "US" and (value.city or value.region):
+            return self._show(value)
+        country = country_name(value.country)
+        if value.region:
+            country = f"{value.region} region, {country}"
+        elif not value.city:
+            country += " (country)"
+        return ", ".join(filter(None, (value.venue, value.city, country)))
 
     def _identity(self, value: Place) -> Hashable:
         return comparable(value)
 
     def same(self, a: Value | None, b: Value | None) -> bool:
         """Outside the US, a town is the same whether or not its region is given."""
-        if isinstance(a, Place) and isinstance(b, Place) and a.city and a.country != "US":
-            if None in (a.region, b.region):
-                a, b = replace(a, region=None), replace(b, region=None)
+        if not (isinstance(a, Place) and isinstance(b, Place)):
+            return a == b
+        if a.city and a.country != "US" and None in (a.region, b.region):
+            a, b = replace(a, region=None), replace(b, region=None)
         return super().same(a, b)
 
     def _combine(self, values: list[Place]) -> Value:

@@ -10,7 +10,8 @@ from nightdesk.core.records import Value
 class TextKind(Kind):
     name = "text"
     holds = str
-    hint = "any text"
+    hint = "a line of text"
+    longest = 20_000
 
     def from_record(self, record: Json) -> str | None:
         return read_text(record, self.key)
@@ -48,7 +49,7 @@ def read_number(record: Json, key: str) -> int | None:
     if given is None or (isinstance(given, str) and not given.strip()):
         return None
     number = read_count(given.removesuffix(".0")) if isinstance(given, str) else given
-    if type(number) in (int, float) and number is not None:
-        if 0 <= number <= LARGEST and number == int(number):
-            return int(number)
+    is_number = isinstance(number, int | float) and not isinstance(number, bool)
+    if is_number and number is not None and 0 <= number <= LARGEST and number == int(number):
+        return int(number)
     raise refusal(key, given, "a whole number, 0 or more")

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Literal
 
-from nightdesk.core.codebook.kinds.base import Context, Json, Kind, read_texts
-from nightdesk.core.codebook.kinds.choices import is_names
+from nightdesk.core.codebook.kinds.base import Context, Json, Kind, is_names, read_texts
 from nightdesk.core.codebook.kinds.matching import matching
 from nightdesk.core.records import Record, Value
 
@@ -79,13 +78,18 @@ class TagsKind(Kind):
         if not parts:
             return []
         names = [n for n in dict.fromkeys([*context.tags, *self.known]) if n not in context.retired]
-        spellings = self._spellings | {name.casefold(): name for name in context.tags}
+        spellings = self._spellings | {
+            name.casefold(): name for name in (*context.tags, *context.retired)
+        }
         literal = [spellings.get(part.casefold(), part) for part in parts]
-        earlier = [(matching(part, names) or [part])[0] for part in literal[:-1]]
-        offers = [[*earlier, name] for name in matching(parts[-1], names)[:_OFFERS]]
-        offers += [[*earlier, literal[-1]], literal]
-        allowed = (offer for offer in offers if context.retired.isdisjoint(offer))
-        return list(dict.fromkeys(tuple(dict.fromkeys(offer)) for offer in allowed))
+        earlier = [
+            part if part.casefold() in spellings else (matching(part, names) or [part])[0]
+            for part in literal[:-1]
+        ]
+        offers = [[*earlier, name] for name in matching(literal[-1], names)[:_OFFERS]]
+        if literal[-1] not in context.retired:
+            offers += [[*earlier, literal[-1]], literal]
+        return list(dict.fromkeys(tuple(dict.fromkeys(offer)) for offer in offers))
 
     def _show(self, value: tuple[str, ...]) -> str:
         return "; ".join(value)
