@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import gazetteer
+from nightdesk.core.crawl.locks import running_alone
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline.ordering import order_queue
@@ -38,7 +39,8 @@ class Prepared(Record, frozen=True):
 def prepare(dataset: Dataset, models: bool = True, progress: Progress = no_progress) -> Prepared:
     """Safe to repeat, to interrupt, and to run while coders work."""
     store = dataset.store
-    carried = order_queue(dataset, progress)
+    with running_alone(store.path, "prepare"):  # two runs would hand out the same positions
+        carried = order_queue(dataset, progress)
     ordered = Prepared(len(queue.waiting_ids(store)), signatures.count_stories(store), carried)
     if not models:
         return ordered

@@ -150,6 +150,14 @@ def test_a_run_that_was_cut_short_is_taken_up_again(dataset, monkeypatch, step):
     assert sorted(map(len, stories(dataset))) == [2, 3, 3]
 
 
+def test_a_second_run_at_the_same_time_is_refused(dataset):
+    add_night(dataset)
+    others = []
+    prepare(dataset, False, lambda *_: others.append(run(dataset, "prepare", "--no-models")))
+    assert "already running" in others[0].stderr
+    assert len(stories(dataset)) == 3
+
+
 def test_under_an_open_desk_new_articles_join_the_end_of_the_queue(dataset):
     topics = add_night(dataset)
     prepare(dataset, models=False)
