@@ -24,7 +24,7 @@ from nightdesk.core.store.training import latest_read
 log = logging.getLogger(__name__)
 
 
-def coded_in_file(path: Path, codebooks: Mapping[str, Codebook]) -> Iterator[CodedArticle]:
+def _coded_in_file(path: Path, codebooks: Mapping[str, Codebook]) -> Iterator[CodedArticle]:
     """Cleaned as an import would clean them. A bad record is named, and the rest are read."""
     for record in read_records(path, codebooks):
         if isinstance(record, Refusal):
@@ -42,7 +42,7 @@ def reviewed_in_files(
     """The labelled records, but for those that say that nobody read them."""
     reviewed = []
     for path in paths:
-        labelled = [coded for coded in coded_in_file(path, codebooks) if coded.reports]
+        labelled = [coded for coded in _coded_in_file(path, codebooks) if coded.reports]
         if not labelled:
             keys = " or ".join(f'"{name}"' for name in codebooks)
             raise NightdeskError(f"{path} has no labels. Give a file whose records have {keys}.")

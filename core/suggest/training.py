@@ -36,15 +36,16 @@ class Trial(Record, frozen=True):
 
 def fingerprint(article: Article, reports: Sequence[Report], codebook: Codebook) -> str:
     """Tells a review from any other, wherever it is stored, and gives nothing of it away."""
-    shown = [
+    # Not the values themselves, to which a database adds coordinates and people's codes.
+    outline = [
         [
-            field.kind.show(report.values[field.name])
+            (field.name, value if isinstance(value, int) else sorted(field.kind.terms(value)))
             for field in codebook.fields
-            if field.name in report.values
+            if (value := report.values.get(field.name)) is not None
         ]
         for report in reports
     ]
-    return blake2b(msgspec.json.encode([article.text, shown]), digest_size=6).hexdigest()
+    return blake2b(msgspec.json.encode([article.text, outline]), digest_size=6).hexdigest()
 
 
 def fit_heads(

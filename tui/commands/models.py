@@ -36,24 +36,12 @@ def _models_and_codebooks(invocation: Invocation) -> "tuple[Models, dict[str, Co
 @click.pass_obj
 def suggest_command(invocation: Invocation, file: Path, model: str | None) -> None:
     """Print suggestions for a file of records, as JSON Lines. Needs no database."""
-    from nightdesk.core.formats.jsonl import suggestion_record
-    from nightdesk.core.pipeline.labelled import coded_in_file
-    from nightdesk.core.suggest.batches import suggest_in_batches
-    from nightdesk.core.suggest.engine import blank
+    from nightdesk.core.pipeline.suggesting import suggest_for_file
 
     models, codebooks = _models_and_codebooks(invocation)
-    articles = [coded.article for coded in coded_in_file(file, load_codebooks(models.folder))]
-    if not articles:
-        raise NightdeskError(f"{file} has no articles. Give JSON Lines with id, title and text.")
-    blanks = {name: blank(name) for name in codebooks}
-    done = 0
     with progress_bars() as progress:
-        progress("Suggesting", done, len(articles))
-        for batch in suggest_in_batches(models.load(model), articles, codebooks):
-            for article, suggestions in batch:
-                click.echo(json.dumps(suggestion_record(article, suggestions or blanks, codebooks)))
-            done += len(batch)
-            progress("Suggesting", done, len(articles))
+        for record in suggest_for_file(models.load(model), file, codebooks, progress):
+            click.echo(json.dumps(record))
 
 
 @click.command("train")

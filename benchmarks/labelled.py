@@ -1,0 +1,19 @@
+"""The labelled files and the shipped model, for the benchmarks of suggestions."""
+
+from nightdesk.core.codebook import load_codebooks
+from nightdesk.core.pipeline.evaluation import suggestions_under
+from nightdesk.core.pipeline.labelled import reviewed_in_files
+from nightdesk.core.suggest.engine import Engine
+from nightdesk.core.suggest.heads import SHIPPED, heads_in
+from nightdesk.core.suggest.reader import Reader, open_cache
+
+CODEBOOKS = load_codebooks()
+READER = Reader(open_cache())
+
+
+def labelled(data, name, split):
+    return reviewed_in_files([data / f"{name}-{split}.jsonl"], CODEBOOKS)
+
+
+def shipped_suggestions(coded, name):
+    return suggestions_under(Engine("shipped", READER, heads_in(SHIPPED)), coded, CODEBOOKS[name])

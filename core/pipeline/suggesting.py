@@ -1,0 +1,65 @@
+"""Suggestions for a file of records, with no database."""
+
+import logging
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from nightdesk.core.codebook import Codebook
+from nightdesk.core.codebook.loader import BUILT_IN
+from nightdesk.core.dataset.articles import cleaned
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats.articles import web_address
+from nightdesk.core.formats.files import Refusal
+from nightdesk.core.formats.json_values import Located, read_values
+from nightdesk.core.formats.jsonl import read_entries, suggestion_record
+from nightdesk.core.records import Article
+from nightdesk.core.suggest.batches import suggest_in_batches
+from nightdesk.core.suggest.engine import blank
+from nightdesk.core.suggest.model import Model, Progress, no_progress
+
+log = logging.getLogger(__name__)
+
+
+def suggest_for_file(
+    model: Model, path: Path, codebooks: Mapping[str, Codebook], progress: Progress = no_progress
+) -> Iterator[dict[str, Any]]:
+    """A record for each of the file's, in order. One that cannot be used gets a blank form."""
+    found = list(_identified_articles(path, {*BUILT_IN, *codebooks}))
+    if not found:
+        raise NightdeskError(f"{path} has no records. Give JSON Lines with id, title and text.")
+    blanks = {name: blank(name) for name in codebooks}
+    done = 0
+    progress("Suggesting", done, len(found))
+    for batch in suggest_in_batches(model, (article for _, article in found), codebooks):
+        for article, suggestions in batch:
+            record = suggestion_record(article, suggestions or blanks, codebooks)
+            yield record | {"id": found[done][0]}
+            done += 1
+        progress("Suggesting", done, len(found))
+
+
+def _identified_articles(path: Path, labels: Collection[str]) -> Iterator[tuple[Any, Article]]:
+    """Each id is exactly as the file has it, be it a number, so that the output joins on it."""
+    ids: dict[str, Any] = {}
+
+    def bare(found: Located | Refusal) -> Located | Refusal:
+        """Without what an import would check, and a suggestion does not need."""
+        if isinstance(found, Refusal) or not isinstance(found.value, dict):
+            return found
+        record = {key: value for key, value in found.value.items() if key not in labels}
+        if "id" in record:
+            ids[found.where] = record["id"]
+        if not web_address(str(record.get("url"))):
+            record.pop("url", None)
+        return Located(found.where, record)
+
+    for entry in read_entries(path, map(bare, read_values(path)), {}):
+        try:
+            if isinstance(entry, Refusal):
+                raise NightdeskError(entry.reason)
+            yield ids.get(entry.where, entry.article.source_id), cleaned(entry.article)
+        except NightdeskError as error:
+            log.warning("No suggestion for %s: %s", entry.where, error)
+            if entry.where in ids:
+                yield ids[entry.where], Article()
