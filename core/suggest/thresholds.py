@@ -1,0 +1,26 @@
+"""Where `sure` and `skippable` begin, set on articles that the heads had not seen."""
+
+from collections.abc import Iterable
+
+RIGHT_WHEN_SURE = 0.9
+ALLOWED_SKIP_MISSES = 0.017
+_LEAST_SURE = 0.7
+"""However right the others are, a guess below this is worth a look."""
+
+
+def sure_from(outcomes: Iterable[tuple[float, bool]]) -> float | None:
+    """The lowest confidence from which guesses were right nine times in ten, with one to spare."""
+    threshold, right = None, 0
+    for count, (confidence, is_right) in enumerate(sorted(outcomes, reverse=True), start=1):
+        right += is_right
+        if confidence >= _LEAST_SURE and right - 1 >= RIGHT_WHEN_SURE * count:
+            threshold = confidence
+    return threshold
+
+
+def skippable_below(eventful: Iterable[float]) -> float | None:
+    """From the scores of articles with an event; None if they are too few to tell."""
+    scores = sorted(eventful)
+    # A new article falls below the kth lowest of n with a chance of k in n + 1.
+    rank = int(ALLOWED_SKIP_MISSES * (len(scores) + 1) * 0.8)
+    return scores[rank - 1] if rank else None
