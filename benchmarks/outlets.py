@@ -23,7 +23,7 @@ LATENCY = 0.2
 SLOW_LATENCY = 5
 FAULTS = ("slow", "silent", "error", "cut", "looping")
 KINDS = ("cnn", "yahoo", "cnn", "rss", "yahoo", "cnn", "sitemap", "yahoo", "rss", "cnn", "yahoo")
-HEADLINES = ("Teachers march for pay", "Nurses rally downtown", "Journalist arrested at border")
+KEYWORDS = ("Protest", "Rally", "Journalist arrested")
 MARK = "<!--stories-->"
 
 
@@ -106,12 +106,17 @@ def ways_to(story: int) -> list[str]:
 def serve(data: Path, outlets: list[Outlet], ready: Connection) -> None:
     """Runs in a process of its own, and sends its port once it is listening."""
     listings = templates(data)
-    stories = [gzip.compress(r["html"].encode()) for r in read_lines(data / "pages.jsonl.gz")]
+    pages = read_lines(data / "pages.jsonl.gz")
+    stories = [gzip.compress(page["html"].encode()) for page in pages]
     at = {outlet.address: outlet for outlet in outlets}
+
+    def headline(story: int) -> str:
+        opening = re.findall(r"\w+", pages[story % len(pages)]["text"])[:10]
+        return f"{KEYWORDS[story % len(KEYWORDS)]}: {' '.join(opening)}"
 
     @cache
     def listing(kind: str, numbers: tuple[int, ...]) -> bytes:
-        added = (entry(kind, path, HEADLINES[n % 3]) for n in numbers for path in ways_to(n))
+        added = (entry(kind, path, headline(n)) for n in numbers for path in ways_to(n))
         return gzip.compress(listings[kind].replace(MARK, "".join(added)).encode(), 1)
 
     def answer(outlet: Outlet, path: str, is_conditional: bool) -> bytes:

@@ -21,6 +21,8 @@ from nightdesk.core.records import Record
 from nightdesk.core.text import clean_line
 
 ROBOT_NAME = "nightdesk"
+MOST_TAGS = 100_000
+"""Ten times the heaviest news pages. Parsing takes memory by the tag."""
 _REDIRECTS = (301, 302, 303, 307, 308)
 _SLOW_DOWN = (429, 503)
 _NOT_PAGES = ("image/", "audio/", "video/", "application/pdf", "application/zip")
@@ -49,6 +51,8 @@ class Page(Record, frozen=True):
     @property
     def html(self) -> str | bytes:
         """Text if the server named the encoding. Otherwise the parser reads it from the page."""
+        if self.body.count(b"<") > MOST_TAGS:
+            raise FetchError(f"has over {MOST_TAGS:,} tags")
         try:
             # Browsers read Latin-1 as its Windows superset, and pages count on it.
             name = "cp1252" if self.charset in ("iso-8859-1", "latin1") else self.charset

@@ -7,6 +7,8 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
+from nightdesk.core.codebook.names import fold
+from nightdesk.core.records import Article
 from nightdesk.core.store.links import Link
 from nightdesk.core.urls import canonical_url, without_tracking
 
@@ -71,6 +73,18 @@ def was_turned_away(asked: str, reached: str) -> bool:
     return at_front or comes_back or bool(_GATE.search(end.path))
 
 
+def is_another_page(link: Link, reached: str, found: Article) -> bool:
+    """Whether a redirect led to a page, such as a notice, with almost none of the link's words."""
+    if _site_and_name(link.url)[1] == _site_and_name(reached)[1]:
+        return False
+    words = fold(f"{found.title} {found.text or ''}")
+    headline, slug = _stems(link.title), _stems(title_from(link.url))
+    # A link that says only "Full story" is vouched for by its address.
+    return len(headline) > 1 and not any(
+        3 * sum(stem in words for stem in stems) >= len(stems) > 1 for stems in (headline, slug)
+    )
+
+
 def story_address(reached: str, declared: str | None) -> str:
     """The page's canonical link, if that is plainly the same story. Many sites get it wrong."""
     reached = without_tracking(reached)
@@ -86,6 +100,10 @@ def title_from(url: str) -> str:
     """The headline that an address spells out, for a story that gives no other."""
     longest = max(unquote(urlsplit(url).path).split("/"), key=len)
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"\.\w+$", "", longest))).capitalize()
+
+
+def _stems(line: str) -> set[str]:
+    return {word[:5] for word in fold(line).split() if len(word) > 3}
 
 
 def _site_and_name(url: str) -> tuple[str, str]:

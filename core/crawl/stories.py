@@ -14,7 +14,7 @@ from nightdesk.core.crawl.extraction import extract_article
 from nightdesk.core.crawl.failures import FetchError, StatusError
 from nightdesk.core.crawl.fetching import Fetcher, Limits, Page, Visit
 from nightdesk.core.crawl.hosts import Hosts
-from nightdesk.core.crawl.links import story_address, title_from, was_turned_away
+from nightdesk.core.crawl.links import is_another_page, story_address, title_from, was_turned_away
 from nightdesk.core.crawl.sources import web_address
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Record
@@ -61,18 +61,18 @@ async def fetch_story(visit: Visit, link: Link) -> Story:
         if not error.is_paywall:
             raise
         page = Page(error.url, error.status)
-    if was_turned_away(link.url, page.url):
-        page = Page(link.url, page.status)
-    found = await parse(lambda: extract_article(page.html))
+    found, reached = await parse(lambda: extract_article(page.html)), page.url
+    if was_turned_away(link.url, reached) or is_another_page(link, reached, found):
+        found, reached = Article(), link.url
     # A page with no story is often titled "Subscribe".
     titles = (found.title, link.title) if found.text else (link.title, found.title)
     article = replace(
         found,
-        url=story_address(page.url, found.url),
-        title=titles[0] or titles[1] or title_from(page.url),
+        url=story_address(reached, found.url),
+        title=titles[0] or titles[1] or title_from(reached),
         published=found.published or link.published,
     )
-    return Story(article, without_tracking(page.url))
+    return Story(article, without_tracking(reached))
 
 
 async def parse(job: Callable[[], Parsed]) -> Parsed:

@@ -68,4 +68,4 @@ def _prepare(dataset: Dataset, models: bool, progress: Progress) -> Outcome:
 def _retrain(dataset: Dataset, progress: Progress) -> Outcome:
     from nightdesk.core.pipeline.learning import retrain_if_due
 
-    return Outcome(str(retrain_if_due(dataset, progress) or "Not due."))
+    return Outcome(" ".join(map(str, retrain_if_due(dataset, progress))) or "Not due.")

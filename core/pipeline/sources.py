@@ -1,5 +1,6 @@
 """Takes in a list of outlets: a table, OPML, plain addresses or Count Love's crawler database."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -9,7 +10,7 @@ from nightdesk.core.crawl.sources import Outlet, web_address
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import crawler_db, tables
 from nightdesk.core.formats.files import Refusal, read_lines, read_whole
-from nightdesk.core.formats.url_lists import read_url_list
+from nightdesk.core.formats.workbook import is_workbook
 
 MOST_SOURCES = 100_000
 COLUMNS: tables.Columns = {
@@ -21,6 +22,7 @@ COLUMNS: tables.Columns = {
     "town": ("location", "city", "place"),
     "state": ("region", "province"),
 }
+_SECOND_COLUMN = re.compile(r"[,;|\s]")
 
 Listed = tuple[str, Outlet] | Refusal
 
@@ -50,10 +52,10 @@ def _listed_in(path: Path) -> Iterator[Listed]:
     if crawler_db.is_database(path):
         for number, source in enumerate(crawler_db.read_sources(path), 1):
             yield f"source {number}", Outlet(*source)
-    elif tables.columns_in(path, COLUMNS) & {"url", "feed"}:
-        yield from map(_from_row, tables.read_table(path, COLUMNS, ["url", "feed"]))
-    elif "<opml" in "".join(islice(read_lines(path), 50)).lower():
+    elif not is_workbook(path) and "<opml" in "".join(islice(read_lines(path), 50)).lower():
         yield from read_opml(read_whole(path), path)
+    elif is_workbook(path) or tables.columns_in(path, COLUMNS) & {"url", "feed"}:
+        yield from map(_from_row, tables.read_table(path, COLUMNS, ["url", "feed"]))
     else:
         yield from _addresses_in(path)
 
@@ -70,10 +72,11 @@ def _from_row(row: tables.Row | Refusal) -> Listed:
 
 def _addresses_in(path: Path) -> Iterator[Listed]:
     """An address a line. With no header, a second column could be a name as well as a town."""
-    for entry in read_url_list(path):
-        if isinstance(entry, Refusal):
-            yield entry
-        elif entry.article.title or {",", ";"} & set(entry.article.url or ""):
-            yield Refusal(entry.where, "more than an address. Add a header row: url,town")
+    for number, line in enumerate(read_lines(path), 1):
+        address = line.strip().strip('",;')
+        if not address or address.startswith("#"):
+            continue
+        if _SECOND_COLUMN.search(address):
+            yield Refusal(f"line {number}", "not one address. A table needs a header: url,town")
         else:
-            yield entry.where, Outlet(entry.article.url or "")
+            yield f"line {number}", Outlet(address)

@@ -145,6 +145,12 @@ def test_the_servers_charset_is_read_as_a_browser_would(dataset, site, title, en
     assert waiting(dataset)[0].title == title
 
 
+def test_a_page_of_absurdly_many_tags_is_not_parsed(dataset, site):
+    follow(dataset, site({"/": "<html>" + "<br>" * 100_000}).url)
+    crawl(dataset)
+    assert source_health(dataset)[0].detail == "has over 100,000 tags"
+
+
 def test_a_pasted_address_is_fetched_at_once_or_says_why_not(dataset, site):
     paper = site(ONE_STORY)
     article = fetch_article(f" {paper.url}/a?utm_source=mail\n", dataset.settings)

@@ -74,17 +74,26 @@ def test_a_wrong_canonical_link_loses_no_story(dataset, site, wrong):
         Reply("No", 403),
         redirect("/account/login"),
         redirect("/"),
+        redirect("/not-in-your-country"),
         "<html><title>Subscribe</title><body><p>Subscribe to continue reading.</p></body></html>",
     ],
 )
 def test_paywalled_stories_wait_by_title_and_get_their_text_later(dataset, site, wall):
     paper = site({"/": TWO_STORIES, "/a-1": [wall, story(MARCH)], "/b-2": wall})
-    paper.pages["/account/login"] = story("Welcome back")
+    paper.pages["/account/login"] = paper.pages["/not-in-your-country"] = story("Sorry")
     follow(dataset, paper.url)
     assert crawl(dataset).summary() == "2 new articles from 1 source; 2 of them by title only."
     assert [(each.title, each.text) for each in waiting(dataset)] == [(MARCH, None), (RALLY, None)]
     assert crawl(dataset).totals.filled == 1
     assert [bool(article.text) for article in waiting(dataset)] == [True, False]
+
+
+def test_a_moved_story_is_recognised_by_its_old_address(dataset, site):
+    paper = site({"/teachers-march": redirect("/7"), "/7": story(MARCH)})
+    paper.pages["/"] = front_page({"/teachers-march": "Full coverage"})
+    follow(dataset, paper.url)
+    crawl(dataset)
+    assert [(each.url, each.title) for each in waiting(dataset)] == [(f"{paper.url}/7", MARCH)]
 
 
 def test_a_failed_page_is_retried_even_after_it_leaves_the_front_page(dataset, site):
