@@ -6,8 +6,10 @@ from pathlib import Path
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import CodedArticle
+from nightdesk.core.suggest.language import is_readable
 from nightdesk.core.suggest.model import Model, Progress, no_progress
 from nightdesk.core.suggest.papers.card import CARD, read_card
+from nightdesk.core.suggest.pretrained import ModelLoadError
 from nightdesk.core.text import counted
 
 PAPER_MODELS = {
@@ -56,10 +58,10 @@ def train_paper_model(
     topic = PAPER_MODELS[name]
     if topic not in codebooks:
         raise NightdeskError(f"{name} needs the {topic} codebook. Turn it on in nightdesk.toml.")
-    usable = [each for each in coded if each.article.text and topic in each.reports]
+    usable = [each for each in coded if topic in each.reports and is_readable(each.article)]
     if len(usable) < FEWEST_ARTICLES:
         raise NightdeskError(
-            f"Too few reviews: {name} needs {FEWEST_ARTICLES} articles with text that were "
+            f"Too few reviews: {name} needs {FEWEST_ARTICLES} articles in English that were "
             f"reviewed for {topic}, and has {len(usable)}. Review more, or train on a coded file."
         )
     with sole_use(out):
@@ -85,7 +87,7 @@ def load_paper_model(folder: Path, default: Model, name: str | None = None) -> M
     card = read_card(folder)
     name = name or card.name
     if name not in PAPER_MODELS or paper_folder_name(name) != paper_folder_name(card.name):
-        raise NightdeskError(f"{folder} holds {card.name}, not {name}. Train {name} first.")
+        raise ModelLoadError(f"{folder} holds {card.name}, not {name}. Train {name} first.")
     from nightdesk.core.suggest.papers.overlay import Overlay
 
     if paper_folder_name(name) == "t5":

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import msgspec
 
-from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record
+from nightdesk.core.suggest.pretrained import ModelLoadError
 
 CARD = "paper-model.json"
 
@@ -32,8 +32,8 @@ def read_card(folder: Path) -> Card:
         raise damaged(folder, error) from None
 
 
-def damaged(folder: Path, error: BaseException) -> NightdeskError:
-    return NightdeskError(f"The model in {folder} is damaged: {cause(error)}. Train it again.")
+def damaged(folder: Path, error: BaseException) -> ModelLoadError:
+    return ModelLoadError(f"The model in {folder} is damaged: {cause(error)}. Train it again.")
 
 
 def cause(error: BaseException) -> str:

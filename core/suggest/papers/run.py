@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import fmean
 
 import msgspec
 import torch
@@ -21,6 +22,7 @@ from nightdesk.core.suggest.model import Progress
 
 SEED = 0
 CHECKPOINT = "unfinished.safetensors"
+LOSS_REPORTS = 10
 SECONDS_BETWEEN_CHECKPOINTS = 10
 TRAINING_TO_SAVING = 50
 """A checkpoint of T5-large is 9 GB. The longer one takes to write, the rarer they are."""
@@ -70,18 +72,22 @@ class Run:
         network: nn.Module,
         optimizer: torch.optim.Optimizer,
         steps: int,
-        take_step: Callable[[int], None],
+        take_step: Callable[[int], float],
     ) -> None:
-        """`take_step` gets the step's number, from 0, and must choose its batch by that alone."""
+        """`take_step` must choose its batch by the step's number alone, and return the loss."""
         if self._bookmark.step:
             self._restore(network, optimizer)
             log.warning("Resuming after step %d of %d.", self._bookmark.step, steps)
         self.progress("Training", self._bookmark.step, steps)
         due = 0.0
+        losses = []
         for step in range(self._bookmark.step, steps):
             torch.manual_seed(SEED + step)  # so that a resumed run drops out the same units
             optimizer.zero_grad()
-            take_step(step)
+            losses.append(take_step(step))
+            if (step + 1) * LOSS_REPORTS // steps > step * LOSS_REPORTS // steps:
+                log.warning("Step %d of %d: loss %.3f", step + 1, steps, fmean(losses))
+                losses.clear()
             if (started := time.monotonic()) >= due and step + 1 < steps:
                 self._save(network, optimizer, step + 1)
                 took = time.monotonic() - started

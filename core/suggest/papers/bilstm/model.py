@@ -68,6 +68,8 @@ class Classifier:
         self, suggestion: Suggestion, chances: list[float], codebook: Codebook
     ) -> Suggestion:
         """The network tags the article, so all its events get the same tags."""
+        if not any(field.name == "tags" for field in codebook.fields):
+            return suggestion
         kind = codebook.field("tags").kind
         chance = dict(zip(self.card.tags, chances, strict=True))
         ranked = sorted(chance, key=lambda tag: -chance[tag])

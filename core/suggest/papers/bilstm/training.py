@@ -29,6 +29,7 @@ from nightdesk.core.suggest.papers.bilstm.words import Words, read_words
 from nightdesk.core.suggest.papers.card import Card, saving
 from nightdesk.core.suggest.papers.memory import GB, require_memory
 from nightdesk.core.suggest.papers.run import SEED, Run, on_cpu
+from nightdesk.core.suggest.thresholds import ALLOWED_SKIP_MISSES
 
 PAPERS_STEPS = 10_000
 BATCH_BY_COUNT = (6, 4, 1, 1)
@@ -38,7 +39,6 @@ VALIDATE_EVERY = 500
 VALIDATION_SHARE = 0.15
 FEWEST_TO_HOLD_OUT = 100
 MOST_HELD_OUT = 5000
-ALLOWED_SKIP_MISSES = 0.017
 NEEDED_BYTES = int(1 * GB)
 
 
@@ -85,15 +85,20 @@ def train_bilstm(
     def held_out_logits() -> Tensor:
         return predict(network, vectors, [words(number) for number in held_out])
 
-    def take_step(step: int) -> None:
+    def held_out_loss() -> float:
+        """With nothing held out every offer ties, and the latest weights stand."""
+        return float(criterion(held_out_logits(), labels[held_out].float())) if held_out else 0.0
+
+    def take_step(step: int) -> float:
         batch = draw_batch(strata, step)
         logits = logits_of(network.train(), vectors, [words(number) for number in batch])
-        criterion(logits, labels[batch].to(device, logits.dtype)).backward()
+        loss = criterion(logits, labels[batch].to(device, logits.dtype))
+        loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
         if (step + 1) % VALIDATE_EVERY == 0 or step + 1 == total:
-            loss = float(criterion(held_out_logits(), labels[held_out].float())) if held_out else 0
-            best.offer(network, loss)
+            best.offer(network, held_out_loss())
+        return float(loss.item())
 
     run.fit(nn.ModuleDict({"latest": network, "best": best}), optimizer, total, take_step)
     network.load_state_dict(best.network.state_dict())
@@ -131,7 +136,7 @@ def skip_threshold(scores_with_protest: Sequence[float]) -> float:
 def _labelled(
     name: str, coded: Sequence[CodedArticle], codebook: Codebook
 ) -> tuple[Sequence[CodedArticle], Tensor, tuple[str, ...]]:
-    """The articles to learn from, a row of truths for each, and the tags if those are its columns."""
+    """The articles to learn from, a row of truths for each, and any tags that head its columns."""
     if name != "bilstm-tags":
         counts = torch.tensor([len(each.reports[codebook.name]) for each in coded])[:, None]
         one_hot = counts.clamp(max=COUNTS - 1) == torch.arange(COUNTS)
@@ -158,7 +163,7 @@ def _strata(name: str, training: list[int], labels: Tensor) -> list[tuple[list[i
     if name == "bilstm-tags":
         return [(training, BATCH)]
     if name == "bilstm-domain":
-        if len(labels[training].unique()) < 2:
+        if labels[training].all() or not labels[training].any():
             raise _too_few(name, "articles with a protest and articles without")
         return [(training, BATCH)]
     counts = labels.int().argmax(1).tolist()
@@ -171,5 +176,6 @@ def _strata(name: str, training: list[int], labels: Tensor) -> list[tuple[list[i
 
 def _too_few(name: str, needed: str) -> NightdeskError:
     return NightdeskError(
-        f"Too few reviews: {name} needs {needed} to train on. Review more, or train on a coded file."
+        f"Too few reviews: {name} needs {needed} to train on. "
+        "Review more, or train on a coded file."
     )

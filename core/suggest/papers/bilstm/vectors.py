@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -24,6 +25,7 @@ MOST_WORDS = 200_000
 """GloVe lists the commonest words first, and each trained model keeps a copy."""
 LONGEST_LINE = 20_000
 GLOVES_SPREAD = 0.4
+_NUMBER = re.compile(rb"-?[0-9]+\.[0-9e-]+")
 _CURE = (
     "With --base, name a GloVe file, or a hub model whose word embeddings can stand in, "
     "such as sentence-transformers/all-MiniLM-L6-v2."
@@ -106,7 +108,9 @@ def _entries(lines: Iterator[str]) -> dict[str, np.ndarray]:
             vector = np.array(cells[-width:], dtype=np.float32)
         except ValueError:
             vector = np.array([np.nan])
-        if not 0 < width < len(cells) or not (abs(vector) < np.finfo(np.float16).max).all():
+        # A few words hold spaces, but a number more than the first line has is a fault.
+        fits = 0 < width < len(cells) and not any(map(_NUMBER.fullmatch, cells[1:-width]))
+        if not (fits and (abs(vector) < np.finfo(np.float16).max).all()):
             raise ValueError(f"line {number} is not a word and {width or 'its'} numbers")
         found.setdefault(b" ".join(cells[:-width]).decode(), vector.astype(np.float16))
     if not found:

@@ -70,4 +70,4 @@ def _search(longest: int, network: Any, tokenizer: Any, batch: Batch) -> torch.T
         return_dict_in_generate=True,
     )
     beams = torch.cat([found.sequences_scores.float()[:, None], found.sequences.float()], dim=1)
-    return beams.unflatten(0, (-1, BEAMS))
+    return beams.view(-1, BEAMS, beams.shape[1])

@@ -94,6 +94,8 @@ def _date(year: int | None, month: int | None, day: int | None) -> PartialDate |
 
 def _guess(value: Value | None, parts: Mapping[str | None, Finding], text: str) -> Guess:
     confidence = min(finding.confidence for finding in parts.values())
+    if isinstance(value, PartialDate) and value.day != parts["day"].value:
+        confidence = 0.0
     span = find_words(value.city or value.region or "", text) if isinstance(value, Place) else None
     return guess(confidence, span, parts[None].others[:MOST_ALTERNATIVES] if None in parts else ())
 

@@ -39,14 +39,14 @@ class Recipe(Record, frozen=True):
 
     def rate(self, step: int, steps: int) -> float:
         if self.short:
-            warming = (step + 1) / math.ceil(steps / 20)
+            warming = (step + 1) / min(10, math.ceil(steps / 10))
             return self.learning_rate * min(warming, 1, 2 * (1 - step / steps))
         return self.learning_rate / (1 + 1e-5 * step)
 
 
 PAPERS_RECIPE = Recipe(batches_a_step=16, learning_rate=1e-4, short=False)
 """Its Table 4."""
-SHORT_RECIPE = Recipe(batches_a_step=4, learning_rate=5e-4, short=True)
+SHORT_RECIPE = Recipe(batches_a_step=4, learning_rate=7e-4, short=True)
 """The paper's rate is set for 2,500 steps. A short run learns faster, and needs no dropout."""
 
 
@@ -68,15 +68,18 @@ def train_t5(run: Run, name: str, codebook: Codebook, base: str | None, steps: i
     network.train(not recipe.short)
     optimizer = torch.optim.Adam(network.parameters(), fused=True)
 
-    def take_step(step: int) -> None:
+    def take_step(step: int) -> float:
         drawn = [lessons[_shuffled(len(lessons), step * size + n)] for n in range(size)]
         drawn.sort(key=lambda example: len(example.prompt))
+        mean_loss = 0.0
         for start in range(0, size, BATCH):
-            loss = _loss(network, tokenizer, drawn[start : start + BATCH])
-            (loss / recipe.batches_a_step).backward()
+            loss = _loss(network, tokenizer, drawn[start : start + BATCH]) / recipe.batches_a_step
+            loss.backward()
+            mean_loss += loss.item()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.param_groups[0]["lr"] = recipe.rate(step, total)
         optimizer.step()
+        return mean_loss
 
     run.fit(network, optimizer, total, take_step)
     card = Card(name, base, len(run.coded), total)
@@ -101,12 +104,7 @@ def _loss(network: Any, tokenizer: Any, batch: Sequence[Example]) -> Any:
     labels = answers.input_ids.masked_fill(answers.attention_mask == 0, _IGNORED)
     # Never float16: T5's activations overflow it.
     with torch.autocast(device.type, torch.bfloat16, fastest_dtype(device) == torch.bfloat16):
-        logits = network(**prompts, labels=labels, use_cache=False).logits
-    losses = torch.nn.functional.cross_entropy(
-        logits.float().flatten(0, 1), labels.flatten(), ignore_index=_IGNORED, reduction="none"
-    )
-    # Each question weighs the same, so that a list of names does not drown a "Yes".
-    return (losses.view_as(labels).sum(1) / answers.attention_mask.sum(1)).mean()
+        return network(**prompts, labels=labels, use_cache=False).loss
 
 
 def _shuffled(count: int, position: int) -> int:

@@ -1,0 +1,158 @@
+import logging
+import pickle
+import signal
+import subprocess
+import sys
+
+import pytest
+from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
+
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import Article, CodedArticle, Report
+from nightdesk.core.suggest.papers import (
+    is_paper_model,
+    load_paper_model,
+    memory,
+    train_paper_model,
+)
+from nightdesk.core.suggest.papers.bilstm import training
+from nightdesk.core.suggest.papers.run import CHECKPOINT, sole_use
+
+KILLED_AT_STEP_5 = """
+import os, pickle, signal, sys, torch
+from nightdesk.core.codebook import load_codebooks
+from nightdesk.core.suggest.papers import run, train_paper_model
+
+def progress(task, done, total):
+    if (task, done) == ("Training", 5):
+        os.kill(os.getpid(), signal.SIGKILL)
+
+torch.set_num_threads(1)
+run.SECONDS_BETWEEN_CHECKPOINTS = run.TRAINING_TO_SAVING = 0
+coded, out, base = pickle.load(sys.stdin.buffer)
+codebooks = load_codebooks()
+train_paper_model("bilstm-domain", coded, codebooks, out, base=base, steps=9, progress=progress)
+"""
+
+
+def interrupt(task, done, total):
+    if (task, done) == ("Training", 1):
+        raise KeyboardInterrupt
+
+
+@pytest.fixture
+def train(protest_articles, glove, codebooks):
+    def train(out, articles=16, steps=9, **options):
+        coded = protest_articles(articles)
+        return train_paper_model(
+            "bilstm-domain", coded, codebooks, out, base=glove, steps=steps, **options
+        )
+
+    return train
+
+
+@pytest.fixture(scope="module")
+def tiny_t5(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny-t5")
+    config = T5Config(
+        d_model=4, d_kv=4, d_ff=4, num_layers=1, num_heads=1, decoder_start_token_id=0
+    )
+    T5ForConditionalGeneration(config).save_pretrained(folder)
+    AutoTokenizer.from_pretrained("google/flan-t5-small").save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture
+def attacks():
+    reports = {"attacks": (Report({"violations": ("killing",)}),)}
+    return [CodedArticle(Article("Fiction", f"Reporter {n} was shot."), reports) for n in range(4)]
+
+
+def test_a_killed_run_resumes_and_ends_with_the_same_weights(
+    train, protest_articles, glove, tmp_path
+):
+    given = pickle.dumps((protest_articles(16), tmp_path / "killed", glove))
+    killed = subprocess.run([sys.executable, "-c", KILLED_AT_STEP_5], input=given)
+    assert killed.returncode == -signal.SIGKILL
+    assert not is_paper_model(tmp_path / "killed")
+
+    steps = []
+    four_more_reviews = 20
+    train(
+        tmp_path / "killed",
+        four_more_reviews,
+        progress=lambda task, done, _: task == "Training" and steps.append(done),
+    )
+    train(tmp_path / "whole")
+
+    assert steps == [5, 6, 7, 8, 9]
+    resumed, whole = (tmp_path / run / "network.safetensors" for run in ("killed", "whole"))
+    assert resumed.read_bytes() == whole.read_bytes()
+    assert not (tmp_path / "killed" / CHECKPOINT).exists()
+
+
+def test_t5_resumes_to_the_same_weights(tiny_t5, attacks, codebooks, tmp_path, caplog):
+    def train(out, **options):
+        train_paper_model("t5-hybrid", attacks, codebooks, out, base=tiny_t5, steps=3, **options)
+        return (out / "model.safetensors").read_bytes()
+
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path / "stopped", progress=interrupt)
+    assert train(tmp_path / "stopped") == train(tmp_path / "whole")
+    assert "Resuming after step 1 of 3" in caplog.text
+
+
+@pytest.mark.parametrize("change", [{"steps": 4}, {"articles": 12}])
+def test_another_request_starts_again_and_says_so(change, train, tmp_path, caplog):
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path, progress=interrupt)
+    with caplog.at_level(logging.WARNING):
+        train(tmp_path, **change)
+    assert "Starting again" in caplog.text
+    assert "Resuming" not in caplog.text
+
+
+def test_the_earlier_model_stands_while_a_new_one_is_unfinished(train, tmp_path):
+    train(tmp_path, steps=2)
+    before = (tmp_path / "network.safetensors").read_bytes()
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path, progress=interrupt)
+    assert is_paper_model(tmp_path)
+    assert (tmp_path / "network.safetensors").read_bytes() == before
+
+
+def test_one_folder_takes_one_run_at_a_time(train, tmp_path):
+    with sole_use(tmp_path), pytest.raises(NightdeskError, match="is being trained"):
+        train(tmp_path)
+
+
+def test_too_few_reviews_are_counted(attacks, protest_articles, codebooks, tmp_path):
+    coded = attacks[:3] + protest_articles(9)
+    with pytest.raises(NightdeskError, match=r"Too few reviews.*for attacks, and has 3"):
+        train_paper_model("t5-hybrid", coded, codebooks, tmp_path)
+
+
+def test_too_little_memory_is_said_before_the_weights_are_loaded(
+    attacks, codebooks, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(memory, "free_bytes", lambda device: 500_000_000)
+    with pytest.raises(NightdeskError, match=r"Too little memory.*and 0\.5 GB is free"):
+        train_paper_model("t5-fusion", attacks, codebooks, tmp_path, base="google/flan-t5-small")
+
+
+def test_running_out_of_memory_midway_is_one_line(train, tmp_path, monkeypatch):
+    def full(*_):
+        raise RuntimeError("CUDA out of memory. Tried to allocate 2.00 GiB")
+
+    monkeypatch.setattr(training, "logits_of", full)
+    with pytest.raises(NightdeskError, match="Too little memory to train bilstm-domain"):
+        train(tmp_path)
+
+
+def test_a_folder_with_another_or_a_damaged_model_is_refused(train, always, tmp_path):
+    train(tmp_path, steps=1)
+    with pytest.raises(NightdeskError, match="holds bilstm-domain, not t5-hybrid"):
+        load_paper_model(tmp_path, always("attacks"), "t5-hybrid")
+    (tmp_path / "network.safetensors").write_bytes(b"cut short")
+    with pytest.raises(NightdeskError, match=r"is damaged.*Train it again"):
+        load_paper_model(tmp_path, always("protests"))
