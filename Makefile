@@ -11,6 +11,7 @@ install: .venv/installed
 	@# mypy cannot follow package-dir, so it reads the packages through links.
 	mkdir -p .venv/typed/nightdesk
 	ln -sfn ../../../core ../../../tui .venv/typed/nightdesk/
+	$(BIN)/python -m compileall -q core tui
 	$(BIN)/python -c 'from nightdesk.core.codebook.gazetteer import ensure; ensure()'
 	touch $@
 

@@ -29,7 +29,7 @@ class DeskApp(App[None], inherit_bindings=False):
         yield self.canvas
 
     def on_mount(self) -> None:
-        self.set_interval(POLL_SECONDS, lambda: self._then_paint(self.shell.poll))
+        self.set_interval(POLL_SECONDS, self._poll)
         self._paint(*self.size)
 
     def on_resize(self, event: events.Resize) -> None:
@@ -56,6 +56,10 @@ class DeskApp(App[None], inherit_bindings=False):
                 self.call_from_thread(self._then_paint, finish)
 
         Thread(target=run, daemon=True).start()
+
+    def _poll(self) -> None:
+        if self.shell.poll():
+            self._paint(*self.size)
 
     def _then_paint(self, act: Callable[[], None]) -> None:
         act()

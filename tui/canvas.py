@@ -1,5 +1,6 @@
 """The one widget: it shows a frame of lines, and sends the terminal only those that changed."""
 
+from rich.segment import Segment
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
@@ -21,5 +22,10 @@ class Canvas(Widget):
         if changed:
             self.refresh(*(Region(0, y, self.size.width, 1) for y in changed))
 
-    def render_line(self, y: int) -> Strip:
-        return Strip(self.lines[y] if y < len(self.lines) else []).simplify()
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """Not `render_line`: the frame is final, and restyling it costs a quarter of a key."""
+        return [self._strip(y).crop_extend(crop.x, crop.right, None) for y in crop.line_range]
+
+    def _strip(self, y: int) -> Strip:
+        segments = self.lines[y] if y < len(self.lines) else []
+        return Strip(Segment.remove_color(segments) if self.app.no_color else segments).simplify()

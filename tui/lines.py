@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from rich.cells import cell_len
@@ -33,11 +34,13 @@ def joined(separator: Part, lines: Iterable[Line]) -> Line:
 
 def drawable(text: str) -> str:
     """Whatever its source, text reaches the terminal with nothing in it to obey."""
-    if text.isascii() and text.isprintable():
+    text = text if text.isascii() else _UNSTEADY.sub("", text)
+    if text.isprintable():
         return text
-    return "".join(each if each.isprintable() else " " for each in _UNSTEADY.sub("", text))
+    return "".join(each if each.isprintable() else " " for each in text)
 
 
+@lru_cache(maxsize=2048)
 def width_of(text: str) -> int:
     return len(text) if text.isascii() else cell_len(drawable(text))
 
@@ -52,10 +55,17 @@ def padded(text: str, width: int) -> str:
 
 def fit(segments: Line, width: int) -> Line:
     """Exactly this wide: padded, or cut with an ellipsis."""
-    safe = [Segment(drawable(text), style) for text, style, _ in segments]
-    if Segment.get_line_length(safe) > width > 0:
-        return [*Segment.adjust_line_length(safe, width - 1), Segment("…", PLAIN)]
-    return Segment.adjust_line_length(safe, max(0, width), PLAIN)
+    spare = width - line_width(segments)
+    if spare >= 0:
+        return [*segments, Segment(" " * spare, PLAIN)] if spare else segments
+    if width <= 0:
+        return []
+    return [*Segment.adjust_line_length(drawn(segments), width - 1), Segment("…", PLAIN)]
+
+
+def drawn(segments: Line) -> Line:
+    """The line as it goes to the terminal."""
+    return [Segment(drawable(text), style) for text, style, _ in segments]
 
 
 def restyled(segments: Line, style: Style) -> Line:

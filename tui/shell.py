@@ -13,7 +13,7 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.text import clean_line
 from nightdesk.tui.guard import KeyGuard, Weight
 from nightdesk.tui.keymap import Keymap, key_label
-from nightdesk.tui.lines import Line, filled, fit, joined, line, line_width, wrap
+from nightdesk.tui.lines import Line, drawn, filled, fit, joined, line, line_width, wrap
 from nightdesk.tui.styles import GOOD, KEY, QUIET, WARNING
 from nightdesk.tui.views.coding import CodingView
 from nightdesk.tui.views.view import View
@@ -128,9 +128,16 @@ class Shell:
             else:
                 self.top.paste(text)
 
-    def poll(self) -> None:
+    def poll(self) -> bool:
+        """Says whether there is anything new to draw."""
+        sitting = self.sitting
+        progress, trouble, message = sitting.progress, self._trouble(), self._message
         if not self.is_holding_a_key:  # what a held key is to decide must not change under it
-            self._attempt(lambda: self.report(self.sitting.poll()))
+            self._attempt(lambda: self.report(sitting.poll()))
+        return sitting.progress is not progress or (self._trouble(), self._message) != (
+            trouble,
+            message,
+        )
 
     def frame(self, width: int, height: int) -> list[Line]:
         view = self.top
@@ -141,7 +148,7 @@ class Shell:
         status = status or ([] if prompt else [line(" ") + view.status()])
         below = [*prompt, *status, self._footer(view, width)]
         room = max(0, height - len(below))
-        return [fit(each, width) for each in (*filled(view.draw(width, room), room), *below)]
+        return [drawn(fit(each, width)) for each in (*filled(view.draw(width, room), room), *below)]
 
     def _meaning(self, view: View, key: str) -> tuple[Callable[[], None], Weight]:
         if prompt := view.prompt:

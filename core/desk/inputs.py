@@ -14,8 +14,8 @@ from nightdesk.core.desk.edits import (
 from nightdesk.core.desk.form import Form, Offer
 from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.known import Known
-from nightdesk.core.desk.options import describe_event, possible_events
-from nightdesk.core.desk.typed_values import readings
+from nightdesk.core.desk.options import UNKNOWN, describe_event, possible_events
+from nightdesk.core.desk.typed_values import Reading, readings
 from nightdesk.core.records import Person, Values
 
 _CAPITALISED = r"[^\W\d_a-z][\w'’-]+"
@@ -41,10 +41,19 @@ def offers_for(known: Known, form: Form, typing: Typing) -> list[Offer]:
 
 
 def _for_field(known: Known, form: Form, text: str) -> list[Offer]:
+    """Before anything is typed: the runners-up, any options, and a way to clear the field."""
     entry, field = focused_field(known, form)
+    current = entry.values.get(field.name)
     recent = known.recent_values(entry, field) if field.kind.name == "tags" else ()
-    found = readings(field, entry.values.get(field.name), text, known.context(entry, field), recent)
-    return [Offer(each.label, with_field(known, form, each.value)) for each in found]
+    found = readings(field, current, text, known.context(entry, field), recent)
+    if not text:
+        others = [
+            each for each in entry.alternatives.get(field.name, ()) if each not in (None, current)
+        ]
+        found = [*(Reading(field.kind.show(each), each) for each in others), *found]
+        found += [] if current is None else [Reading(UNKNOWN, None)]
+    values = {each.label: each.value for each in found}
+    return [Offer(label, with_field(known, form, value)) for label, value in values.items()]
 
 
 def _for_cell(known: Known, form: Form, name: str, text: str) -> list[Offer]:

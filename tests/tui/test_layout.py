@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from nightdesk.tui.lines import fit, line, wrap
+from nightdesk.tui.lines import drawn, fit, line, wrap
 from tests.driving import desk
 from tests.making import article, attack, protest, suggest
 
@@ -16,7 +16,7 @@ def text_of(segments):
 
 @given(st.text(), st.integers(0, 40))
 def test_any_text_fits_its_width_exactly_with_nothing_to_obey(text, width):
-    fitted = text_of(fit(line(text), width))
+    fitted = text_of(drawn(fit(line(text), width)))
     assert cell_len(fitted) == width
     assert fitted.isprintable()
 

@@ -1,0 +1,112 @@
+"""A program on a real pseudo-terminal, with a stopwatch and a picture of its screen."""
+
+import fcntl
+import os
+import pty
+import select
+import struct
+import subprocess
+import sys
+import termios
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyte
+
+NIGHTDESK = str(Path(sys.executable).with_name("nightdesk"))
+
+
+@dataclass(frozen=True)
+class Paint:
+    seconds: float
+    """From the key to the last byte that it caused."""
+    size: int
+
+
+class Terminal:
+    def __init__(self, command, size=(120, 36), env=None, **options):
+        self._screen = pyte.Screen(*size)
+        self._stream = pyte.ByteStream(self._screen)
+        self._unread = b""
+        self.line, far_end = pty.openpty()
+        fcntl.ioctl(far_end, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
+        self.started = self.last_output = time.perf_counter()
+        self.process = subprocess.Popen(
+            command,
+            stdin=far_end,
+            stdout=far_end,
+            stderr=far_end,
+            env=os.environ | {"TERM": "xterm-256color"} | (env or {}),
+            start_new_session=True,
+            **options,
+        )
+        os.close(far_end)
+
+    @property
+    def text(self):
+        self._stream.feed(self._unread)
+        self._unread = b""
+        return "\n".join(self._screen.display)
+
+    def send(self, keys):
+        os.write(self.line, keys.encode())
+
+    def read(self, timeout):
+        """Take what the program has written, waiting for it at most this long."""
+        if select.select([self.line], [], [], timeout)[0]:
+            with suppress(OSError):  # the program has ended
+                output = os.read(self.line, 1 << 16)
+                self.last_output = time.perf_counter()
+                self._unread += output
+                return len(output)
+        return 0
+
+    def press(self, keys, quiet=0.04, patience=3.0):
+        """Send a key, and time it until the screen has been still for `quiet` seconds."""
+        while self.read(0):
+            pass
+        sent = time.perf_counter()
+        self.send(keys)
+        size = self.read(patience)
+        if not size:
+            raise TimeoutError(f"{keys!r} painted nothing on:\n{self.text}")
+        while more := self.read(quiet):
+            size += more
+        return Paint(self.last_output - sent, size)
+
+    def wait_for(self, words, patience=20.0):
+        """Gives the time at which the words had arrived."""
+        deadline = time.perf_counter() + patience
+        while words not in self.text:
+            if time.perf_counter() > deadline:
+                raise TimeoutError(f"{words!r} never showed on:\n{self.text}")
+            self.read(0.05)
+        return self.last_output
+
+    def peak_megabytes(self):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+    def hang_up(self):
+        """Close the terminal under the program, which gets no SIGHUP."""
+        line, self.line = self.line, None
+        if line is not None:
+            os.close(line)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        self.hang_up()
+
+
+def desk(database, coder="ana", **options):
+    return Terminal([NIGHTDESK, "--db", str(database), "--coder", coder], **options)
+
+
+def percentile(values, share):
+    return sorted(values)[min(len(values) - 1, int(share * len(values)))]
