@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import IO, Any
+from typing import IO, Any, TypeGuard
 from uuid import NAMESPACE_URL, uuid5
 
 import msgspec
@@ -56,7 +56,7 @@ class _Event(Record, frozen=True):
     articles: tuple[_Link, ...] | None = None
 
 
-def is_countlove_json(value: object) -> bool:
+def is_countlove_json(value: object) -> TypeGuard[dict[str, Any]]:
     return isinstance(value, dict) and all(
         type(value.get(k)) is list for k in ("articles", "events")
     )

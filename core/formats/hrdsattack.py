@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO, Any
+from typing import IO, Any, TypeGuard
 
 import msgspec
 from msgspec.structs import replace
@@ -68,7 +68,7 @@ class _Sample(Record, frozen=True):
     """Ours: the format itself has room for the primary attack only."""
 
 
-def is_hrdsattack(value: object) -> bool:
+def is_hrdsattack(value: object) -> TypeGuard[Json]:
     return isinstance(value, dict) and isinstance(value.get("sample"), dict)
 
 
@@ -98,7 +98,7 @@ def read_hrdsattack(
 
 
 def publish_date(record: object) -> str:
-    return str(record["sample"].get(_PUBLISHED) or "") if is_hrdsattack(record) else ""  # type: ignore[index]
+    return str(record["sample"].get(_PUBLISHED) or "") if is_hrdsattack(record) else ""
 
 
 def write_hrdsattack(file: IO[bytes], entries: Iterable[Entry], codebook: Codebook) -> int:

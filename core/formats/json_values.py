@@ -40,7 +40,7 @@ def read_values(path: Path) -> Iterator[Located | Refusal]:
     for number, line in enumerate(read_lines(path, LARGEST_VALUE), 1):
         if text := line.strip().removesuffix(","):
             try:
-                yield Located(f"line {number}", _DECODER.decode(text))
+                yield Located(f"line {number}", _whole_characters(_DECODER.decode(text), text))
             except (ValueError, RecursionError) as error:
                 yield Refusal(f"line {number}", _not_json(error))
 
@@ -66,7 +66,7 @@ def _read_stream(path: Path, file: IO[str]) -> Iterator[Located]:
             at, in_array = at + 1, False
             continue
         try:
-            value, at = _DECODER.raw_decode(text, at)
+            value, end = _DECODER.raw_decode(text, at)
         except (ValueError, RecursionError) as error:
             text, at = text[at:], 0
             more = file.read(max(MB, len(text))) if _may_be_cut_short(error) else ""
@@ -81,8 +81,15 @@ def _read_stream(path: Path, file: IO[str]) -> Iterator[Located]:
                 return
             text += more
         else:
-            yield Located(f"record {number}", value)
-            number += 1
+            yield Located(f"record {number}", _whole_characters(value, text[at:end]))
+            at, number = end, number + 1
+
+
+def _whole_characters(value: Any, source: str) -> Any:
+    """Text that was cut in the middle of an emoji has half of one, which cannot be stored."""
+    if "\\ud" not in source and "\\uD" not in source:
+        return value
+    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="ignore"))
 
 
 def _may_be_cut_short(error: Exception) -> bool:

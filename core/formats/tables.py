@@ -25,7 +25,7 @@ _Cells = tuple[str, list[str]]
 _HEADER_WITHIN = 50
 _SEPARATORS = "\t,;|"  # A table of one column ties; the tab is the least likely to be in a cell.
 _FORMULA = re.compile(r"['\s]*[=+\-@]")
-_FORMULA_IF_SPLIT = re.compile(r"[;\t]\s*[=+\-@]")
+_FORMULA_IF_SPLIT = re.compile(r"[;\t]\s*=")
 
 csv.field_size_limit(LARGEST_RECORD)
 

@@ -10,7 +10,7 @@ from nightdesk.core.codebook import Codebook, Field, TagsKind
 from nightdesk.core.codebook.dates import iso
 from nightdesk.core.formats.discretion import is_confidential
 from nightdesk.core.formats.workbook import Cell, Sheet
-from nightdesk.core.records import Person, Value, Values
+from nightdesk.core.records import Person, Values
 from nightdesk.core.store.exports import CoveredEvent
 
 _PLACE_PARTS = ("venue", "city", "region", "country", "latitude", "longitude")
@@ -96,23 +96,25 @@ def codebook_sheet(tables: Iterable[TidyTable], is_safe_tag: Callable[[str], boo
 
 def _columns(field: Field, prefix: str, *, with_venue: bool) -> _Columns:
     """Columns are named as the keys of a record are."""
-    kind, cells = field.kind, _one_cell
-    names = (field.name,)
-    if kind.name == "date":
-        names, cells = kind.keys, lambda date: (iso(date), *astuple(date))
-    elif kind.name == "size":
-        names, cells = kind.keys[::-1], astuple
-    elif kind.name == "place":
-        parts = _PLACE_PARTS if with_venue else _PLACE_PARTS[1:]
-        names = tuple(part if field.name == kind.name else f"{field.name}_{part}" for part in parts)
-        cells = attrgetter(*parts)
-    elif kind.name == "people":
-        cells = lambda rows: (kind.show(rows),)  # noqa: E731
-    return _Columns(field, tuple(prefix + name for name in names), cells)
+    kind = field.kind
 
+    def named(names: Iterable[str], cells: Callable[[Any], Iterable[Cell]]) -> _Columns:
+        return _Columns(field, tuple(prefix + name for name in names), cells)
 
-def _one_cell(value: Value) -> Iterable[Cell]:
-    return ("; ".join(map(str, value)) if isinstance(value, tuple) else value,)  # type: ignore[return-value]
+    match kind.name:
+        case "date":
+            return named(kind.keys, lambda date: (iso(date), *astuple(date)))
+        case "size":
+            return named(reversed(kind.keys), astuple)
+        case "place":
+            parts = _PLACE_PARTS if with_venue else _PLACE_PARTS[1:]
+            own = "" if field.name == kind.name else f"{field.name}_"
+            return named((own + part for part in parts), attrgetter(*parts))
+        case "tags" | "choices":
+            return named([field.name], lambda names: ["; ".join(names)])
+        case "people":
+            return named([field.name], lambda rows: [kind.show(rows)])
+    return named([field.name], lambda value: [value])
 
 
 def _cells(columns: list[_Columns], values: Values) -> list[Cell]:

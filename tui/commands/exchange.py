@@ -66,6 +66,8 @@ def import_command(
             _say(f"{path}, {refusal}")
         if imported.refused > _REFUSALS_SHOWN:
             _say(f"{path}: {imported.refused - _REFUSALS_SHOWN:,} more were refused.")
+        if imported.broke_off:
+            _say(f"Error: {imported.broke_off}")
         click.echo(clean_line(f"{path} ({imported.format}): {imported}"))
         failed |= imported.failed
     if failed:
@@ -92,6 +94,7 @@ def import_command(
 @click.pass_obj
 def export_command(
     invocation: Invocation,
+    /,
     out: str,
     format_name: str,
     with_names: bool,

@@ -1,0 +1,162 @@
+"""Stores what was read from a file, never in place of what stands."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+
+from msgspec.structs import replace
+
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.actions import Action, action
+from nightdesk.core.dataset.articles import add_article
+from nightdesk.core.dataset.corrections import set_choice
+from nightdesk.core.dataset.events import ensure_event, get_event
+from nightdesk.core.dataset.people import with_codes
+from nightdesk.core.dataset.reviews import make_stand
+from nightdesk.core.errors import BusyError, NightdeskError, StorageError
+from nightdesk.core.formats.entries import Entry, Rulings
+from nightdesk.core.formats.files import Refusal
+from nightdesk.core.records import Article, Choice, Review, SuggestedReport, Suggestion
+from nightdesk.core.store.articles import article_with_key
+from nightdesk.core.store.events import choices_of, number_of
+from nightdesk.core.store.queue import is_waiting, partners_at_work
+from nightdesk.core.store.reviews import read_reviews, standing_reviews
+from nightdesk.core.store.suggestions import save_suggestion
+from nightdesk.core.store.tags import team_tags
+
+LABELS_MODEL = "imported labels"
+"""The model that an unreviewed label is said to come from."""
+
+_AT_ONCE = 400
+_AT_ONCE_BESIDE_A_DESK = 10
+_REFUSALS_KEPT = 1_000
+
+
+class IntakeWriter:
+    def __init__(self, dataset: Dataset, coder: str, description: str, vouched_for: bool) -> None:
+        self.counts: Counter[str] = Counter()
+        """By the fields of `Imported`."""
+        self.refusals: list[Refusal] = []
+        self._dataset, self._store = dataset, dataset.store
+        self._coder, self._description, self._vouched_for = coder, description, vouched_for
+        self._copies: list[Entry] = []
+
+    def write(self, entries: Iterable[Entry | Refusal]) -> None:
+        """Long transactions take half the time, but a coder's key must not wait for one."""
+        stream = iter(entries)
+        while group := list(islice(stream, _AT_ONCE)):
+            size = _AT_ONCE_BESIDE_A_DESK if partners_at_work(self._store, "") else _AT_ONCE
+            parts = (group[at : at + size] for at in range(0, len(group), size))
+            self._store.batches(parts, self._write_part)
+
+    def write_copies(self) -> None:
+        """Carried reviews wait for the end, since their source may come later in the file."""
+        self._store.batches(self._copies, lambda copy: self._write_reviews([copy]))
+
+    def write_tag_kinds(self, kinds: Mapping[str, str]) -> None:
+        if new := kinds.keys() - team_tags(self._store).keys():
+            with action(self._dataset, self._coder, self._description, kind="import") as importing:
+                for name in new:
+                    importing.set("tag", (name,), [kinds[name], None, 0])
+
+    def _write_part(self, entries: Sequence[Entry | Refusal]) -> None:
+        reviewed = []
+        for entry in filter(None, map(self._write_article, entries)):
+            if entry.copy_of:
+                self._copies.append(entry)
+            elif entry.reviewed or self._vouched_for:
+                reviewed.append(entry)
+            else:
+                self._write_suggestions(entry)
+        self._write_reviews(reviewed)
+
+    def _write_article(self, entry: Entry | Refusal) -> Entry | None:
+        """Gives the entry's labels, if it has any, under the stored article's id."""
+        if isinstance(entry, Refusal):
+            self._refuse(entry)
+            return None
+        try:
+            added = add_article(self._dataset, entry.article)
+        except (BusyError, StorageError):
+            raise
+        except NightdeskError as error:
+            self._refuse(Refusal(entry.where, str(error)))
+            return None
+        self.counts["new" if added.outcome == "new" else "known"] += 1
+        self.counts["filled"] += added.outcome == "filled"
+        return replace(entry, article=Article(id=added.article_id)) if entry.reviews else None
+
+    def _refuse(self, refusal: Refusal) -> None:
+        self.counts["refused"] += 1
+        if len(self.refusals) < _REFUSALS_KEPT:
+            self.refusals.append(refusal)
+
+    def _write_suggestions(self, entry: Entry) -> None:
+        if not is_waiting(self._store, entry.article.id):
+            self.counts["already_reviewed"] += 1
+            return
+        for review in entry.reviews:
+            reports = (SuggestedReport(r.values, evidence=r.evidence) for r in review.reports)
+            score = entry.scores.get(review.codebook, 1.0 if review.reports else 0.0)
+            suggestion = Suggestion(review.codebook, LABELS_MODEL, score, tuple(reports))
+            save_suggestion(self._store, entry.article.id, suggestion)
+        self.counts["suggested"] += 1
+
+    def _write_reviews(self, entries: Sequence[Entry]) -> None:
+        """All in one action; or, if one of them is bad, each in its own."""
+        try:
+            self.counts += self._make_stand(entries)
+        except (BusyError, StorageError):
+            raise
+        except NightdeskError as error:
+            if len(entries) == 1:
+                self._refuse(Refusal(f"the labels of {entries[0].where}", str(error)))
+            else:
+                for entry in entries:
+                    self._write_reviews([entry])
+
+    def _make_stand(self, entries: Sequence[Entry]) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        standing: dict[int, set[str]] = {}
+        taken: list[tuple[Entry, Review]] = []
+        for entry in entries:
+            article_id = entry.article.id
+            stood = standing.setdefault(article_id, set(standing_reviews(self._store, article_id)))
+            new = [review for review in entry.reviews if review.codebook not in stood]
+            stood.update(review.codebook for review in new)
+            taken += [(entry, review) for review in new]
+            counts["reviewed"] += bool(new)
+            counts["reports"] += sum(len(review.reports) for review in new)
+            counts["already_reviewed"] += len(new) < len(entry.reviews)
+        if taken:
+            with action(self._dataset, self._coder, self._description, kind="import") as importing:
+                for entry, review in taken:
+                    make_stand(importing, self._signed(review, entry))
+                    for event_id in entry.rulings.keys() & {r.event_id for r in review.reports}:
+                        _repeat(importing, event_id, entry.rulings[event_id], entry.article.id)
+        return counts
+
+    def _signed(self, review: Review, entry: Entry) -> Review:
+        review = replace(review, coder=review.coder or self._coder, article_id=entry.article.id)
+        if review.how != "carried":
+            return review
+        source = article_with_key(self._store, entry.copy_of.get(review.codebook, ""))
+        if source and review.codebook in read_reviews(self._store, source.id):
+            return replace(review, reports=(), source_article_id=source.id)
+        return replace(review, how="imported")  # It has nothing here to point at.
+
+
+def _repeat(importing: Action, event_id: str, rulings: Rulings, article_id: int) -> None:
+    """Repeat the coders' corrections and merges, but never over one that was made here."""
+    dataset, store = importing.dataset, importing.dataset.store
+    event = get_event(dataset, event_id)
+    known = {name: value for name, value in rulings.corrected.items() if value is not None}
+    values = with_codes(dataset, known, event.values)
+    choices = {name: Choice(value=values.get(name)) for name in rulings.corrected}
+    choices |= dict.fromkeys(rulings.stands, Choice(article_id))
+    for name in choices.keys() - choices_of(store, event.number).keys():
+        set_choice(importing, event.number, name, choices[name])
+    for old_id in rulings.merged:
+        if number_of(store, old_id) is None:
+            old = get_event(dataset, ensure_event(dataset, event.codebook, old_id))
+            importing.set("merge", (old.number,), event.number)
