@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from nightdesk.core.records import Record, Span, Value
+from nightdesk.core.records import Person, Record, Span, Value
 from nightdesk.core.suggest.passes import Array
 from nightdesk.core.suggest.reading import Reading
 
@@ -25,21 +25,28 @@ def stems(text: str) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Passage:
-    """The part of an article that tells of one event."""
+    """The part of an article that tells of one event, or of one person."""
 
     reading: Reading
-    evidence: tuple[int, ...] = ()
-    """Paragraph numbers. With none, the passage is the whole article."""
+    only: tuple[int, ...] = ()
+    """Positions of sentences. With none, the passage is the whole article."""
 
     def about(self, evidence: tuple[int, ...], events: int) -> "Passage":
         """Short of a round-up, all of an article may bear on each of its events."""
-        return self if events < _ROUND_UP else Passage(self.reading, evidence)
+        if events < _ROUND_UP:
+            return self
+        cited = (n for n, each in enumerate(self.reading.sentences) if each.paragraph in evidence)
+        return Passage(self.reading, tuple(cited))
 
-    @cached_property
+    def around(self, person: Person) -> "Passage":
+        """The sentences that name a person. A group has the whole passage."""
+        surname = str(person.values.get("name", "")).rpartition(" ")[2]
+        named = tuple(n for n in self.sentences if surname in self.reading.sentences[n].text)
+        return Passage(self.reading, named) if named else self
+
+    @property
     def sentences(self) -> list[int]:
-        everything = range(len(self.reading.sentences))
-        cited = [n for n in everything if self.reading.sentences[n].paragraph in self.evidence]
-        return cited or list(everything)
+        return list(self.only or range(len(self.reading.sentences)))
 
     @cached_property
     def words(self) -> frozenset[str]:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
-from nightdesk.core.records import Article, SuggestedReport, Suggestion
-from nightdesk.core.suggest.added import with_added
+from nightdesk.core.records import Article, Suggestion
+from nightdesk.core.suggest.added import Additions
+from nightdesk.core.suggest.allowed import within_codebook
 from nightdesk.core.suggest.heads import Heads
 from nightdesk.core.suggest.language import is_readable
 from nightdesk.core.suggest.reader import Reader
@@ -68,25 +69,5 @@ def decide(
     else:
         suggestions = [blank(codebook.name) for _ in readings]
     if heads.added:
-        suggestions = [
-            with_added(suggestion, reading, codebook, heads.added)
-            for suggestion, reading in zip(suggestions, readings, strict=True)
-        ]
-    fields = {field.name for field in codebook.fields}
-    return [
-        replace(
-            suggestion,
-            reports=tuple(_only(fields, report) for report in suggestion.reports),
-            spare=tuple(_only(fields, report) for report in suggestion.spare),
-        )
-        for suggestion in suggestions
-    ]
-
-
-def _only(fields: set[str], report: SuggestedReport) -> SuggestedReport:
-    """A team may have taken fields out of its codebook."""
-    return replace(
-        report,
-        values={name: value for name, value in report.values.items() if name in fields},
-        guesses={name: guess for name, guess in report.guesses.items() if name in fields},
-    )
+        suggestions = list(map(Additions(codebook, heads.added).complete, suggestions, readings))
+    return [within_codebook(suggestion, codebook) for suggestion in suggestions]

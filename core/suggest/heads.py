@@ -24,7 +24,7 @@ class Heads(Record, frozen=True):
     arrays: dict[str, np.ndarray] = {}
     notes: dict[str, Any] = {}
     """Thresholds, word lists and the like: whatever JSON can hold."""
-    added: "Heads | None" = None
+    added: "dict[str, Heads]" = {}
     """The engine's own, for the fields and tags that a team added."""
     learnt: frozenset[str] = frozenset()
     """The fingerprints of the reviews behind these heads, which must never be used to test them."""

@@ -10,11 +10,19 @@ _ENGLISH = re.compile(
     r"|for|this|been|are|against|about|outside|when|would)\b",
     re.IGNORECASE,
 )
+# Their like in the commonest other languages, which settle it for a text of a few lines.
+_FOREIGN = re.compile(
+    r"\b(?:de|el|la|los|las|en|que|le|les|des|du|une|der|und|im|em|na|di|il|che|het|een|yang)\b"
+)
 _LETTERS = re.compile(r"[^\W\d_]")
-_LATIN_LETTERS = re.compile(r"[a-zA-Z]")
+_LATIN  # Their like in the commonest other languages, which settle it for a text of a few lines.
+_FOREIGN = re.compile(
+    r"\b(?:de|el|la|los|las|en|que|le|les|des|du|une|der|und|im|em|na|di|il|che|het|een|yang)\b"
+)
+_LETTERS = re.compile(r"[a-zA-Z]")
 _SAMPLE_CHARACTERS = 20_000
 _LETTERS_PER_ENGLISH_WORD = 150  # news has one in about 25
-_TOO_SHORT_TO_TELL = 80
+_TOO_SHORT_TO_TELL = 300
 
 
 def is_readable(article: Article) -> bool:
@@ -23,5 +31,7 @@ def is_readable(article: Article) -> bool:
     letters = len(_LETTERS.findall(sample))
     if 2 * len(_LATIN_LETTERS.findall(sample)) <= letters:
         return False
-    expected = letters / _LETTERS_PER_ENGLISH_WORD
-    return letters < _TOO_SHORT_TO_TELL or len(_ENGLISH.findall(sample)) >= expected
+    english = len(_ENGLISH.findall(sample))
+    if len(_FOREIGN.findall(sample)) > 2 * english + 1:
+        return False
+    return letters < _TOO_SHORT_TO_TELL or english * _LETTERS_PER_ENGLISH_WORD >= letters

@@ -5,10 +5,11 @@ from typing import Any
 
 from msgspec.structs import astuple
 
-from nightdesk.core.codebook import Codebook
+from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.records import PartialDate, Record, Report, Suggestion, Values
-from nightdesk.core.suggest.added import ALLOWED_SKIP_MISSES, added_fields
+from nightdesk.core.suggest.added import added_columns, added_fields
 from nightdesk.core.suggest.edits import Facts, differences, facts_of, list_edits, pair_up
+from nightdesk.core.suggest.standards import ALLOWED_SKIP_MISSES
 
 Figures = dict[str, float | None]
 Pairs = Sequence[tuple[Facts, Facts]]
@@ -64,8 +65,8 @@ def matched_events(codebook: Codebook, case: Case) -> dict[int, int]:
     return pair_up(*_events(codebook, case), likeness)
 
 
-def _added_facts(codebook: Codebook, values: Values) -> Facts:
-    stated = [f for f in added_fields(codebook) if values.get(f.name, False) is not False]
+def _added_facts(fields: Sequence[Field], values: Values) -> Facts:
+    stated = [f for f in fields if values.get(f.name, False) is not False]
     return {field.name: field.kind.identity(values[field.name]) for field in stated}
 
 
@@ -73,7 +74,9 @@ def _events(codebook: Codebook, case: Case) -> tuple[list[Facts], list[Facts]]:
     keys = PROTEST_KEYS if codebook.name == "protests" else ()
 
     def facts(values: Values) -> Facts:
-        return facts_of(codebook.to_record(values), keys) | _added_facts(codebook, values)
+        return facts_of(codebook.to_record(values), keys) | _added_facts(
+            added_fields(codebook), values
+        )
 
     return list(map(facts, case.wanted)), list(map(facts, case.given))
 
@@ -113,7 +116,9 @@ class _Attack(Record, frozen=True):
     exists: bool = False
     facts: Facts = {}
     has_perpetrator: bool = False
-    victims: tuple[dict[str, Any], ...] = ()
+    victims: tuple[Facts, ...] = ()
+    names: tuple[str | None, ...] = ()
+    """Each victim's, letter for letter."""
 
 
 def _primary_attacks(codebook: Codebook, case: Case) -> tuple[_Attack, _Attack]:
@@ -122,9 +127,15 @@ def _primary_attacks(codebook: Codebook, case: Case) -> tuple[_Attack, _Attack]:
         facts = facts_of(record, ("violations", "perpetrator_type", *_PLACE_KEYS))
         if isinstance(date := values.get("date"), PartialDate):
             facts["date"] = astuple(date)
-        facts |= _added_facts(codebook, values)
-        victims = tuple(record.get("victims", ()))
-        return _Attack(True, facts, bool(record.get("perpetrator_mentioned")), victims)
+        facts |= _added_facts(added_fields(codebook), values)
+        rows = record.get("victims", ())
+        victims = tuple(
+            facts_of(row, ("name", *_VICTIM_KEYS))
+            | _added_facts(added_columns(codebook), person.values)
+            for row, person in zip(rows, codebook.people(values), strict=False)
+        )
+        names = tuple(row.get("name") for row in rows)
+        return _Attack(True, facts, bool(record.get("perpetrator_mentioned")), victims, names)
 
     wanted, given = (attack(side[0]) if side else _Attack() for side in (case.wanted, case.given))
     return wanted, given
@@ -133,9 +144,8 @@ def _primary_attacks(codebook: Codebook, case: Case) -> tuple[_Attack, _Attack]:
 def _attack_edits(wanted: _Attack, given: _Attack) -> int:
     if "violations" not in wanted.facts:  # HRDsAttack's way of saying that there is no attack
         return int("violations" in given.facts)
-    keys = ("name", *_VICTIM_KEYS)
-    victims = ([facts_of(row, keys) for row in attack.victims] for attack in (wanted, given))
-    return (not given.exists) + differences(wanted.facts, given.facts) + list_edits(*victims)
+    victims = list_edits(wanted.victims, given.victims)
+    return (not given.exists) + differences(wanted.facts, given.facts) + victims
 
 
 def _attack_figures(codebook: Codebook, cases: Sequence[Case]) -> Figures:
@@ -166,18 +176,17 @@ def _with_date_parts(facts: Facts) -> Facts:
 def _victim_figures(attacks: Iterable[tuple[_Attack, _Attack]]) -> Figures:
     """Names must match letter for letter; a victim's other fields count only where they do."""
 
-    def overlap(a: str, b: str) -> int:
-        return 2 if a == b else int(a in b or b in a)
+    def overlap(a: str | None, b: str | None) -> int:
+        return 0 if not (a and b) else 2 if a == b else int(a in b or b in a)
 
     names = overlapping = 0
     found = []
-    for pair in attacks:
-        wanted, given = ([row for row in each.victims if row.get("name")] for each in pair)
-        names += len(wanted) + len(given)
-        for w, g in pair_up(wanted, given, lambda a, b: overlap(a["name"], b["name"])).items():
+    for wanted, given in attacks:
+        names += sum(map(bool, wanted.names + given.names))
+        for w, g in pair_up(wanted.names, given.names, overlap).items():
             overlapping += 1
-            if wanted[w]["name"] == given[g]["name"]:
-                found.append((facts_of(wanted[w], _VICTIM_KEYS), facts_of(given[g], _VICTIM_KEYS)))
+            if wanted.names[w] == given.names[g]:
+                found.append((wanted.victims[w], given.victims[g]))
     right = {"name": len(found), "name_fuzzy": overlapping}
     right |= {key: sum(w.get(key) == g.get(key) for w, g in found) for key in _VICTIM_KEYS}
     return {f"victim_{key}_f1": _percent(2 * count, names) for key, count in right.items()}

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.records import Article, Record, Report
 from nightdesk.core.suggest.added import fit_added
+from nightdesk.core.suggest.allowed import allowed_values
 from nightdesk.core.suggest.engine import decide
 from nightdesk.core.suggest.heads import Heads
 from nightdesk.core.suggest.reader import Reader
@@ -54,7 +55,9 @@ def fit_heads(
     """`prior` brought up to date with the examples that it has not learnt from already."""
     prints = _fingerprints(examples, codebook)
     unlearnt = [
-        each for each, mark in zip(examples, prints, strict=True) if mark not in prior.learnt
+        _as_allowed_now(example, codebook)
+        for example, mark in zip(examples, prints, strict=True)
+        if mark not in prior.learnt
     ]
     suggester = suggester_for(codebook.name)
     heads = suggester.fit(unlearnt, reader, codebook, prior) if suggester and unlearnt else prior
@@ -103,6 +106,14 @@ def cases_for(
         return [Case(tuple(report.values for report in each.reports)) for each in examples]
     suggestions = decide([example.reading for example in examples], reader, codebook, heads)
     return list(map(case_of, (example.reports for example in examples), suggestions))
+
+
+def _as_allowed_now(example: Example, codebook: Codebook) -> Example:
+    """A review may date from before the team changed its codebook."""
+    reports = (
+        replace(r, values=allowed_values(r.values, codebook.fields)) for r in example.reports
+    )
+    return Example(example.reading, tuple(reports))
 
 
 def _fingerprints(examples: Sequence[Example], codebook: Codebook) -> list[str]:
