@@ -15,11 +15,7 @@ _FOREIGN = re.compile(
     r"\b(?:de|el|la|los|las|en|que|le|les|des|du|une|der|und|im|em|na|di|il|che|het|een|yang)\b"
 )
 _LETTERS = re.compile(r"[^\W\d_]")
-_LATIN  # Their like in the commonest other languages, which settle it for a text of a few lines.
-_FOREIGN = re.compile(
-    r"\b(?:de|el|la|los|las|en|que|le|les|des|du|une|der|und|im|em|na|di|il|che|het|een|yang)\b"
-)
-_LETTERS = re.compile(r"[a-zA-Z]")
+_LATIN_LETTERS = re.compile(r"[a-zA-Z]")
 _SAMPLE_CHARACTERS = 20_000
 _LETTERS_PER_ENGLISH_WORD = 150  # news has one in about 25
 _TOO_SHORT_TO_TELL = 300
