@@ -1,0 +1,117 @@
+"""What the words around a name say of the person: their part in the story, job, sex and age."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from math import log1p
+
+from nightdesk.core.suggest.attacks.people import Mention, Named
+from nightdesk.core.suggest.attacks.words import HARMS, ROLES
+from nightdesk.core.suggest.reading import Reading
+
+MENTIONS_READ = 12
+
+_SPEECH = r"(?:said|says|told|added|tweeted|wrote|stated|noted|explained|according to|called)"
+_BEFORE = {
+    "quoted": re.compile(rf"\b{_SPEECH} (?:\S+ ){{0,4}}$"),
+    "credited": re.compile(r"(?:^By|[Pp]hoto\S*|Credit:?|(?:ing|en) by|[(/|©]) ?$"),
+    "agent": re.compile(r"\b(?:by|under) (?:[A-Z]\S* )*$"),
+    "listed": re.compile(r"\b(?:including|namely|identified as|named|among them)\b"),
+    "object": re.compile(r"\b(?:of|against|for) (?:\S+ ){0,3}$"),
+}
+_AFTER = {
+    "speaks": re.compile(rf"(?:,[^,]*,)? (?:\w+ )?{_SPEECH}\b"),
+    "credit": re.compile(r" ?(?:[/|)]|$)"),
+    "age": re.compile(r",? \(?\d\d?[,.)]|, an? \d+-year-old"),
+    "passive": re.compile(r"(?:,[^,]*,|,)? (?:who )?(?:was|were|ha[sd] (?:\w+ )?been|remains) "),
+    "owner": re.compile(r"['’]s "),
+}
+_PRONOUN = re.compile(r"\b(?:(?P<man>he|him|his|himself)|(?P<woman>she|her|hers|herself))\b", re.I)
+_SEXED = re.compile(
+    r"\b(?:(?P<man>mr|sir|\w*(?<!wo)(?<!hu)m[ae]n|boys?|sons?|husband|father|brother|king|prince)"
+    r"|(?P<woman>mrs|ms|miss|lady|\w*wom[ae]n|\w*girls?|daughters?|wife|mother|sister|female))\b",
+    re.I,
+)
+_AGE = re.compile(r"\b(\d\d?)[- ]years?[- ]old|^,? (?:aged )?\(?(\d\d?)[,.)]")
+_ADULT = 18
+
+
+def words_before(reading: Reading, mention: Mention, count: int) -> str:
+    start = reading.sentences[mention.sentence].span.start
+    return " ".join(reading.text[start : mention.span.start].split(" ")[-count - 1 :])
+
+
+def words_after(reading: Reading, mention: Mention, count: int) -> str:
+    end = reading.sentences[mention.sentence].span.end
+    return " ".join(reading.text[mention.span.end : end].split(" ")[: count + 1])
+
+
+def part_features(reading: Reading, person: Named, everyone: Sequence[Named]) -> dict[str, float]:
+    """How prominent the person is, and whether they are harmed or only quoted."""
+    mentions = person.mentions[:MENTIONS_READ]
+    seen = Counter(clue for mention in mentions for clue in set(_clues(reading, mention)))
+    title_words = set(re.findall(r"\w{3,}", reading.article.title.casefold()))
+    return {
+        **{clue: log1p(count) for clue, count in seen.items()},
+        **{f"share {clue}": count / len(mentions) for clue, count in seen.items() if count},
+        "mentions": log1p(len(person.mentions)),
+        "once": len(person.mentions) == 1,
+        "first sentence": log1p(mentions[0].sentence) / 2,
+        "people": log1p(len(everyone)) / 2,
+        "one word": " " not in person.name,
+        "in title": not title_words.isdisjoint(re.findall(r"\w+", person.name.casefold())),
+        "tagged": any(reading.entities[mention.entity].label == "PER" for mention in mentions),
+    }
+
+
+def _clues(reading: Reading, mention: Mention) -> Iterator[str]:
+    before, after = words_before(reading, mention, 6), words_after(reading, mention, 12)
+    yield from (name for name, pattern in _BEFORE.items() if pattern.search(before))
+    yield from (name for name, pattern in _AFTER.items() if pattern.match(after))
+    yield from (f"role {role}" for role in ROLES.count(description(reading, mention)))
+    harms = HARMS.count(reading.sentences[mention.sentence].text)
+    yield from (f"sentence {harm}" for harm in harms)
+    if harms:
+        yield "harm in sentence"
+    if HARMS.count(before):
+        yield "harm before"
+    if HARMS.count(after):
+        yield "harm suffered" if _AFTER["passive"].match(after) else "harm after"
+
+
+def description(reading: Reading, mention: Mention) -> str:
+    """The words that introduce a name, and the phrase in commas after it."""
+    after = words_after(reading, mention, 12)
+    aside = re.match(r"(?:, \d+)?(?:,| is| was an?) [^,;]*", after)
+    return words_before(reading, mention, 5) + (aside.group() if aside else "")
+
+
+def sex_features(reading: Reading, person: Named) -> dict[str, float]:
+    """Pronouns and titles only: a name says nothing of sex."""
+    seen: Counter[str] = Counter()
+    for mention in person.mentions[:MENTIONS_READ]:
+        sentence = reading.sentences[mention.sentence]
+        seen.update(f"titled {sex}" for sex in sexes_in(words_before(reading, mention, 2)))
+        seen.update(f"described {sex}" for sex in sexes_in(description(reading, mention)))
+        following = reading.sentences[mention.sentence + 1 : mention.sentence + 2]
+        end = following[0].span.end if following else sentence.span.end
+        if pronoun := _PRONOUN.search(reading.text, mention.span.end, end):
+            others = reading.entities[mention.entity + 1 : mention.entity + 9]
+            between = any(
+                other.label == "PER" and mention.span.end < other.span.start < pronoun.start()
+                for other in others
+            )
+            seen[f"{'later' if between else 'next'} pronoun {pronoun.lastgroup}"] += 1
+    return {clue: log1p(count) for clue, count in seen.items()}
+
+
+def sexes_in(text: str) -> set[str]:
+    return {str(found.lastgroup) for found in _SEXED.finditer(text)}
+
+
+def stated_age_group(reading: Reading, person: Named) -> str | None:
+    for mention in person.mentions[:MENTIONS_READ]:
+        for words in (words_before(reading, mention, 2), words_after(reading, mention, 3)):
+            if found := _AGE.search(words):
+                return "child" if int(found[1] or found[2]) < _ADULT else "adult"
+    return None

@@ -1,0 +1,75 @@
+"""One attack's fields, each with a calibrated confidence, and the report that the coder sees."""
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from nightdesk.core.codebook import Codebook
+from nightdesk.core.codebook.fields import Field
+from nightdesk.core.records import Guess, Report, SuggestedReport
+from nightdesk.core.suggest.attacks.case import open_cases
+from nightdesk.core.suggest.attacks.grid import pick_victims
+from nightdesk.core.suggest.attacks.perpetrator import pick_perpetrators
+from nightdesk.core.suggest.attacks.picks import Pick, coded
+from nightdesk.core.suggest.attacks.violations import pick_violations
+from nightdesk.core.suggest.attacks.when import pick_dates
+from nightdesk.core.suggest.attacks.where import pick_places
+from nightdesk.core.suggest.judges import Candidate, Head, Judge, log_odds
+from nightdesk.core.suggest.reader import Reader
+from nightdesk.core.suggest.reading import Reading
+
+
+@dataclass(frozen=True)
+class Claim:
+    field: Field
+    pick: Pick
+    confidence: float
+
+
+Draft = list[Claim]
+
+
+def draft_attacks(
+    readings: Sequence[Reading], reader: Reader, codebook: Codebook, judge: Judge
+) -> list[Draft]:
+    cases = open_cases(readings, reader)
+    mentioned, perpetrators = pick_perpetrators(cases, judge)
+    columns = {
+        "violations": pick_violations(cases, judge),
+        "perpetrator_mentioned": mentioned,
+        "perpetrator_type": perpetrators,
+        "date": pick_dates(cases, judge),
+        "place": pick_places(cases, judge),
+        "victims": pick_victims(cases, reader, judge),
+    }
+    drafts: list[Draft] = [[] for _ in cases]
+    for field in codebook.fields:
+        picks = columns.get(field.name, [])
+        head = Head(f"{field.name} is right", partial(is_right, field), c=3)
+        candidates = [[Candidate(pick, {"chance": 2 * log_odds(pick.chance)})] for pick in picks]
+        for draft, weighed in zip(
+            drafts, judge.weigh(head, candidates) if picks else [], strict=False
+        ):
+            draft += [Claim(field, pick, confidence) for pick, confidence in weighed.items()]
+    return drafts
+
+
+def is_right(field: Field, pick: Pick, reports: Sequence[Report]) -> bool:
+    return field.kind.same(pick.value, coded(reports, field.name))
+
+
+def report_of(draft: Draft, reading: Reading, sure_from: Mapping[str, float]) -> SuggestedReport:
+    values, guesses = {}, {}
+    for claim in draft:
+        name, pick = claim.field.name, claim.pick
+        if pick.value is not None:
+            values[name] = pick.value
+        sure = name in sure_from and claim.confidence >= sure_from[name]
+        if name == "date" and reading.article.published is None:
+            sure = False  # it was counted from the crawl date
+        guesses[name] = Guess(claim.confidence, sure, pick.span, pick.runners_up)
+    starts = [sentence.span.start for sentence in reading.sentences]
+    spans = [guess.span for guess in guesses.values() if guess.span]
+    evidence = {reading.sentences[bisect_right(starts, span.start) - 1].paragraph for span in spans}
+    return SuggestedReport(values, guesses, tuple(sorted(evidence)))

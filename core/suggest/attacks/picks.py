@@ -1,0 +1,42 @@
+"""What each field's module hands back, and how it reads the answer in a review."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from nightdesk.core.records import Person, Report, Span, Value
+
+Option = TypeVar("Option")
+ALTERNATIVES = 8
+"""With the value itself, one for each digit key."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pick:
+    value: Value | None
+    chance: float
+    """That it is right, before calibration."""
+    span: Span | None = None
+    runners_up: tuple[Value | None, ...] = ()
+
+
+def pick_first(values: Iterable[Value | None], chance: float, span: Span | None) -> Pick:
+    best, *others = dict.fromkeys(values)
+    return Pick(best, chance, span if best is not None else None, tuple(others[:ALTERNATIVES]))
+
+
+def ranked(chances: Mapping[Option, float]) -> list[Option]:
+    return sorted(chances, key=lambda option: -chances[option])
+
+
+def coded(reports: Sequence[Report], field: str) -> Value | None:
+    """The value in the primary attack, which is the only one that the heads look for."""
+    return reports[0].values.get(field)
+
+
+def listed(value: Value | None) -> tuple[object, ...]:
+    return value if isinstance(value, tuple) else ()
+
+
+def coded_victims(reports: Sequence[Report]) -> list[Person]:
+    return [row for row in listed(coded(reports, "victims")) if isinstance(row, Person)]
