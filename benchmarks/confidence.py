@@ -3,7 +3,7 @@
     python -m benchmarks.confidence DATA
 
 A value is right if the scorer would count no edit for it. Every value of a suggested event that
-matches no labelled one is wrong. A blank that the model is sure of is counted apart.
+matches no labelled one is wrong; the last four columns leave those events out.
 """
 
 import argparse
@@ -17,6 +17,8 @@ from nightdesk.core.suggest.scoring import Case, case_of, count_edits, matched_e
 
 class Shown(NamedTuple):
     field: str
+    real: bool
+    """Its event matches a labelled one."""
     blank: bool
     sure: bool
     right: bool
@@ -49,7 +51,7 @@ def shown_in(codebook, reports, suggestion):
                 for each in (value, *others)
             ]
             sure = guess is None or guess.sure
-            yield Shown(field.name, value is None, sure, right[0], any(right))
+            yield Shown(field.name, wanted is not None, value is None, sure, right[0], any(right))
 
 
 def share(flags):
@@ -62,9 +64,10 @@ def row(label, shown):
     cells = (
         share(each.sure for each in values),
         share(each.right for each in values if each.sure),
-        share(each.right for each in shown if each.sure and each.blank),
-        share(each.right for each in shown if not each.sure),
-        share(each.offered for each in shown if not each.sure),
+        share(each.right for each in values if each.sure and each.real),
+        share(each.right for each in shown if each.sure and each.blank and each.real),
+        share(each.right for each in shown if not each.sure and each.real),
+        share(each.offered for each in shown if not each.sure and each.real),
     )
     return f"| {label} | {' | '.join(cells)} |"
 
@@ -81,8 +84,9 @@ def main():
             for shown in shown_in(codebook, each.reports[name], suggestion):
                 by_field[shown.field].append(shown)
         print(
-            f"\n| {name} | values without `?` | of those, right | blanks without `?`, right "
-            "| with `?`, right | with `?`, right or offered |\n|---|---|---|---|---|---|"
+            f"\n| {name} | values without `?` | of those, right | right, in real events "
+            "| blanks without `?`, right | with `?`, right | with `?`, right or offered |\n"
+            "|---|---|---|---|---|---|---|"
         )
         for field, shown in by_field.items():
             print(row(field, shown))

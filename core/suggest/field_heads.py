@@ -10,12 +10,11 @@ from nightdesk.core.suggest.by_mention import fit_mention, mentioned
 from nightdesk.core.suggest.by_topic import fit_one_of, fit_some_of, one_of, some_of
 from nightdesk.core.suggest.heads import Heads
 from nightdesk.core.suggest.linear import Linear
-from nightdesk.core.suggest.standards import ALLOWED_SKIP_MISSES, RIGHT_WHEN_SURE
+from nightdesk.core.suggest.thresholds import RIGHT_WHEN_SURE, skippable_below, sure_from
 
 _ONE_OF = ("flag", "choice", "status")
 _SOME_OF = ("choices", "tags")
 _FOLDS = 3
-_FEWEST_CHECKED = 10
 _MOST_ALTERNATIVES = 3
 _WORTH_OFFERING = 0.02
 
@@ -29,14 +28,14 @@ class FieldHeads:
 
     def guess(self, passage: Passage) -> tuple[Value | None, Guess]:
         best, *others = _answers(self.kind, passage, self.heads.linear)
-        sure_from = self.heads.notes.get("sure of blank" if best.value is None else "sure of value")
-        sure = sure_from is not None and best.chance >= sure_from
+        least = self.heads.notes.get("sure of blank" if best.value is None else "sure of value")
+        sure = least is not None and best.chance >= least
         offered = tuple(each.value for each in others if each.chance > _WORTH_OFFERING)
         return best.value, Guess(best.chance, sure, best.span, offered[:_MOST_ALTERNATIVES])
 
     def rules_out(self, chance_of_yes: float) -> bool:
         """For a flag: whether hardly any held-out "yes" had a chance as low as this."""
-        return bool(chance_of_yes < self.heads.notes["least of yes"])
+        return bool(chance_of_yes < (self.heads.notes["least of yes"] or 0))
 
 
 def fit_field(kind: Kind, taught: Sequence[Taught]) -> Heads | None:
@@ -45,10 +44,14 @@ def fit_field(kind: Kind, taught: Sequence[Taught]) -> Heads | None:
     if not (linear := _fit(kind, taught)):
         return None
     checked = _cross_checked(kind, taught)
+    outcomes = [(best, kind.same(best.value, value)) for (best, *_), value in checked]
+    yeses = [answers for answers, value in checked if value is True]
     notes = {
-        "sure of blank": _sure_from(kind, [c for c in checked if c[0][0].value is None]),
-        "sure of value": _sure_from(kind, [c for c in checked if c[0][0].value is not None]),
-        "least of yes": _least_of_yes(checked),
+        "sure of blank": sure_from((a.chance, right) for a, right in outcomes if a.value is None),
+        "sure of value": sure_from(
+            (a.chance, right) for a, right in outcomes if a.value is not None
+        ),
+        "least of yes": skippable_below(sum(a.chance for a in each if a.value) for each in yeses),
     }
     return Heads(linear, notes=notes)
 
@@ -89,24 +92,3 @@ def _cross_checked(kind: Kind, taught: Sequence[Taught]) -> _Checked:
         if heads := _fit(kind, [*taught[:start], *taught[end:]]):
             checked += [(_answers(kind, text, heads), value) for text, value in taught[start:end]]
     return checked
-
-
-def _sure_from(kind: Kind, checked: _Checked) -> float | None:
-    """The lowest chance down to which the best answer was right nine times in ten."""
-    outcomes = [(best.chance, kind.same(best.value, value)) for (best, *_), value in checked]
-    least, right = None, 0
-    for count, (chance, is_right) in enumerate(sorted(outcomes, reverse=True), start=1):
-        right += is_right
-        if is_right and count >= _FEWEST_CHECKED and right >= RIGHT_WHEN_SURE * count:
-            least = chance
-    return least
-
-
-def _least_of_yes(checked: _Checked) -> float:
-    chances = sorted(
-        sum(answer.chance for answer in answers if answer.value is True)
-        for answers, value in checked
-        if value is True
-    )
-    allowed = int(ALLOWED_SKIP_MISSES * (len(chances) + 1))
-    return chances[allowed - 1] if allowed else 0.0

@@ -9,7 +9,7 @@ from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.records import PartialDate, Record, Report, Suggestion, Values
 from nightdesk.core.suggest.added import added_columns, added_fields
 from nightdesk.core.suggest.edits import Facts, differences, facts_of, list_edits, pair_up
-from nightdesk.core.suggest.standards import ALLOWED_SKIP_MISSES
+from nightdesk.core.suggest.thresholds import ALLOWED_SKIP_MISSES
 
 Figures = dict[str, float | None]
 Pairs = Sequence[tuple[Facts, Facts]]
