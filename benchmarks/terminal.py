@@ -29,7 +29,7 @@ class Terminal:
     def __init__(self, command, size=(120, 36), env=None, **options):
         self._screen = pyte.Screen(*size)
         self._stream = pyte.ByteStream(self._screen)
-        self._unread = b""
+        self._unread, self._text = b"", ""
         self.line, far_end = pty.openpty()
         fcntl.ioctl(far_end, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
         self.started = self.last_output = time.perf_counter()
@@ -46,9 +46,15 @@ class Terminal:
 
     @property
     def text(self):
-        self._stream.feed(self._unread)
-        self._unread = b""
-        return "\n".join(self._screen.display)
+        if self._unread:
+            self._stream.feed(self._unread)
+            self._unread, self._text = b"", "\n".join(self._screen.display)
+        return self._text
+
+    def columns_of(self, character):
+        """In which column each cell that shows this character lies."""
+        rows = self._screen.buffer.values() if self.text else ()
+        return [column for row in rows for column, cell in row.items() if cell.data == character]
 
     def send(self, keys):
         os.write(self.line, keys.encode())

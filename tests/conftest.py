@@ -3,6 +3,8 @@ from hypothesis import settings
 
 from nightdesk.core.dataset import Dataset
 
+pytest_plugins = ["tests.reading"]
+
 settings.register_profile("quick", derandomize=True, max_examples=50, deadline=None, database=None)
 settings.load_profile("quick")
 

@@ -2,6 +2,7 @@
 
 import getpass
 import os
+import sqlite3
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,8 @@ class Commands(click.Group):
             raise  # click ends quietly, as `nightdesk export … - | head` expects
         except (NightdeskError, OSError) as error:
             raise click.ClickException(str(error)) from error
+        except sqlite3.DatabaseError as error:  # met in the middle of a long read
+            raise click.ClickException(f"{error}. Run `nightdesk check`.") from error
 
 
 @click.group(cls=Commands, invoke_without_command=True)

@@ -16,8 +16,10 @@ Mark = tuple[int, int, Style]
 """A style for the characters from one index to another."""
 Part = str | tuple[str, Style]
 
-# Terminals disagree on how wide a joined or varied emoji is, but not on its bare parts.
+# Terminals disagree on how wide a flag, or a joined or varied emoji, is. They agree on the
+# flag's two letters, and on the emoji's bare parts.
 _UNSTEADY = re.compile("[\u200d\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff\U000e0000-\U000e01ef]")
+_FLAG_LETTER = re.compile("[\U0001f1e6-\U0001f1ff]")
 
 
 def line(*parts: Part) -> Line:
@@ -34,7 +36,10 @@ def joined(separator: Part, lines: Iterable[Line]) -> Line:
 
 def drawable(text: str) -> str:
     """Whatever its source, text reaches the terminal with nothing in it to obey."""
-    text = text if text.isascii() else _UNSTEADY.sub("", text)
+    if not text.isascii():
+        text = _FLAG_LETTER.sub(
+            lambda flag: chr(ord(flag[0]) - 0x1F1E6 + ord("A")), _UNSTEADY.sub("", text)
+        )
     if text.isprintable():
         return text
     return "".join(each if each.isprintable() else " " for each in text)

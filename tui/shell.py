@@ -146,9 +146,9 @@ class Shell:
         notice = self._message or self._trouble()
         status = wrap(line(" ") + notice, width, 3)[:3] if notice else []
         status = status or ([] if prompt else [line(" ") + view.status()])
-        below = [*prompt, *status, self._footer(view, width)]
-        room = max(0, height - len(below))
-        return [drawn(fit(each, width)) for each in (*filled(view.draw(width, room), room), *below)]
+        room = max(0, height - len(prompt) - len(status) - 1)
+        lines = [*filled(view.draw(width, room), room), *prompt, *status]
+        return [drawn(fit(each, width)) for each in (*lines, self._footer(view, width))]
 
     def _meaning(self, view: View, key: str) -> tuple[Callable[[], None], Weight]:
         if prompt := view.prompt:

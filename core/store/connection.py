@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import msgspec
 
-from nightdesk.core.errors import BusyError, NightdeskError, StorageError
+from nightdesk.core.errors import BusyError, StorageError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -37,12 +37,12 @@ _CURES = {
 class Store:
     """A connection, for one thread."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self.path = path
         self.patience = 60.0
         """Seconds to wait for another writer. A desk waits far less, and says so on screen."""
         with self._explaining():
-            uri = f"{path.absolute().as_uri()}?mode=rw"
+            uri = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rw'}"
             self.connection = sqlite3.connect(
                 uri, uri=True, isolation_level=None, cached_statements=512
             )
@@ -54,9 +54,8 @@ class Store:
     def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         try:
             return self.connection.execute(sql, parameters)
-        except sqlite3.DatabaseError:
-            with self._explaining():
-                raise
+        except sqlite3.DatabaseError as error:
+            self._raise_explained(error)
 
     def execute_many(self, sql: str, rows: Iterable[Parameters]) -> None:
         with self._explaining():
@@ -69,7 +68,10 @@ class Store:
         return self.execute(sql, tuple(columns.values())).lastrowid or 0
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[sqlite3.Row]:
-        return self.execute(sql, parameters).fetchall()
+        try:
+            return self.connection.execute(sql, parameters).fetchall()
+        except sqlite3.DatabaseError as error:
+            self._raise_explained(error)
 
     def one(self, sql: str, parameters: Parameters = ()) -> sqlite3.Row | None:
         row: sqlite3.Row | None = self.execute(sql, parameters).fetchone()
@@ -80,7 +82,12 @@ class Store:
         return None if row is None else row[0]
 
     def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
-        return [row[0] for row in self.execute(sql, parameters)]
+        return [row[0] for row in self.rows(sql, parameters)]
+
+    def copy_into(self, other: "Store") -> None:
+        """In one step, which under WAL holds up no writer."""
+        with other._explaining():
+            self.connection.backup(other.connection)
 
     def outside_version(self) -> int:
         """Changes whenever another connection commits."""
@@ -151,16 +158,17 @@ class Store:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            explained = self._explain(error)
-            if explained is None:
-                raise
-            raise explained from error
+            self._raise_explained(error)
 
-    def _explain(self, error: sqlite3.DatabaseError) -> NightdeskError | None:
+    def _raise_explained(self, error: sqlite3.DatabaseError) -> NoReturn:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         if code == sqlite3.SQLITE_BUSY:
-            return BusyError(f"Another program is writing to {self.path}. Try again shortly.")
-        return StorageError(f"{self.path}: {_CURES[code]}.") if code in _CURES else None
+            raise BusyError(
+                f"Another program is writing to {self.path}. Try again shortly."
+            ) from error
+        if code in _CURES:
+            raise StorageError(f"{self.path}: {_CURES[code]}.") from error
+        raise error
 
 
 def to_json(value: object) -> str:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store.connection import Store
+from nightdesk.core.store.migrations import current_format, migrate
 
 APPLICATION_ID = int.from_bytes(b"ndsk")
-FORMAT = 1
 
 
 def open_store(path: Path, *, create: bool = False) -> Store:
@@ -24,11 +24,12 @@ def open_store(path: Path, *, create: bool = False) -> Store:
         if is_empty and not create:
             raise _no_database(path)
         if not is_empty:
-            _refuse_strangers(store)
+            refuse_strangers(store)
         for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
             store.execute(f"PRAGMA {setting}")
         if is_empty:
             _create_schema(store)
+        migrate(store)
     except BaseException:
         store.close()
         raise
@@ -48,7 +49,7 @@ def _create_shared_file(path: Path) -> None:
         path.chmod(0o660)
 
 
-def _refuse_strangers(store: Store) -> None:
+def refuse_strangers(store: Store) -> None:
     if store.value("PRAGMA application_id") != APPLICATION_ID:
         if store.value("SELECT 1 FROM sqlite_schema WHERE name = 'CrawlerQueue'"):
             raise NightdeskError(
@@ -56,7 +57,7 @@ def _refuse_strangers(store: Store) -> None:
                 f"Import it: nightdesk --db nightdesk.db import {store.path}"
             )
         raise NightdeskError(f"{store.path} is not a nightdesk database. Give another --db.")
-    if (found := store.value("PRAGMA user_version")) > FORMAT:
+    if (found := store.value("PRAGMA user_version")) > current_format():
         raise NightdeskError(
             f"{store.path} is in format {found}, from a newer nightdesk, and was left untouched. "
             "Upgrade nightdesk to open it."
@@ -71,7 +72,7 @@ def _create_schema(store: Store) -> None:
             for statement in _statements(script.read_text(encoding="utf-8")):
                 store.execute(statement)
         store.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        store.execute(f"PRAGMA user_version = {FORMAT}")
+        store.execute(f"PRAGMA user_version = {current_format()}")
 
 
 def _statements(script: str) -> Iterator[str]:

@@ -1,15 +1,15 @@
 """The people of an event, as a grid with a row each."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from nightdesk.core.codebook import Field
 from nightdesk.core.records import Person
 from nightdesk.tui.keymap import Keymap
-from nightdesk.tui.lines import Line, joined, line, padded, width_of, wrap
+from nightdesk.tui.lines import Line, joined, line, line_width, width_of, wrap
 from nightdesk.tui.styles import CURSOR, KEY, PLAIN, QUIET, STRONG
 
-WIDEST_COLUMN = 22
+WIDEST_COLUMN = 24
 INDENT = 5
 
 
@@ -46,17 +46,24 @@ def people_rows(
         min(WIDEST_COLUMN, max([1, *(width_of(cell_text(column, each)) for each in people)]))
         for column in shown
     ]
-    marked: Collection[int] = focus.marked if focus else ()
     rows = []
     for index, person in enumerate(people):
-        cells = []
+        is_marked = focus is not None and index in focus.marked
+        lines = [line((f"  {'›' if index == row else ' '}{'*' if is_marked else ' '}", KEY))]
         for column, column_width in zip(shown, widths, strict=True):
-            is_focused = focus and index == row and column.name == focus.column
-            style = CURSOR if is_focused else STRONG if column.name == "name" else PLAIN
-            text = cell_text(column, person) or ("·" if focus or column != shown[-1] else "")
-            cells.append(line((text, style), padded(text, column_width)[len(text) :]))
-        margin = f"  {'›' if index == row else ' '}{'*' if index in marked else ' '} "
-        rows.append(wrap(line((margin, KEY)) + joined(" ", cells), width, INDENT + 2))
+            is_focused = focus is not None and index == row and column.name == focus.column
+            is_prose = column.kind.name == "text" and column.name != "name"
+            text = cell_text(column, person) or ("" if is_prose and not is_focused else "·")
+            style = STRONG if column.name == "name" else QUIET if is_prose else PLAIN
+            cell = line(" ", (text, CURSOR if is_focused else style))
+            if text and line_width(lines[-1] + cell) > width:
+                lines += wrap(line(" " * (INDENT + 1)) + cell, width, INDENT + 2)
+            else:
+                lines[-1] += cell
+            lines[-1] += line(
+                " " * min(column_width - width_of(text), width - line_width(lines[-1]))
+            )
+        rows.append(lines)
     return rows
 
 

@@ -1,8 +1,10 @@
 """Tags: the codebook's categories, positions and details, and any that a team makes up."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, Literal
+
+from msgspec.structs import replace
 
 from nightdesk.core.codebook.kinds.base import Context, Json, Kind, is_names, read_texts
 from nightdesk.core.codebook.kinds.matching import matching
@@ -32,12 +34,36 @@ class TagsKind(Kind):
         known: Iterable[Tag] = (),
         needs: Sequence[TagKind] = (),
         no_position: str | None = None,
+        former_names: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         super().__init__(key)
         self.known = {tag.name: tag for tag in known}
         self.needs = needs
         self.no_position = no_position
         self._spellings = {name.casefold(): name for name in self.known}
+        self._former_names = former_names or {}
+
+    def changed(
+        self, kinds: Mapping[str, TagKind], renamed: Mapping[str, str], retired: Collection[str]
+    ) -> "TagsKind":
+        """The same field after a team's changes. `renamed` gives each old name's latest one."""
+
+        def offered(name: str | None) -> str | None:
+            name = renamed.get(name or "", name)
+            return None if name in retired else name
+
+        tags = self.known | {
+            name: replace(self.known.get(name) or Tag(name, kind), kind=kind)
+            for name, kind in kinds.items()
+        }
+        former_names: dict[str, list[str]] = {}
+        for old, new in renamed.items():
+            former_names.setdefault(new, []).append(old)
+            if old in tags:
+                heir = tags.get(new) or replace(tags[old], name=new)
+                tags[new] = replace(heir, category=heir.category or tags[old].category)
+        known = (replace(tag, category=offered(tag.category)) for tag in tags.values())
+        return TagsKind(self.key, known, self.needs, offered(self.no_position), former_names)
 
     def fits(self, value: Value) -> bool:
         return is_names(value)
@@ -50,6 +76,11 @@ class TagsKind(Kind):
         return "position" if is_side else "detail"
 
     def opposed(self, a: str, b: str) -> bool:
+        """Under their present names or any that they had before."""
+        ours, theirs = ((name, *self._former_names.get(name, ())) for name in (a, b))
+        return a != b and any(self._named_opposites(x, y) for x in ours for y in theirs)
+
+    def _named_opposites(self, a: str, b: str) -> bool:
         if a in self.known and self.known[a].opposite == b:
             return True
         side, _, cause = a.casefold().partition(" ")
@@ -87,9 +118,9 @@ class TagsKind(Kind):
             for part in literal[:-1]
         ]
         offers = [[*earlier, name] for name in matching(literal[-1], names)[:_OFFERS]]
-        if literal[-1] not in context.retired:
-            offers += [[*earlier, literal[-1]], literal]
-        return list(dict.fromkeys(tuple(dict.fromkeys(offer)) for offer in offers))
+        offers += [[*earlier, literal[-1]], literal]
+        allowed = filter(context.retired.isdisjoint, offers)
+        return list(dict.fromkeys(tuple(dict.fromkeys(offer)) for offer in allowed))
 
     def _show(self, value: tuple[str, ...]) -> str:
         return "; ".join(value)

@@ -5,7 +5,8 @@ from contextlib import closing
 import pytest
 
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
-from nightdesk.core.store.opening import FORMAT, open_store
+from nightdesk.core.store.migrations import current_format
+from nightdesk.core.store.opening import open_store
 from nightdesk.core.urls import canonical_url
 
 
@@ -40,7 +41,7 @@ def test_somebody_elses_database_is_left_untouched(tmp_path, table, message):
 
 
 def test_a_file_from_a_newer_release_is_refused(dataset):
-    dataset.store.execute(f"PRAGMA user_version = {FORMAT + 1}")
+    dataset.store.execute(f"PRAGMA user_version = {current_format() + 1}")
     with pytest.raises(NightdeskError, match="newer nightdesk"):
         open_store(dataset.store.path)
 
