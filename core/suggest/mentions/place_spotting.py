@@ -39,7 +39,7 @@ _REGION_BEFORE = re.compile(r"(?:state|province|region|department|governor|upsta
 _INSTITUTION = re.compile(
     r"(?:(?:University|City|Port) of (?:[\w ]+(?:, | at |-))?|UC[ -]|[Dd]owntown )(?P<after>.+)"
     r"|(?P<before>.+?) (?:Police|City|High|Public|Unified|Town|Fire|International|Metro\w*|State"
-    r"|Convention|Community|Municipal|School|University|College|Airport|Teachers|Mayor|County|Education)\b.*"
+    r"|Convention|Community|Municipal|School|University|College|Airport|Teachers|Mayor|Education)\b.*"
 )
 _WELL_KNOWN = 200_000
 """A town's other spellings count only from this size: small ones have too many odd ones."""

@@ -1,0 +1,51 @@
+"""Suggests the protests that an article reports.
+
+`findings` weighs sentences, towns, days and figures; `tagging` weighs tags; `drafts` makes reports
+of the likeliest; `confidence` says how far to trust each value.
+"""
+
+from collections.abc import Sequence
+
+from nightdesk.core.codebook import Codebook
+from nightdesk.core.records import Suggestion
+from nightdesk.core.suggest.heads import Heads
+from nightdesk.core.suggest.judges import Fitted, Learner, folds_of
+from nightdesk.core.suggest.protests.findings import find
+from nightdesk.core.suggest.protests.precedents import Precedents, precedent_of
+from nightdesk.core.suggest.protests.tagging import weigh_tags
+from nightdesk.core.suggest.protests.tags import gist_of
+from nightdesk.core.suggest.protests.verdicts import suggestion_of, thresholds_for, verdicts_on
+from nightdesk.core.suggest.reader import Reader
+from nightdesk.core.suggest.reading import Example, Reading
+
+
+def suggest(
+    readings: Sequence[Reading], reader: Reader, codebook: Codebook, heads: Heads
+) -> list[Suggestion]:
+    judge = Fitted(heads)
+    found = find(readings, reader, judge)
+    tags = weigh_tags(found, [Precedents.stored_in(heads)] * len(found), reader, codebook, judge)
+    thresholds = heads.notes["thresholds"]
+    return [suggestion_of(each, codebook, thresholds) for each in verdicts_on(found, tags, judge)]
+
+
+def fit(examples: Sequence[Example], reader: Reader, codebook: Codebook, prior: Heads) -> Heads:
+    readings, reports = [each.reading for each in examples], [each.reports for each in examples]
+    folds = folds_of(readings)
+    judge = Learner(reports, folds, prior)
+    found = find(readings, reader, judge)
+    gists = [gist_of(each.story, each.scenes) for each in found]
+    new = list(zip(map(precedent_of, gists, reports), folds, strict=True))
+
+    def precedents(without: int | None = None) -> Precedents:
+        reviewed = [precedent for precedent, fold in new if precedent and fold != without]
+        return Precedents(Precedents.stored_in(prior).all + reviewed)
+
+    unseen = {fold: precedents(without=fold) for fold in set(folds)}
+    tags = weigh_tags(found, [unseen[fold] for fold in folds], reader, codebook, judge)
+    verdicts = verdicts_on(found, tags, judge)
+    thresholds = thresholds_for(verdicts, reports, prior.notes.get("thresholds", {}))
+    stored = precedents().stored()
+    return Heads(
+        judge.linear, judge.trees, stored.arrays, stored.notes | {"thresholds": thresholds}
+    )

@@ -1,0 +1,57 @@
+"""Which sentences describe a protest, learnt from the paragraphs that reports cite."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from nightdesk.core.records import Report
+from nightdesk.core.suggest.judges import Candidate, Head
+from nightdesk.core.suggest.protests.story import TITLE, Story
+from nightdesk.core.suggest.protests.wording import GATHERING, SCENE
+
+Scenes = dict[int, float]
+"""For each sentence, the chance that it describes one."""
+Line = tuple[int, int]
+"""A sentence's number, and its paragraph's."""
+
+
+def _is_cited(line: Line, reports: Sequence[Report]) -> bool | None:
+    if not all(report.evidence for report in reports):
+        return None
+    return any(line[1] in report.evidence for report in reports)
+
+
+IS_SCENE = Head("scene", _is_cited, c=0.3)
+
+
+def sentence_candidates(story: Story) -> list[Candidate[Line]]:
+    reading = story.reading
+    vectors = 2 * np.vstack([reading.embeddings, reading.title_embedding])
+    return [
+        Candidate((number, story.paragraph(number)), _features(story, number), vectors[number])
+        for number in story.numbers
+    ]
+
+
+def _features(story: Story, number: int) -> dict[str, float]:
+    wording = story.wording[number]
+    is_gathering = bool(wording & GATHERING)
+    facts = {
+        "town": bool(story.towns_in[number]),
+        "day": any(date.form in ("weekday", "relative") for date in story.dates_in[number]),
+        "date": any(date.form == "calendar" for date in story.dates_in[number]),
+        "size": bool(story.sizes_in[number]),
+        "scene": len(wording & SCENE) / 2,
+    }
+    neighbours = [story.wording[n] for n in (number - 1, number + 1) if n in story.numbers]
+    return {
+        **dict.fromkeys(wording, 1.0),
+        **facts,
+        **{f"gathering with {name}": value * is_gathering for name, value in facts.items()},
+        "gathering": is_gathering,
+        "title": number == TITLE,
+        "early": 1 / (1 + max(0, number) / 4),
+        "length": min(2.0, len(story.texts[number]) / 150),
+        "gathering beside": sum(bool(each & GATHERING) for each in neighbours) / 2,
+        "scene beside": sum(len(each & SCENE) for each in neighbours) / 4,
+    }
