@@ -44,7 +44,10 @@ class Prompt:
     @property
     def picks(self) -> list[Pick]:
         if self._picks is None:
-            self._picks = self._find_picks(self.text)
+            try:
+                self._picks = self._find_picks(self.text)
+            except NightdeskError as error:
+                self._picks, self.hint = [], str(error)
         return self._picks
 
     def chosen(self) -> Pick:

@@ -147,8 +147,9 @@ class Shell:
         status = wrap(line(" ") + notice, width, 3)[:3] if notice else []
         status = status or ([] if prompt else [line(" ") + view.status()])
         room = max(0, height - len(prompt) - len(status) - 1)
-        lines = [*filled(view.draw(width, room), room), *prompt, *status]
-        return [drawn(fit(each, width)) for each in (*lines, self._footer(view, width))]
+        body = filled(view.draw(width, room), room)
+        lines = [*body, *prompt, *status, self._footer(view, width)]
+        return [drawn(fit(each, width)) for each in lines[-height:]]
 
     def _meaning(self, view: View, key: str) -> tuple[Callable[[], None], Weight]:
         if prompt := view.prompt:

@@ -10,6 +10,7 @@ from nightdesk.core.codebook.dates import iso
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.event_values import date_in, event_values, people_in, place_in
 from nightdesk.core.dataset.renames import Renames
+from nightdesk.core.dataset.team_tags import with_team_tags
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Choice, Event, Place, Values
 from nightdesk.core.store import events
@@ -56,7 +57,7 @@ def values_if_linked(
     reports = [(each.article_id, each.report.values) for each in others] + [(article_id, values)]
     choices = events.choices_of(dataset.store, event.number)
     choices |= dict.fromkeys(stands, Choice(article_id))
-    codebook = dataset.all_codebooks[event.codebook]
+    codebook = with_team_tags(dataset.store, dataset.all_codebooks[event.codebook])
     return event_values(codebook, sorted(reports, key=lambda pair: pair[0]), choices)
 
 
@@ -79,6 +80,8 @@ def refresh_events(dataset: Dataset, numbers: Iterable[int]) -> None:
 
 def _cache(dataset: Dataset, event: Event, sources: list[Source], renames: Renames) -> None:
     codebook = _codebook_of(dataset, event)
+    if len(sources) > 1:  # only combining asks which tags are opposites
+        codebook = with_team_tags(dataset.store, codebook)
     reports = [(source.article_id, source.report.values) for source in sources]
     choices = events.choices_of(dataset.store, event.number)
     values = renames.apply(codebook, event_values(codebook, reports, choices))

@@ -1,11 +1,14 @@
 """A coder's unfinished work on an article, saved on every change."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
+from nightdesk.core.codebook import Codebook
 from nightdesk.core.dataset.decisions import Decision
-from nightdesk.core.desk.form import Form
+from nightdesk.core.desk.form import Cursor, Form
 from nightdesk.core.errors import StorageError
 from nightdesk.core.records import Record, Sample, Values
 from nightdesk.core.store.drafts import DraftFolder
@@ -51,6 +54,29 @@ class Draft(Record, frozen=True):
     @property
     def has_work(self) -> bool:
         return bool(self.earlier or self.typing or self.pending or self.reopened)
+
+
+def fitted(draft: Draft, codebooks: Mapping[str, Codebook]) -> Draft:
+    """The draft under today's codebooks, which may have lost a field or been turned off."""
+
+    def fit(form: Form) -> Form:
+        entries, spare = (
+            tuple(entry for entry in group if entry.codebook in codebooks)
+            for group in (form.entries, form.spare)
+        )
+        places = {
+            (entry.key, name)
+            for entry in entries
+            for name in (None, *(field.name for field in codebooks[entry.codebook].fields))
+        }
+        is_there = (form.cursor.entry, form.cursor.field) in places
+        return replace(
+            form, entries=entries, spare=spare, cursor=form.cursor if is_there else Cursor()
+        )
+
+    form = fit(draft.form)
+    typing = draft.typing if form == draft.form else None
+    return replace(draft, form=form, earlier=tuple(map(fit, draft.earlier)), typing=typing)
 
 
 class Drafts:

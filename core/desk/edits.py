@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook, Field
-from nightdesk.core.desk.form import Cursor, Entry, Form
+from nightdesk.core.dataset.events import sources_of
+from nightdesk.core.desk.form import LINK, Cursor, Entry, Form
 from nightdesk.core.desk.known import Known
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Value
@@ -37,7 +38,18 @@ def with_field(known: Known, form: Form, value: Value | None) -> Form:
     if others := entry.alternatives.get(field.name):
         kept = (old, *others) if field.kind.name != "people" else others
         entry = replace(entry, alternatives=entry.alternatives | {field.name: kept})
+    if field.kind.name in ("date", "place") and _leaves_event(known, entry, field, value):
+        entry = entry.doubting(LINK)
     return form.with_entry(entry.with_value(known.codebook(entry), field.name, value))
+
+
+def _leaves_event(known: Known, entry: Entry, field: Field, value: Value | None) -> bool:
+    """Another day or town may well be another event than the one that other articles report."""
+    event = known.event(entry.event_id)
+    if event is None or value is None or field.kind.same(value, entry.values.get(field.name)):
+        return False
+    others = {each.article_id for each in sources_of(known.dataset, event)} - {known.article.id}
+    return bool(others) and not field.kind.same(value, event.values.get(field.name))
 
 
 def with_value_standing(known: Known, form: Form) -> Form:

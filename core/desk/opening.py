@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import article_key
-from nightdesk.core.dataset.renames import Renames
 from nightdesk.core.dataset.reviews import reviews_of, up_to_date
+from nightdesk.core.dataset.team_tags import Offering
 from nightdesk.core.desk.drafts import Draft, Prefilled
 from nightdesk.core.desk.form import Form
 from nightdesk.core.desk.near_copy import NearCopy, find_near_copy, with_earlier_review
@@ -93,6 +93,11 @@ def _first_form(dataset: Dataset, opened: Opened) -> tuple[Form, dict[str, Prefi
                 )
         elif copy and name in copy.reviews:
             form = with_earlier_review(form, codebook, opened.article, copy, suggestion)
+            offering = Offering(dataset.store)
+            for entry in [each for each in form.entries if each.codebook == name]:
+                form = form.with_entry(
+                    replace(entry, values=offering.values(codebook, entry.values))
+                )
         elif suggestion:
             form = with_suggestion(form, codebook, suggestion)
             shown = tuple(entry.values for entry in form.entries if entry.codebook == name)
@@ -102,11 +107,10 @@ def _first_form(dataset: Dataset, opened: Opened) -> tuple[Form, dict[str, Prefi
 
 def _suggestions(dataset: Dataset, article_id: int) -> dict[str, Suggestion]:
     """Under today's tags: a model goes on suggesting the old name of one that was renamed."""
-    renames = Renames.load(dataset.store)
+    offering = Offering(dataset.store)
 
     def renamed(name: str, reports: tuple[SuggestedReport, ...]) -> tuple[SuggestedReport, ...]:
-        codebook = dataset.codebooks[name]
-        return tuple(replace(each, values=renames.apply(codebook, each.values)) for each in reports)
+        return tuple(offering.report(dataset.codebooks[name], each) for each in reports)
 
     return {
         name: replace(each, reports=renamed(name, each.reports), spare=renamed(name, each.spare))

@@ -16,7 +16,11 @@ def form_from_reviews(reviews: Mapping[str, Review], codebooks: Mapping[str, Cod
 
 
 def entries_of(review: Review | None) -> list[Entry]:
-    return [Entry.from_report(review.codebook, each) for each in review.reports] if review else []
+    if review is None:
+        return []
+    entries = [Entry.from_report(review.codebook, report) for report in review.reports]
+    # A carried review's spans are places in its source's text, not in this one.
+    return [replace(each, spans={}) for each in entries] if review.source_article_id else entries
 
 
 def with_suggestion(form: Form, codebook: Codebook, suggestion: Suggestion) -> Form:

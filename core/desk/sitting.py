@@ -12,7 +12,7 @@ from nightdesk.core.dataset.decisions import Decision, Outcome, decide, triage
 from nightdesk.core.dataset.reviews import up_to_date
 from nightdesk.core.dataset.undo import Reverted, redo, undo
 from nightdesk.core.desk.claims import Claims
-from nightdesk.core.desk.drafts import Draft, Drafts
+from nightdesk.core.desk.drafts import Draft, Drafts, fitted
 from nightdesk.core.desk.opening import Opened, first_draft, open_article
 from nightdesk.core.desk.prefill import form_from_reviews, form_taking
 from nightdesk.core.desk.progress import Progress, progress_of
@@ -169,7 +169,11 @@ class Sitting:
         if article_id is not None:
             opened = open_article(self.dataset, self.coder, article_id)
             draft = self.drafts.load(article_id, article_key(opened.article))
-            draft = draft or first_draft(self.dataset, opened)
+            draft = (
+                fitted(draft, self.dataset.codebooks)
+                if draft
+                else first_draft(self.dataset, opened)
+            )
             self.sheet = Sheet(self.dataset, opened, draft, partial(self._save, article_id))
         self.progress = progress_of(self.dataset.store, self.coder, article_id)
 

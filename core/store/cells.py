@@ -5,7 +5,16 @@ from typing import Any, Literal
 from nightdesk.core.store.connection import Store
 
 Cell = Literal[
-    "standing", "look_again", "kept", "question", "link", "merge", "choices", "person", "tag"
+    "standing",
+    "look_again",
+    "kept",
+    "question",
+    "link",
+    "merge",
+    "choices",
+    "person",
+    "tag",
+    "dismissed",
 ]
 Key = tuple[int | str, ...]
 
@@ -17,6 +26,7 @@ _COLUMNS: dict[Cell, tuple[str, str, str]] = {
     "merge": ("events", "merged_into", "number"),
     "choices": ("events", "choices", "number"),
     "person": ("people", "merged_into", "code"),
+    "dismissed": ("dismissals", "dismissed", "subject"),
 }
 
 

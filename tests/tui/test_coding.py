@@ -232,3 +232,24 @@ async def test_a_field_that_the_team_adds_is_reached_by_tab(tmp_path):
         async with desk(dataset) as ana:
             await ana.press("shift+tab", "shift+tab", "e", "7", "enter", "enter")
         assert events(dataset)[0].values["arrests"] == 7
+
+
+async def test_moving_a_linked_report_to_another_town_asks_about_the_link_again(dataset):
+    confirm(dataset, "ben", article(dataset), protest())
+    suggest(dataset, article(dataset), protest())
+    async with desk(dataset) as ana:
+        await ana.press("1")
+        await ana.type("ldayton oh\n")
+        assert "2 new event" in ana.screen
+        await ana.press("2", "enter")
+    assert [event.values["place"].city for event in events(dataset)] == ["Columbus", "Dayton"]
+
+
+async def test_a_draft_opens_after_its_codebook_is_turned_off(dataset):
+    article(dataset)
+    async with desk(dataset) as ana:
+        await ana.type("#300\nNvkil")
+    (dataset.folder / "nightdesk.toml").write_text('codebooks = ["protests"]')
+    with Dataset.open(dataset.store.path) as later:
+        async with desk(later) as ana:
+            assert [entry.values["size"].number for entry in ana.form.entries] == [300]

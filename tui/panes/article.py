@@ -37,6 +37,11 @@ class ArticlePane:
         self._width, self._height = 0, 1
         self._wanted: Span | None = None
 
+    def keep_place_from(self, other: "ArticlePane") -> None:
+        """A pre-fill that arrives must not scroll the text from under its reader."""
+        if other._blocks == self._blocks:
+            self._top, self._width = other._top, other._width
+
     def toggle_diff(self) -> None:
         self.shows_diff = not self.shows_diff
         self._rebuild()

@@ -20,9 +20,11 @@ LEAST_ARTICLE_LINES = 8
 
 
 class Workspace:
-    def __init__(self, sheet: Sheet, keymap: Keymap) -> None:
+    def __init__(self, sheet: Sheet, keymap: Keymap, before: "Workspace | None") -> None:
         self.sheet, self.keymap = sheet, keymap
         self.article, self.form = ArticlePane(sheet.opened), FormPane()
+        if before:
+            self.article.keep_place_from(before.article)
         self.grid: GridFocus | None = None
         self.found: Span | None = None
         """What the coder last searched the article for."""

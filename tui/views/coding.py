@@ -45,7 +45,7 @@ class CodingView(View):
     def keep_up(self) -> None:
         sheet = self.sitting.sheet
         if sheet is not (self.workspace.sheet if self.workspace else None):
-            self.workspace = Workspace(sheet, self.shell.keymap) if sheet else None
+            self.workspace = Workspace(sheet, self.shell.keymap, self.workspace) if sheet else None
             self.prompt, self.painted_at = None, inf
         if not (sheet and self.workspace):
             return
