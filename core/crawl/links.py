@@ -36,7 +36,7 @@ def wanted_links(links: Iterable[Link], codebooks: Collection[Codebook]) -> dict
     """The stories with a keyword in their text or path, by canonical URL."""
     wanted: dict[str, Link] = {}
     titles: dict[str, str] = {}
-    for link in links:
+    for link in dict.fromkeys(links):
         address = link.url.partition("#")[0]
         titles[address] = max(titles.get(address, ""), link.title, key=len)
         if len(wanted) < MOST_LINKS and _is_wanted(link, codebooks):

@@ -80,10 +80,7 @@ def _anchor_text(anchor: HtmlElement) -> str:
 def _feed_links(page: Page) -> Iterator[Link]:
     feed = feedparser.parse(
         io.BytesIO(page.body.lstrip()),  # given bytes, it would try them as a file name
-        response_headers={
-            "content-location": page.url,
-            "content-type": f"application/xml; charset={page.charset or ''}",
-        },
+        response_headers={"content-type": f"application/xml; charset={page.charset or ''}"},
         sanitize_html=False,
         resolve_relative_uris=False,
     )

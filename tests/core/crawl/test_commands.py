@@ -112,7 +112,7 @@ def test_nightly_runs_every_step(run, dataset):
 
 def test_a_failed_step_spares_the_later_ones_and_sets_the_exit_code(run, dataset, site, tmp_path):
     follow(dataset, site(PAGES).url)
-    (tmp_path / "data.db-backups").write_text("a file, where the folder should be")
+    (tmp_path / "backups").write_text("a file, where the folder should be")
     result = run("nightly", "--no-models")
     assert result.exit_code == 1 and "Failed: backup." in result.stderr
     assert "2 articles waiting" in result.stdout
