@@ -17,6 +17,7 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 _STEM_LETTERS = 6
 _LEAD_SENTENCES = 8
 _ROUND_UP = 3
+_VECTOR_LENGTH = 3  # its weight beside a word
 
 
 def stems(text: str) -> list[str]:
@@ -57,7 +58,7 @@ class Passage:
     def vector(self) -> Array:
         lead = self.reading.embeddings[self.sentences[:_LEAD_SENTENCES]].mean(axis=0)
         total = self.reading.title_embedding + 2 * lead
-        return np.asarray(total / np.linalg.norm(total))
+        return np.asarray(_VECTOR_LENGTH * total / np.linalg.norm(total))
 
 
 Taught = tuple[Passage, Value | None]

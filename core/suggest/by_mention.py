@@ -23,7 +23,7 @@ _NUMBER = re.compile(
 _NEAR_WORDS = 5
 _MOST_FEATURES = 500
 _MOST_CANDIDATES = 60
-_C = 10.0
+_C = 3.0
 
 
 class _Candidate(Record, frozen=True):

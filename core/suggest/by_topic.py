@@ -5,19 +5,22 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from nightdesk.core.suggest.answers import FEWEST_USES, Answer, Passage, Taught
 from nightdesk.core.suggest.linear import Features, Label, Linear, fit_linear
 
 _WORDS_PER_ANSWER = 8
-_C = 10.0
+_C_ONE_OF, _C_SOME_OF = 1.0, 10.0
+_RARE_ODDS = 3.0
+"""In cross-validation a rare tag applies this much more often than its head says."""
 _WORTH_OFFERING = 0.1
 
 
 def fit_one_of(taught: Sequence[Taught]) -> dict[str, Linear]:
     """For a flag or a choice. Leaving it blank is an answer like any other."""
     labels = [json.dumps(value) for _, value in taught]
-    return {"": _fit([passage for passage, _ in taught], labels)}
+    return {"": _fit([passage for passage, _ in taught], labels, _C_ONE_OF)}
 
 
 def one_of(passage: Passage, heads: Mapping[str, Linear]) -> list[Answer]:
@@ -34,7 +37,9 @@ def fit_some_of(taught: Sequence[Taught], leaving: Collection[str] = ()) -> dict
     given = [value if isinstance(value, tuple) else () for _, value in taught]
     uses = Counter(str(name) for names in given for name in names)
     return {
-        name: _fit(passages, [name in names for names in given])
+        name: _boldened(
+            _fit(passages, [name in names for names in given], _C_SOME_OF), count / len(given)
+        )
         for name, count in uses.items()
         if count >= FEWEST_USES and name not in leaving
     }
@@ -58,14 +63,22 @@ def some_of(passage: Passage, heads: Mapping[str, Linear]) -> list[Answer]:
     return sorted(answers, key=lambda answer: -answer.chance)
 
 
-def _fit(passages: Sequence[Passage], labels: Sequence[Label]) -> Linear:
-    everywhere = Counter(word for passage in passages for word in passage.words)
+def _boldened(head: Linear, share: float) -> Linear:
+    weights = head.weights.copy()
+    weights[head.classes.index(True), -1] += np.log(_RARE_ODDS) * max(0.0, 1 - 2 * share)
+    return replace(head, weights=weights)
+
+
+def _fit(passages: Sequence[Passage], labels: Sequence[Label], c: float) -> Linear:
+    # Words are counted once an article, or a round-up's would look like a pattern.
+    articles = {passage.reading: passage for passage in passages}
+    everywhere = Counter(word for passage in articles.values() for word in passage.words)
     words = set()
     for label in set(labels) - {False}:
-        chosen = [p for p, given in zip(passages, labels, strict=True) if given == label]
-        words.update(_telling_words(chosen, everywhere, len(passages)))
+        chosen = {p.reading: p for p, given in zip(passages, labels, strict=True) if given == label}
+        words.update(_telling_words(list(chosen.values()), everywhere, len(articles)))
     rows = [_features(passage, words) for passage in passages]
-    return fit_linear(rows, labels, np.array([passage.vector for passage in passages]), c=_C)
+    return fit_linear(rows, labels, np.array([passage.vector for passage in passages]), c=c)
 
 
 def _telling_words(chosen: Sequence[Passage], everywhere: Counter[str], total: int) -> list[str]:

@@ -12,7 +12,8 @@ _ENGLISH = re.compile(
 )
 # Their like in the commonest other languages, which settle it for a text of a few lines.
 _FOREIGN = re.compile(
-    r"\b(?:de|el|la|los|las|en|que|le|les|des|du|une|der|und|im|em|na|di|il|che|het|een|yang)\b"
+    r"\b(?:de|el|la|los|las|en|que|le|les|des|du|une|der|das|und|von|mit|ein|im|em|na|di|il"
+    r"|che|het|een|yang)\b"
 )
 _LETTERS = re.compile(r"[^\W\d_]")
 _LATIN_LETTERS = re.compile(r"[a-zA-Z]")
