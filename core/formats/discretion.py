@@ -11,7 +11,7 @@ from nightdesk.core.codebook.countries import country_names, state_names
 from nightdesk.core.codebook.dates import MONTHS, WEEKDAYS
 from nightdesk.core.codebook.gazetteer import gazetteer
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.event_values import people_in
+from nightdesk.core.dataset.event_values import people_in, place_in
 from nightdesk.core.dataset.people import name_of
 from nightdesk.core.formats.victim_names import VictimNames
 from nightdesk.core.records import Article, Person, Place, Size, Value, Values
@@ -19,7 +19,8 @@ from nightdesk.core.store.exports import Coverage, CoveredEvent, every_report, n
 
 _UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 _ORDINARY = (
-    "the and com org net www news html php article story local post times press daily "
+    "the and than said sit win old new year man woman boy girl "
+    "com org net www news html php article story local post times press daily "
     "hall park square street avenue road bridge hill green garden field lake river beach bay "
     "church temple school high college university library city town county state house court "
     "center centre plaza market mall bank station office building tower north south east west "
@@ -28,10 +29,8 @@ _ORDINARY = (
 
 
 def is_confidential(codebook: Codebook, field: Field) -> bool:
-    """Where there are victims, free text is a note on them, whatever it is called."""
-    if field is codebook.people_field:
-        return False
-    return field.private or (field.kind.name == "text" and codebook.people_field is not None)
+    """The people stay, under their codes: it is their columns that are private."""
+    return field.private and field is not codebook.people_field
 
 
 class Discretion:
@@ -65,7 +64,9 @@ class Discretion:
         event = covered.event
         values = self._values(codebook, codebook.fields, event.values)
         event_id = event.id if _UUID.fullmatch(event.id) else self._text(event.id) or ""
-        coverage = () if has_victims else tuple(map(self._coverage, covered.coverage))
+        place = place_in(codebook, values)
+        town = (place and place.city) or ""
+        coverage = () if has_victims else tuple(self._coverage(c, town) for c in covered.coverage)
         return CoveredEvent(replace(event, id=event_id, values=values), coverage)
 
     def article(self, article: Article) -> Article:
@@ -78,11 +79,11 @@ class Discretion:
         names = self._names
         return not (names.in_full(tag) if tag in self._known_tags else names.any_part_in(tag))
 
-    def _coverage(self, each: Coverage) -> Coverage:
-        url, extras = self._source(each.article_id, each.url), each.report.extras
+    def _coverage(self, each: Coverage, town: str) -> Coverage:
+        url, extras = self._source(each.article_id, each.url, town), each.report.extras
         if url != each.url:  # An imported source may be that URL in another spelling.
             extras = {key: "" if "://" in str(value) else value for key, value in extras.items()}
-        title = self._source(each.article_id, each.title) or ""
+        title = self._source(each.article_id, each.title, town) or ""
         report = replace(each.report, extras=self._extras(extras, checked=url))
         return replace(each, url=url, title=title, report=report)
 
@@ -92,15 +93,15 @@ class Discretion:
             for key, value in extras.items()
         }
 
-    def _source(self, article_id: int, text: str | None) -> str | None:
+    def _source(self, article_id: int, text: str | None, town: str = "") -> str | None:
         """The URL and title of an article that reports a named victim lead straight to the name."""
         if text and article_id in self._articles_naming:
             self.withheld += 1
             return None
-        return self._text(text)
+        return self._text(text, town)
 
-    def _text(self, text: str | None) -> str | None:
-        if text and self._names.any_part_in(text):
+    def _text(self, text: str | None, town: str = "") -> str | None:
+        if text and self._names.any_part_in(text, town):
             self.withheld += 1
             return None
         return text
@@ -127,7 +128,7 @@ class Discretion:
                 self.withheld += len(value) - len(tags)
                 return tags or None
             case "place":  # The venue of an attack may be the victim's home or office.
-                return self._place(value, None if has_victims else self._text(value.venue))
+                return self._place(value, with_venue=not has_victims)
             case "people":
                 return tuple(
                     Person(self._values(codebook, field.fields, row.values), self._text(row.code))
@@ -136,10 +137,11 @@ class Discretion:
         kept: Value = value
         return kept
 
-    def _place(self, place: Place, venue: str | None) -> Place:
+    def _place(self, place: Place, *, with_venue: bool) -> Place:
         city, region, country = map(self._area, (place.city, place.region, place.country))
+        venue = self._text(place.venue, city or "") if with_venue else None
         kept = replace(place, venue=venue, city=city, region=region, country=country)
-        if kept != place or (place.written and self._names.in_full(place.written) and venue):
+        if kept != place or self._names.any_part_in(place.written or "", f"{city} {region}"):
             return replace(kept, written=None)
         return kept
 

@@ -33,6 +33,7 @@ _LABELS = {
     "other_non_state_actors": "other non-state actors",
 }
 _NAMES = {label: name for name, label in _LABELS.items()}
+_ENTITY = re.compile(r"&#?\w{1,30};")  # The dataset leaves any other & as it is.
 _PARAGRAPH_TAG = re.compile(r"</?p>|<br ?/?>", re.IGNORECASE)
 
 
@@ -86,7 +87,7 @@ def read_hrdsattack(
         )
         article = Article(
             title=title,
-            text=html.unescape(_PARAGRAPH_TAG.sub("\n\n", text)),
+            text=_ENTITY.sub(_unescaped, _PARAGRAPH_TAG.sub("\n\n", text)),
             url=checked_url(url),
             published=dates.read(publish_date(found.value)),
             source_id=str(sample.get("HIT_id") or "") or None,
@@ -142,6 +143,10 @@ def _victim_record(victim: _Victim) -> Json:
     }
 
 
+def _unescaped(entity: re.Match[str]) -> str:
+    return html.unescape(entity[0])
+
+
 def _stated(label: str | float | None) -> str | None:
     return None if label is None or is_blank(str(label)) else str(label)
 
@@ -160,8 +165,10 @@ def _record(entry: Entry, codebook: Codebook) -> Json:
     article, (review,) = entry.article, entry.reviews
     imported = article.extras.get(_AS_IMPORTED)
     imported = imported if is_hrdsattack(imported) else {"sample": {}}
-    primary, *others = [_labels(each, codebook) for each in review.reports or [Report({})]]
-    text = html.escape(article.text or "", quote=False).replace("\n\n", "</p> <p>")
+    reports = [_corrected(each, entry) for each in review.reports] or [Report({})]
+    primary, *others = [_labels(each, codebook) for each in reports]
+    text = _ENTITY.sub(lambda entity: html.escape(entity[0]), article.text or "")
+    text = text.replace("<", "&lt;").replace("\n\n", "</p> <p>")
     sample = {
         _GDELT_ID: None,
         _TITLE: article.title,
@@ -180,6 +187,14 @@ def _record(entry: Entry, codebook: Codebook) -> Json:
         "merged_sample": primary,
     }
     return record | {"other_attacks": others} if others else record
+
+
+def _corrected(report: Report, entry: Entry) -> Report:
+    """The format has no events, so a coder's correction to one goes into its reports."""
+    if not (rulings := entry.rulings.get(report.event_id or "")):
+        return report
+    values = {**report.values, **rulings.corrected}
+    return replace(report, values={name: v for name, v in values.items() if v is not None})
 
 
 def _labels(report: Report, codebook: Codebook) -> Json:

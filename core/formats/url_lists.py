@@ -20,8 +20,10 @@ _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 
 def is_url_list(lines: Sequence[str]) -> bool:
     listed = [text for text in map(_listed, lines) if text]
-    urls = sum(web_address(text) is not None and len(text.split()) == 1 for text in listed)
-    return urls > 0 and 2 * urls >= len(listed) and all(len(text.split()) < 20 for text in listed)
+    urls = sum(web_address(text.split()[0]) is not None for text in listed)
+    is_prose = any(len(text.split()) > 30 for text in listed)
+    is_table = len(listed) > 1 and any(all(mark in text for text in listed) for mark in ",;")
+    return 0 < len(listed) <= 2 * urls and not (is_prose or is_table)
 
 
 def read_url_list(path: Path) -> Iterator[Entry | Refusal]:

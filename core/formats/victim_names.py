@@ -39,13 +39,15 @@ class VictimNames:
     def __bool__(self) -> bool:
         return bool(self._words or self._pairs or self._whole)
 
-    def any_part_in(self, text: str) -> bool:
+    def any_part_in(self, text: str, town: str = "") -> bool:
+        """The words of the event's own town are ordinary too."""
         plain = unquote(text) if "%" in text else text
         words = _LETTERS.findall(fold(plain))
-        if self._in_full(words) or not self._words.isdisjoint(words):
+        found = self._words.intersection(words)
+        if self._in_full(words) or (found and not found.issubset(fold(town).split())):
             return True
         if _INNER_CAPITAL.search(plain):
-            return self.any_part_in(_INNER_CAPITAL.sub(" ", plain))
+            return self.any_part_in(_INNER_CAPITAL.sub(" ", plain), town)
         return any(map(self._inside, words))
 
     def in_full(self, text: str) -> bool:

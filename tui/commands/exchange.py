@@ -75,7 +75,7 @@ def import_command(
 
 
 @click.command("export")
-@click.argument("out", type=click.Path(dir_okay=False, allow_dash=True))
+@click.argument("out", required=False, type=click.Path(dir_okay=False, allow_dash=True))
 @click.option(
     "--format",
     "format_name",
@@ -95,7 +95,7 @@ def import_command(
 def export_command(
     invocation: Invocation,
     /,
-    out: str,
+    out: str | None,
     format_name: str,
     with_names: bool,
     count: bool,
@@ -111,6 +111,8 @@ def export_command(
     if count:
         click.echo(count_rows(dataset, format_name, ExportFilter(**wanted)))
         return
+    if out is None:
+        raise NightdeskError("Give a file to write, or - for standard output.")
     if out == "-" and format_name.lower() == "xlsx" and sys.stdout.isatty():
         raise NightdeskError("A workbook cannot be shown in a terminal. Give a file name.")
     target = sys.stdout.buffer if out == "-" else out

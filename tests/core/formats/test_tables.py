@@ -1,0 +1,122 @@
+import csv
+import gzip
+import io
+import zipfile
+from datetime import datetime
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats import files
+from nightdesk.core.formats.files import Refusal
+from nightdesk.core.formats.tables import read_table, write_csv
+from nightdesk.core.formats.workbook import Sheet, write_workbook
+
+COLUMNS = {"url": ("link",), "title": ("headline",)}
+CLEAN = 'url,title\nhttps://a.example/1,"Café staff say “no”; again, twice"\n'
+ROW = {"url": "https://a.example/1", "title": "Café staff say “no”; again, twice"}
+
+
+def read(tmp_path, content):
+    path = tmp_path / "table.csv"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    rows = read_table(path, COLUMNS, needed=["url"])
+    return [row if isinstance(row, Refusal) else row.cells for row in rows]
+
+
+def zipped(text):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("table.csv", text)
+    return buffer.getvalue()
+
+
+SAVED = {
+    "Excel's UTF-8": CLEAN.encode("utf-8-sig"),
+    "Windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "Unicode text": CLEAN.replace("url,", "url\t").replace("1,", "1\t").encode("utf-16"),
+    "semicolons": "sep=;\n" + CLEAN.replace("url,", "url;").replace("1,", "1;"),
+    "old Mac line ends": CLEAN.replace("\n", "\r"),
+    "a title above": "Title,Our articles,\n\n" + CLEAN,
+    "other headings": CLEAN.replace("url,title", " LINK ,Headline:"),
+    "empty rows": CLEAN.replace("\n", "\n,\n\n"),
+    "a space after commas": CLEAN.replace("url,", "url, ").replace("1,", "1, "),
+    "two files joined": "url,title\n" + CLEAN,
+    "gzip": gzip.compress(CLEAN.encode()),
+    "zip": zipped(CLEAN),
+}
+
+
+@pytest.mark.parametrize("how", SAVED)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, how):
+    assert read(tmp_path, SAVED[how]) == [ROW]
+
+
+def test_a_workbook_is_read_from_each_sheet_that_has_the_header(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on this file"])
+    for name in ("March", "April"):
+        sheet = book.create_sheet(name)
+        for row in (["Our articles"], [], ["Link", "Seen"], [name, datetime(2026, 3, 14)]):
+            sheet.append(row)
+    book.save(tmp_path / "a.xlsx")
+    rows = list(read_table(tmp_path / "a.xlsx", COLUMNS, needed=["url"]))
+    assert [row.where for row in rows] == ["March, row 4", "April, row 4"]
+    assert rows[0].extras == {"Seen": "2026-03-14 00:00:00"}
+
+
+def test_a_row_with_too_many_cells_is_named_and_the_rest_are_read(tmp_path):
+    bad, good = read(tmp_path, "url,title\na,one, two\nb,three\n")
+    assert str(bad).startswith("line 2: the header has 2 columns and this row has 3")
+    assert good == {"url": "b", "title": "three"}
+
+
+def test_an_open_quote_names_every_line_that_it_swallowed(tmp_path):
+    bad, good = read(tmp_path, 'url,title\na,"one\nb,two\nc,"three"\nd,four\n')
+    assert (bad.where, good["url"]) == ("lines 2-4", "d")
+
+
+def test_an_unquoted_tsv_keeps_its_quotation_marks(tmp_path):
+    (row,) = read(tmp_path, 'url\ttitle\na\t"Enough," they say\n')
+    assert row["title"] == '"Enough," they say'
+
+
+def test_a_table_without_the_header_says_which_column_it_lacks(tmp_path):
+    with pytest.raises(NightdeskError, match="no header row with a column named url"):
+        read(tmp_path, "name,age\nAda,40\n")
+
+
+def test_a_line_past_the_limit_is_refused_without_unpacking_the_rest(tmp_path):
+    packed = gzip.compress(b"url\n" + b"a" * (files.LARGEST_RECORD + 1), 1) + b"never reached"
+    with pytest.raises(NightdeskError, match="line 2 is over the limit of 10 MB"):
+        read(tmp_path, packed)
+
+
+@pytest.mark.parametrize("formula", ["=1+1", "+1", "-1+2", "@SUM(A1)", "\t=1", "a;=1+1"])
+def test_no_cell_of_a_csv_starts_a_formula_at_any_separator(formula):
+    file = io.StringIO()
+    write_csv(file, ["title"], [[formula]])
+    for separator in ",;":
+        _, row = csv.reader(io.StringIO(file.getvalue()), delimiter=separator)
+        assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in row)
+
+
+def test_a_formula_in_a_workbook_is_text(tmp_path):
+    with (tmp_path / "a.xlsx").open("wb") as file:
+        write_workbook(file, [Sheet("a", ["url"], [["=1+1"], ["#N/A"], [-83.0]])])
+    cells = openpyxl.load_workbook(tmp_path / "a.xlsx")["a"]["A"][1:]
+    assert [(c.value, c.data_type) for c in cells] == [("=1+1", "s"), ("#N/A", "s"), (-83, "n")]
+
+
+@given(st.lists(st.text("=+-@'\",;\n aé", min_size=1).map(str.strip).filter(bool), max_size=4))
+def test_cells_come_back_as_they_were_written(tmp_path_factory, titles):
+    folder, rows = tmp_path_factory.mktemp("tables"), [["u", title] for title in titles]
+    with (folder / "a.csv").open("w", encoding="utf-8", newline="") as file:
+        write_csv(file, COLUMNS, rows)
+    with (folder / "a.xlsx").open("wb") as file:
+        write_workbook(file, [Sheet("a", list(COLUMNS), rows)])
+    for path in folder.iterdir():
+        assert [row.cells["title"] for row in read_table(path, COLUMNS, ["url"])] == titles

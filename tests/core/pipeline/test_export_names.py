@@ -1,0 +1,126 @@
+"""No default export, other than the two full copies, gives a victim's name away."""
+
+import io
+import json
+import zipfile
+
+import pytest
+from msgspec.structs import replace
+
+from nightdesk.core.codebook.names import fold
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.articles import add_article
+from nightdesk.core.formats.victim_names import VictimNames
+from nightdesk.core.pipeline.export import FORMATS, export
+from nightdesk.core.pipeline.intake import import_file
+from nightdesk.core.records import Article, Person, Place, Size
+from tests.making import COLUMBUS, article, attack, confirm, events, protest
+
+DISCREET = [name for name, format in FORMATS.items() if not format.full_copy]
+NOTES = '[fields.notes]\nkind = "text"\n'
+COUNT_LOVE = (
+    "Date,Location,Attendees,Event (legacy; see tags),Tags,Curated,Source,Total Articles\n"
+    '2026-03-13,"Quillón\xa0Park, Dayton, Oh",,Other (Zenaida Quillón),Other,Yes,'
+    "https://a.example/for-zenaida-quillon,1\n"
+)
+
+
+def text_of(dataset, format, with_names=False):
+    file = io.BytesIO()
+    export(dataset, format, file, with_names=with_names)
+    if format != "xlsx":
+        return file.getvalue().decode()
+    with zipfile.ZipFile(file) as book:
+        return "".join(book.read(name).decode() for name in book.namelist())
+
+
+@pytest.fixture(scope="module")
+def everywhere(tmp_path_factory):
+    """Zenaida Quillón's name is in every place that can hold text."""
+    folder = tmp_path_factory.mktemp("names")
+    (folder / "codebooks").mkdir()
+    for name in ("protests", "attacks"):
+        (folder / f"codebooks/{name}.toml").write_text(NOTES)
+    with Dataset.open(folder / "data.db", create=True) as dataset:
+
+        def code(title, path, *reports):
+            url = f"https://gazette.example/{path}"
+            added = add_article(dataset, Article(title, f"Fiction: {path}.", url))
+            confirm(dataset, "ana", added.article_id, *reports)
+
+        victim = {"name": "Zenaida Quillón", "keywords": "secret beat", "nickname": "secret alias"}
+        home = replace(COLUMBUS, venue="secret house")
+        row = Person(victim | {"types": ("journalist",)})
+        harm = attack(victims=(row,), place=home, notes="secret note", dropped_field="secret")
+        code("A secret headline", "secret-slug", harm, protest())
+        typed = Place(city="outside Quillon's flat", country="Zenaida's country")
+        code("Another", "another", attack(victims=(Person({"size": 3}),), place=typed))
+        crowd = {"size": Size(20, "dozens of Quillón's friends")}
+        named = {
+            "place": replace(COLUMBUS, venue="Quillón Memorial"),
+            "tags": ("Civil Rights", "Justice for Zenaida"),
+            "notes": "led by QUILLON's sister",
+        }
+        code("Vigil for Zenaida", "vigil?for=Zenaida%20Quill%C3%B3n", protest(**named) | crowd)
+        code("#FreeZenaida", "freezenaidaquillon", protest())
+        code("Nothing here", "quillon-profile")
+        code("Teachers march", "teachers", protest(place=replace(COLUMBUS, venue="Statehouse")))
+        (folder / "history.csv").write_text(COUNT_LOVE, encoding="utf-8")
+        import_file(dataset, folder / "history.csv", "ana")
+        yield dataset
+
+
+@pytest.mark.parametrize("format", DISCREET)
+def test_no_column_holds_the_name_or_what_leads_to_it(everywhere, format):
+    text = fold(text_of(everywhere, format))
+    assert [word for word in ("zenaida", "quill", "secret") if word in text] == []
+
+
+@pytest.mark.parametrize("format", ["protests-csv", "countlove-csv", "countlove-json", "geojson"])
+def test_what_names_nobody_is_kept(everywhere, format):
+    text = text_of(everywhere, format)
+    assert all(kept in text for kept in ("gazette.example/teachers", "Statehouse", "Civil Rights"))
+
+
+@pytest.mark.parametrize("format", [name for name in FORMATS if name != "sdg"])
+def test_names_are_there_when_asked_for(everywhere, format):
+    assert "Zenaida" in text_of(everywhere, format, with_names=True)
+
+
+def test_a_victim_goes_by_their_code_and_the_export_says_so(everywhere):
+    code = events(everywhere, "attacks")[0].values["victims"][0].code
+    assert code in text_of(everywhere, "attacks-csv")
+    assert code not in text_of(everywhere, "protests-csv")
+    assert "names are left out" in str(export(everywhere, "protests-csv", io.BytesIO()))
+    assert "names are included" in str(export(everywhere, "jsonl", io.BytesIO()))
+
+
+def test_an_id_from_a_file_cannot_carry_the_name_out(dataset):
+    victims = [{"name": "Ada Quill", "person_id": "ada-quill"}]
+    record = {"text": "Fiction.", "attacks": [{"event_id": "quill-2026", "victims": victims}]}
+    (dataset.folder / "a.jsonl").write_text(json.dumps(record))
+    import_file(dataset, dataset.folder / "a.jsonl", "ana", reviewed=True)
+    assert "quill" not in text_of(dataset, "attacks-csv")
+
+
+def test_a_town_or_a_hall_that_shares_a_victims_name_stays(dataset):
+    confirm(dataset, "ana", article(dataset), attack("Rita Columbus", "Ann Hall"))
+    place = replace(COLUMBUS, venue="Columbus City Hall")
+    confirm(dataset, "ana", article(dataset), protest(place=place))
+    assert "Columbus City Hall, Columbus, OH" in text_of(dataset, "countlove-csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "names_one"),
+    [
+        ("Ann Hall Plaza", True),
+        ("free-wu-li", True),
+        ("声援林晓雨的集会", True),
+        ("the van der Meulen case", True),
+        ("a van outside the hall, by Li", False),
+        ("Annual planning rally", False),
+    ],
+)
+def test_what_counts_as_a_name(text, names_one):
+    names = VictimNames(["Dr Ann Hall", "Li Wu", "林晓雨", "Piet van der Meulen"], ["hall"])
+    assert names.any_part_in(text) == names_one
