@@ -10,7 +10,7 @@ from nightdesk.core.records import Article
 from nightdesk.core.similarity.bands import LEAST_SHARED_BANDS, bands_of, scheme
 from nightdesk.core.similarity.neighbours import Comparison
 from nightdesk.core.similarity.order import Likeness, order_stories
-from nightdesk.core.similarity.shingles import shingles_of
+from nightdesk.core.similarity.shingles import Shingles, from_bytes, shingles_of, to_bytes
 from nightdesk.core.similarity.wording import wording_hash
 from nightdesk.core.store import Store, copies, queue, signatures
 from nightdesk.core.store.articles import get_article, get_articles
@@ -36,6 +36,7 @@ def order_queue(dataset: Dataset, progress: Progress) -> int:
     waiting = sorted(queue.waiting_ids(store))
     unsigned = {article_id for article_id, signed in new.items() if not signed}
     _sign_reviewed(store, sorted(unsigned.difference(waiting)), progress)
+    latest = _latest_reviewed(store)
 
     # Under an open desk the queue only grows at its end. The next run orders it as a whole.
     settled = signatures.placed_ids(store) if queue.partners_at_work(store, "") else set()
@@ -43,7 +44,7 @@ def order_queue(dataset: Dataset, progress: Progress) -> int:
     for start in range(0, len(waiting), LOT):
         progress("Ordering", start, len(waiting))
         comparison = Comparison(get_articles(store, waiting[start : start + LOT]))
-        likeness = _find_copies(store, comparison, unsigned)
+        likeness = _find_copies(store, comparison, unsigned, latest)
         carried += carry_over_all(dataset)
         _place(store, comparison, likeness, settled)
         del comparison, likeness  # or two lots would be in memory at once
@@ -75,30 +76,47 @@ def _sign(store: Store, banded: Sequence[tuple[Article, list[int]]]) -> None:
     store.batches(((article.id, wording_hash(article)) for article, _ in banded), save_wording)
 
 
-def _find_copies(store: Store, comparison: Comparison, unsigned: set[int]) -> Likeness:
+def _find_copies(
+    store: Store, comparison: Comparison, unsigned: set[int], latest: dict[int, Shingles]
+) -> Likeness:
     banded = list(zip(comparison.articles, map(bands_of, comparison.shingles), strict=True))
     neighbours, likeness = comparison.among_themselves()
-    neighbours += comparison.with_others(_earlier_articles(store, banded))
+    neighbours += comparison.with_others(_earlier_articles(store, banded, latest))
     store.batches(neighbours, lambda pair: copies.save_neighbours(store, [pair]))
     _sign(store, [(article, bands) for article, bands in banded if article.id in unsigned])
     return likeness
 
 
 def _earlier_articles(
-    store: Store, banded: Sequence[tuple[Article, list[int]]]
-) -> Iterator[Article]:
+    store: Store, banded: Sequence[tuple[Article, list[int]]], latest: dict[int, Shingles]
+) -> Iterator[tuple[int, Shingles]]:
     """The latest reviews, and the likeliest copies of each article among all the rest."""
     in_lot = {article.id for article, _ in banded}
-    chosen = set(signatures.latest_read(store, LATEST_REVIEWS))
+    older: set[int] = set()
     for _, bands in banded:
         found = signatures.sharing_bands(store, bands, LEAST_SHARED_BANDS)
-        chosen.update([other for other in found if other not in in_lot][:_OLDER_COPIES])
-    return (get_article(store, other) for other in sorted(chosen - in_lot))
+        older.update([other for other in found if other not in in_lot][:_OLDER_COPIES])
+    yield from latest.items()
+    yield from ((other, _shingles(store, other)) for other in sorted(older.difference(latest)))
+
+
+def _latest_reviewed(store: Store) -> dict[int, Shingles]:
+    """Their shingles are kept from night to night: making them takes longer than all the rest."""
+    latest, kept = signatures.latest_read(store, LATEST_REVIEWS), signatures.kept_shingles(store)
+    made = {each: to_bytes(_shingles(store, each)) for each in latest if each not in kept}
+    store.batches(kept.keys() - set(latest), partial(signatures.drop_shingles, store))
+    store.batches(made.items(), lambda entry: signatures.keep_shingles(store, *entry))
+    kept |= made
+    return {each: from_bytes(kept[each]) for each in latest}
+
+
+def _shingles(store: Store, article_id: int) -> Shingles:
+    return shingles_of(get_article(store, article_id).text or "")
 
 
 def _place(store: Store, comparison: Comparison, likeness: Likeness, settled: set[int]) -> None:
     """Queue the lot's stories behind everything else. What a coder holds stays ahead, as it is."""
-    ids = [article.id for article in comparison.articles]
+    ids = comparison.ids
     movable = set(queue.waiting_ids(store)) - settled
     rows = [row for row, article_id in enumerate(ids) if article_id in movable]
     stories = order_stories(likeness, rows, [len(shingles) for shingles in comparison.shingles])

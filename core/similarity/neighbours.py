@@ -30,6 +30,7 @@ class Comparison:
 
     def __init__(self, articles: Sequence[Article]) -> None:
         self.articles = articles
+        self.ids = [article.id for article in articles]
         self.shingles = [shingles_of(article.text or "") for article in articles]
         self._index = ShingleIndex(self.shingles)
 
@@ -42,17 +43,16 @@ class Comparison:
             block = slice(start, start + _BLOCK)
             overlaps = self._index.overlaps(self.shingles[block])
             likeness[block] = overlaps.jaccard * ALIKE
-            for pair in _closest(self.articles[block], self.articles, overlaps, _MOST_WAITING):
+            for pair in _closest(self.ids[block], self.ids, overlaps, _MOST_WAITING):
                 pairs[frozenset((pair.article_id, pair.other_id))] = pair
         self._liken_by_title(likeness)
         return list(pairs.values()), likeness
 
-    def with_others(self, others: Iterable[Article]) -> Iterator[Neighbour]:
+    def with_others(self, others: Iterable[tuple[int, Shingles]]) -> Iterator[Neighbour]:
         remaining = iter(others)
-        while block := list(islice(remaining, _BLOCK)):
-            shingles = [shingles_of(article.text or "") for article in block]
-            overlaps = self._index.overlaps(shingles).transposed()
-            yield from _closest(self.articles, block, overlaps, _MOST_EARLIER)
+        while block := dict(islice(remaining, _BLOCK)):
+            overlaps = self._index.overlaps(list(block.values())).transposed()
+            yield from _closest(self.ids, list(block), overlaps, _MOST_EARLIER)
 
     def _liken_by_title(self, likeness: Likeness) -> None:
         textless = [row for row, shingles in enumerate(self.shingles) if not len(shingles)]
@@ -68,14 +68,14 @@ class Comparison:
 
 
 def _closest(
-    rows: Sequence[Article], columns: Sequence[Article], overlaps: Overlaps, most: int
+    rows: Sequence[int], columns: Sequence[int], overlaps: Overlaps, most: int
 ) -> Iterator[Neighbour]:
     worth = _worth_a_diff(overlaps)
     for row in np.flatnonzero(worth.any(axis=1)).tolist():
         jaccard, containment = overlaps.jaccard[row], overlaps.containment[row]
         found = np.flatnonzero(worth[row])
         for column in found[np.argsort(-jaccard[found], kind="stable")[:most]].tolist():
-            one, other = rows[row].id, columns[column].id
+            one, other = rows[row], columns[column]
             if one != other:
                 yield Neighbour(one, other, float(jaccard[column]), float(containment[column]))
 

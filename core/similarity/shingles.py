@@ -33,6 +33,14 @@ def keywords_of(title: str) -> Shingles:
     return _distinct(_hashed([w for w in _words(title) if len(w) >= _LEAST_KEYWORD_LETTERS]))
 
 
+def to_bytes(shingles: Shingles) -> bytes:
+    return shingles.astype("<u4").tobytes()
+
+
+def from_bytes(stored: bytes) -> Shingles:
+    return np.frombuffer(stored, "<u4")
+
+
 def _words(text: str) -> list[bytes]:
     plain = _LATIN_MARKS.sub(b" ", _WIDE_MARKS.sub(b" ", text.lower().encode()))
     return plain.translate(_MARKS_TO_SPACES).split()

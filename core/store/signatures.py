@@ -17,8 +17,8 @@ def use_scheme(store: Store, scheme: str) -> None:
         return
     with store.write():
         store.execute("INSERT OR REPLACE INTO unprepared SELECT article_id, 0 FROM wordings")
-        store.execute("DELETE FROM bands")
-        store.execute("DELETE FROM band_scheme")
+        for table in ("bands", "kept_shingles", "band_scheme"):
+            store.execute(f"DELETE FROM {table}")
         store.insert("band_scheme", scheme=scheme)
 
 
@@ -65,6 +65,18 @@ def latest_read(store: Store, limit: int) -> list[int]:
            WHERE how IN ('confirmed', 'imported') ORDER BY id DESC LIMIT ?""",
         [limit],
     )
+
+
+def kept_shingles(store: Store) -> dict[int, bytes]:
+    return dict(map(tuple, store.execute("SELECT article_id, shingles FROM kept_shingles")))
+
+
+def keep_shingles(store: Store, article_id: int, shingles: bytes) -> None:
+    store.insert("kept_shingles", article_id=article_id, shingles=shingles)
+
+
+def drop_shingles(store: Store, article_id: int) -> None:
+    store.execute("DELETE FROM kept_shingles WHERE article_id = ?", [article_id])
 
 
 def placed_ids(store: Store) -> set[int]:

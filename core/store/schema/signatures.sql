@@ -19,6 +19,12 @@ CREATE TABLE bands (
     PRIMARY KEY (band, article_id)
 ) WITHOUT ROWID;
 
+-- The shingles of the latest reviewed articles only. Every night is compared with them.
+CREATE TABLE kept_shingles (
+    article_id INTEGER PRIMARY KEY,
+    shingles BLOB NOT NULL
+);
+
 -- One row: how the bands were hashed. Bands of two schemes cannot be compared.
 CREATE TABLE band_scheme (
     scheme TEXT NOT NULL

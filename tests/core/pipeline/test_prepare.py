@@ -10,7 +10,7 @@ from nightdesk.core.dataset.reviews import import_reviews, reviews_of
 from nightdesk.core.pipeline import ordering
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import Article, Review
-from nightdesk.core.store import copies, queue
+from nightdesk.core.store import copies, queue, signatures
 from nightdesk.core.store.suggestions import models_problem
 from nightdesk.tui.cli import main
 
@@ -79,6 +79,17 @@ def test_a_short_story_inside_a_long_one_is_diffed(dataset):
     brief = add(dataset, "brief", story("teachers", 40))
     prepare(dataset, models=False)
     assert source_of(dataset, brief) == source
+
+
+def test_shingles_are_kept_for_the_latest_reviews_only(dataset, monkeypatch):
+    monkeypatch.setattr(ordering, "LATEST_REVIEWS", 1)
+    for topic in ("nurses", "teachers"):
+        source = add(dataset, topic, story(topic, 3000), reviewed=True)
+        prepare(dataset, models=False)
+    brief = add(dataset, "brief", story("teachers", 20))  # too small a part for the bands
+    prepare(dataset, models=False)
+    assert source_of(dataset, brief) == source
+    assert list(signatures.kept_shingles(dataset.store)) == [source]
 
 
 def test_a_copy_of_something_reviewed_long_ago_is_found(dataset, monkeypatch):
