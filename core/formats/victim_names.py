@@ -10,7 +10,8 @@ from nightdesk.core.codebook.names import fold, name_key
 
 _SHORTEST_WORD = 3
 _MOST_WORDS = 8
-_INNER_CAPITAL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_INNER_BREAK = re.compile("(?<=[a-z])(?=[A-Z])|['’]")
+_APOSTROPHE = re.compile("['’]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
@@ -23,12 +24,14 @@ class VictimNames:
         self._pairs: set[tuple[str, ...]] = set()
         self._whole: set[str] = set()
         self._run_together: defaultdict[str, set[str]] = defaultdict(set)
-        for name in set(names):
+        # O'Neill is "oneill" in one URL and "o-neill" in another.
+        for name in {spelt for name in names for spelt in (name, _APOSTROPHE.sub(" ", name))}:
             untitled = name_key(name).split()
             words = [word for word in _LETTERS.findall(fold(name)) if word in untitled]
             pairs = set(permutations(words[:_MOST_WORDS], 2))
-            self._pairs |= pairs
-            self._words |= _distinctive(name, words) - ordinary_words
+            self._pairs |= pairs | {(first, f"{second}s") for first, second in pairs}
+            distinctive = _distinctive(name, words) - ordinary_words
+            self._words |= distinctive | ({f"{word}s" for word in distinctive} - ordinary_words)
             self._whole.update(words if len(words) == 1 else ())
             # #FreeNasrinSotoudeh in a URL has no capitals, and Chinese has no spaces.
             joined = {"".join(pair) for pair in pairs if len("".join(pair)) > 7}
@@ -46,9 +49,10 @@ class VictimNames:
         found = self._words.intersection(words)
         if self._in_full(words) or (found and not found.issubset(fold(town).split())):
             return True
-        if _INNER_CAPITAL.search(plain):
-            return self.any_part_in(_INNER_CAPITAL.sub(" ", plain), town)
-        return any(map(self._inside, words))
+        if any(map(self._inside, words)):
+            return True
+        parted = _INNER_BREAK.sub(" ", plain)
+        return parted != plain and self.any_part_in(parted, town)
 
     def in_full(self, text: str) -> bool:
         """For a codebook's own tag, or a town: sharing one word with a victim gives nobody away."""

@@ -115,6 +115,8 @@ def test_a_town_or_a_hall_that_shares_a_victims_name_stays(dataset):
     [
         ("Ann Hall Plaza", True),
         ("free-wu-li", True),
+        ("ann-halls-funeral", True),
+        ("remembering-o-doyle", True),
         ("声援林晓雨的集会", True),
         ("the van der Meulen case", True),
         ("a van outside the hall, by Li", False),
@@ -122,5 +124,7 @@ def test_a_town_or_a_hall_that_shares_a_victims_name_stays(dataset):
     ],
 )
 def test_what_counts_as_a_name(text, names_one):
-    names = VictimNames(["Dr Ann Hall", "Li Wu", "林晓雨", "Piet van der Meulen"], ["hall"])
+    names = VictimNames(
+        ["Dr Ann Hall", "Li Wu", "Una O’Doyle", "林晓雨", "Piet van der Meulen"], ["hall"]
+    )
     assert names.any_part_in(text) == names_one
