@@ -28,7 +28,8 @@ HEADER = ("Date", "Location", "Attendees", LEGACY, "Tags", CURATED, SOURCE, TOTA
 
 _COLUMNS = dict.fromkeys(HEADER, ()) | {LEGACY: ("Event",), SOURCE: ("URL",), TOTAL: ("Articles",)}
 _ROW = "row"
-_WHOLE_NUMBER = re.compile(r"([0-9]{1,9}|[0-9]{1,3}(?:[,'\s][0-9]{3}){1,2})(?:[.,]0{1,2})?")
+_SCIENTIFIC = re.compile(r"\d\.\d+[eE]\+0?[0-8]")
+_WHOLE_NUMBER = re.compile(r"(\d{1,9}|\d{1,3}(?:[,'\s]\d{3}){1,2})(?:[.,]0{1,2})?")
 
 
 def is_countlove_table(path: Path) -> bool:
@@ -142,6 +143,8 @@ def _size(written: str) -> Size | None:
         return None
     if found := _WHOLE_NUMBER.fullmatch(written):
         return Size(int(re.sub(r"\D", "", found[1])))
+    if _SCIENTIFIC.fullmatch(written):
+        return Size(round(float(written)))
     if re.search("[a-zA-Z]{3}", written) and (size := read_size(written)):
         return size
     raise NightdeskError(

@@ -20,6 +20,8 @@ LARGEST_FILE = 4_000 * MB
 LARGEST_RECORD = 10 * MB
 """One row of a table, one saved page or one text file."""
 
+FENCE = "```"
+"""Comes along with what is copied from a chat or a README."""
 SQLITE = b"SQLite format 3\0"
 ZIP = b"PK\x03\x04"
 

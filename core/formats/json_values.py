@@ -10,6 +10,7 @@ import msgspec
 
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.files import (
+    FENCE,
     LARGEST_FILE,
     MB,
     Refusal,
@@ -21,8 +22,10 @@ from nightdesk.core.formats.files import (
 LARGEST_VALUE = 100 * MB
 """Count Love's JSON is one value: about 50 MB for 139,000 articles."""
 
-_ARRAY_OR_INDENTED = re.compile(r"\s*(?:\[|\{.*(?<![}\s])(?<!\},)\s*\n\s*[^{\s])")
-_BETWEEN_VALUES = re.compile(r"[\s,]*")
+_BETWEEN_VALUES = re.compile(rf"(?:[\s,]|(?://|{FENCE}).*)*+")
+_ARRAY_OR_INDENTED = re.compile(
+    _BETWEEN_VALUES.pattern + r"(?:\[|\{.*(?<![}\s])(?<!\},)\s*\n\s*[^{\s])"
+)
 _DECODER = json.JSONDecoder(parse_constant=lambda _: None)  # pandas writes NaN for "unknown"
 
 
@@ -38,7 +41,7 @@ def read_values(path: Path) -> Iterator[Located | Refusal]:
             yield from _read_stream(path, file)
             return
     for number, line in enumerate(read_lines(path, LARGEST_VALUE), 1):
-        if text := line.strip().removesuffix(","):
+        if not _BETWEEN_VALUES.fullmatch(text := line.strip().removesuffix(",")):
             try:
                 yield Located(f"line {number}", _whole_characters(_DECODER.decode(text), text))
             except (ValueError, RecursionError) as error:
@@ -57,13 +60,11 @@ def write_array(file: IO[bytes], values: Iterable[object]) -> int:
 
 def _read_stream(path: Path, file: IO[str]) -> Iterator[Located]:
     """Nothing marks where a broken value ends, so reading stops at the first."""
-    text = file.read(MB).lstrip()
-    in_array = text.startswith("[")
-    at, number, size = int(in_array), 1, 0
+    text, at, number, size, in_array = "", 0, 1, 0, False
     while True:
         at = _BETWEEN_VALUES.match(text, at).end()  # type: ignore[union-attr]
-        if in_array and text.startswith("]", at):
-            at, in_array = at + 1, False
+        if text.startswith("]" if in_array else "[", at):
+            at, in_array = at + 1, not in_array
             continue
         try:
             value, end = _DECODER.raw_decode(text, at)

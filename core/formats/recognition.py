@@ -66,7 +66,7 @@ def recognise(
         return _json(path, codebooks, order)
     if _HTML.match(start):
         return Reading("saved page", saved_pages.read_saved_page(path))
-    if url_lists.is_gdelt(lines[0]):
+    if url_lists.is_gdelt(lines):
         return Reading("GDELT export", url_lists.read_gdelt(path, cameo_codes), from_strangers=True)
     found = columns_in(path, articles.COLUMNS)
     if "url" not in found and len(found) < 2 and url_lists.is_url_list(lines):

@@ -12,7 +12,7 @@ from typing import IO
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import workbook
 from nightdesk.core.formats.date_column import DateColumn, DateOrder
-from nightdesk.core.formats.files import LARGEST_RECORD, Refusal, read_lines
+from nightdesk.core.formats.files import FENCE, LARGEST_RECORD, Refusal, read_lines
 from nightdesk.core.formats.workbook import Cell
 from nightdesk.core.records import Record
 
@@ -55,6 +55,12 @@ def read_table(path: Path, columns: Columns, needed: Collection[str]) -> Iterato
         raise NightdeskError(
             f"{path} has no header row with a column named {' or '.join(needed)}. Add one."
         )
+
+
+def read_unheaded(path: Path) -> Iterator[_Cells | Refusal]:
+    """The rows of a table that has no header, split at its commonest separator."""
+    top = "".join(islice(read_lines(path), _HEADER_WITHIN))
+    return _split(read_lines(path), max(_SEPARATORS, key=top.count))
 
 
 def columns_in(path: Path, columns: Columns) -> set[str]:
@@ -163,7 +169,7 @@ def _under(
             yield row
             continue
         where, cells = row
-        if cells == header or not "".join(cells).strip():
+        if cells == header or "".join(cells).strip() in ("", FENCE):
             continue
         if "".join(cells[width:]).strip() or (adrift and len(cells) < width):
             yield Refusal(

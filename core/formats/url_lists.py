@@ -7,7 +7,8 @@ from pathlib import Path
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.articles import web_address
 from nightdesk.core.formats.entries import Entry
-from nightdesk.core.formats.files import Refusal, quoted, read_lines
+from nightdesk.core.formats.files import FENCE, Refusal, quoted, read_lines
+from nightdesk.core.formats.tables import read_unheaded
 from nightdesk.core.records import Article
 
 CAMEO_CODES = ("14", "17", "18", "19", "20")
@@ -15,6 +16,7 @@ CAMEO_CODES = ("14", "17", "18", "19", "20")
 
 _CAMEO_COLUMN = 26
 _FEWEST_GDELT_COLUMNS = 58
+_GDELT_ROW = re.compile(r'"?\d+"?([\t,;]) ?"?\d{8}"?\1(?>.*?\1){55}')  # id, day, and more
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 
 
@@ -41,27 +43,29 @@ def cameo_codes(typed: str | None) -> tuple[str, ...]:
     return codes
 
 
-def is_gdelt(first_line: str) -> bool:
-    cells = first_line.split("\t")
-    return len(cells) >= _FEWEST_GDELT_COLUMNS and cells[0].isdigit()
+def is_gdelt(lines: Sequence[str]) -> bool:
+    return any(_GDELT_ROW.match(line) for line in lines[:10])
 
 
 def read_gdelt(path: Path, codes: Sequence[str]) -> Iterator[Entry | Refusal]:
     """The source of each event whose CAMEO code begins with one of `codes`."""
-    for number, line in enumerate(read_lines(path), 1):
-        cells = line.rstrip("\n").split("\t")
-        if len(cells) < _FEWEST_GDELT_COLUMNS:
-            if line.strip():
-                yield Refusal(
-                    f"line {number}", "too few columns for a GDELT event. Fetch it again."
-                )
-        elif cells[_CAMEO_COLUMN].startswith(tuple(codes)):
-            yield _entry(f"line {number}", cells[-1])
+    for row in read_unheaded(path):
+        if isinstance(row, Refusal):
+            yield row
+            continue
+        where, cells = row
+        filled = [cell for cell in cells if cell.strip()]
+        if len(cells) >= _FEWEST_GDELT_COLUMNS:
+            # A spreadsheet turns 014 into 14, which is not a protest.
+            if cells[_CAMEO_COLUMN].strip().zfill(3).startswith(tuple(codes)):
+                yield _entry(where, filled[-1])
+        elif filled and filled[0].isdigit():
+            yield Refusal(where, "it has too few columns for a GDELT event. Download it again.")
 
 
 def _listed(line: str) -> str:
     text = _BULLET.sub("", line.strip()).rstrip(",;").strip('"')
-    return "" if text.startswith(("#", "```")) else text
+    return "" if text.startswith(("#", FENCE)) else text
 
 
 def _entry(where: str, written: str, title: str = "") -> Entry | Refusal:

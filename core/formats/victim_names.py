@@ -25,7 +25,7 @@ class VictimNames:
         self._whole: set[str] = set()
         self._run_together: defaultdict[str, set[str]] = defaultdict(set)
         # O'Neill is "oneill" in one URL and "o-neill" in another.
-        for name in {spelt for name in names for spelt in (name, _APOSTROPHE.sub(" ", name))}:
+        for name in {spelt for each in names for spelt in (each, _APOSTROPHE.sub(" ", each))}:
             untitled = name_key(name).split()
             words = [word for word in _LETTERS.findall(fold(name)) if word in untitled]
             pairs = set(permutations(words[:_MOST_WORDS], 2))

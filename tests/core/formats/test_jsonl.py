@@ -29,6 +29,7 @@ def read(tmp_path, content):
         LINES.replace("\n", ",\r\n\r\n").encode("utf-8-sig"),
         json.dumps(RECORDS),
         json.dumps(RECORDS, indent=2),
+        f"```json\n// copied\n{json.dumps(RECORDS, indent=2)}\n```",
         "\n".join(json.dumps(record, indent=2) for record in RECORDS),
         json.dumps({"status": "ok", "articles": RECORDS}, indent=2),
         LINES.replace('"title"', '"Headline"').replace('"text"', '"body"'),

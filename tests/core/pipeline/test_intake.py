@@ -131,8 +131,11 @@ def test_a_saved_page_gives_its_story_and_where_it_was_saved_from(dataset):
 
 
 def test_a_gdelt_export_is_filtered_by_cameo_code(dataset):
-    urls = {"141": URL, "042": f"{URL}/visit", "1823": f"{URL}/harm", "190": "http://127.0.0.1/a"}
-    rows = ["\t".join(["1", *[""] * 25, code, *[""] * 30, url]) for code, url in urls.items()]
+    urls = {"141": URL, "14": f"{URL}/visit", "1823": f"{URL}/harm", "190": "http://127.0.0.1/a"}
+    rows = [
+        "\t".join(["1", "20260314", *[""] * 24, code, *[""] * 30, url])
+        for code, url in urls.items()
+    ]
     path = dataset.folder / "20260314.export.CSV.zip"
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr(path.stem, "\n".join(rows))
