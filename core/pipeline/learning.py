@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.pipeline.labelled import reviewed_by_team, stories_of
@@ -11,7 +13,16 @@ from nightdesk.core.records import CodedArticle, Record
 from nightdesk.core.store.training import latest_review_id, note_training, read_since_training
 from nightdesk.core.suggest.choosing import Models
 from nightdesk.core.suggest.engine import ARTICLES_PER_READ
-from nightdesk.core.suggest.heads import SHIPPED, Heads, heads_in, heads_path, save_heads
+from nightdesk.core.suggest.heads import (
+    SHIPPED,
+    Heads,
+    heads_in,
+    heads_path,
+    is_stale,
+    release,
+    save_heads,
+    usable_heads_in,
+)
 from nightdesk.core.suggest.language import is_readable
 from nightdesk.core.suggest.model import Progress, no_progress
 from nightdesk.core.suggest.reader import Reader
@@ -71,7 +82,7 @@ class Training:
         folder = self.out or self.models.home_of("default")
         shipped = heads_in(SHIPPED, name).get(name)
         prior = shipped if shipped and not self.fresh else Heads()
-        current = None if self.force else heads_in(folder, name).get(name)
+        current = None if self.force else usable_heads_in(folder, name).get(name)
         on_trial = not self.force and (current is not None or self.out is None)
         current = current or shipped
         prints = {fingerprint(each.article, each.reports[name], codebook) for each in coded}
@@ -96,7 +107,9 @@ class Training:
             if not trial.passed:
                 return Outcome(name, f"Kept the current model.{verdict}")
         self.progress(task, 1, 2)
-        save_heads(fit_heads(examples, reader, codebook, prior), heads_path(folder, name))
+        stamp = "" if folder.resolve() == SHIPPED.resolve() else release(name)
+        heads = replace(fit_heads(examples, reader, codebook, prior), fits_with=stamp)
+        save_heads(heads, heads_path(folder, name))
         self.progress(task, 2, 2)
         if prints <= prior.learnt:
             verdict += " The shipped heads had learnt them already: --fresh starts from nothing."
@@ -112,10 +125,12 @@ class Training:
 
 
 def retrain_if_due(dataset: Dataset, progress: Progress = no_progress) -> list[Outcome]:
-    """Trains once `retrain_after_reviews` articles have been read since the last attempt."""
-    if read_since_training(dataset.store) < dataset.settings.retrain_after_reviews:
-        return []
+    """Due `retrain_after_reviews` articles after the last attempt, and after an upgrade."""
     models = Models(dataset.folder, dataset.settings)
+    own = heads_in(models.home_of("default"))
+    is_due = read_since_training(dataset.store) >= dataset.settings.retrain_after_reviews
+    if not (is_due or any(is_stale(own[name], name) for name in dataset.codebooks.keys() & own)):
+        return []
     return Training(models, progress=progress).train_on_team(dataset)
 
 

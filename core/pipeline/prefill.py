@@ -42,22 +42,24 @@ def _prefill(dataset: Dataset, progress: Progress, model: Model | None) -> int:
     def save(suggested: Suggested) -> bool:
         article, suggestions = suggested
         # A crawl may have filled in the text while the model was looking at the title alone.
-        if suggestions is None or get_article(store, article.id).text != article.text:
+        if get_article(store, article.id).text != article.text:
             return False
-        for codebook in lacking[article.id]:
+        fresh = suggestions.keys() & lacking[article.id]
+        for codebook in fresh:
             save_suggestion(store, article.id, suggestions[codebook])
-        return True
+        return bool(fresh)
 
     set_models_problem(store, None)
     progress(TASK, 0, len(lacking))
     model = model or Models(dataset.folder, dataset.settings).load()
-    written = failed = 0
+    written = failed = done = 0
     for batch in suggest_in_batches(model, _waiting(store, list(lacking)), dataset.codebooks):
         written += sum(store.batches(batch, save))
-        failed += sum(suggestions is None for _, suggestions in batch)
-        progress(TASK, written + failed, len(lacking))
+        failed += sum(len(suggestions) < len(dataset.codebooks) for _, suggestions in batch)
+        done += len(batch)
+        progress(TASK, done, len(lacking))
     progress(TASK, len(lacking), len(lacking))
-    if failed >= max(written, _NO_COINCIDENCE):
+    if failed >= max(done / 2, _NO_COINCIDENCE):
         raise ModelLoadError(
             f"The model failed on {failed:,} articles. Run `nightdesk prepare` to see why."
         )

@@ -33,7 +33,7 @@ def suggest_for_file(
     progress("Suggesting", done, len(found))
     for batch in suggest_in_batches(model, (article for _, article in found), codebooks):
         for article, suggestions in batch:
-            record = suggestion_record(article, suggestions or blanks, codebooks)
+            record = suggestion_record(article, blanks | suggestions, codebooks)
             yield record | {"id": found[done][0]}
             done += 1
         progress("Suggesting", done, len(found))

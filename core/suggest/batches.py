@@ -9,8 +9,8 @@ from nightdesk.core.records import Article, Suggestion
 from nightdesk.core.suggest.model import Model
 from nightdesk.core.suggest.pretrained import ModelLoadError
 
-Suggested = tuple[Article, dict[str, Suggestion] | None]
-"""None where the model failed on the article."""
+Suggested = tuple[Article, dict[str, Suggestion]]
+"""A codebook is missing where the model failed on the article."""
 
 BATCH_SECONDS = 10
 MAX_BATCH_ARTICLES = 256
@@ -51,9 +51,11 @@ def _suggest(
     except ModelLoadError:
         raise
     except Exception as error:  # whatever one article sets off, the others deserve their turn
-        if len(batch) == 1:
+        if len(batch) == len(codebooks) == 1:
             name = batch[0].source_id or batch[0].url or batch[0].title
-            log.warning("No suggestion for %s: %s: %s", name, type(error).__name__, error)
-            return [(batch[0], None)]
-    half = len(batch) // 2
-    return _suggest(model, batch[:half], codebooks) + _suggest(model, batch[half:], codebooks)
+            log.warning("No suggestion of %s for %s: %r", *codebooks, name, error)
+            return [(batch[0], {})]
+    if half := len(batch) // 2:
+        return _suggest(model, batch[:half], codebooks) + _suggest(model, batch[half:], codebooks)
+    apart = (_suggest(model, batch, {name: codebook}) for name, codebook in codebooks.items())
+    return [(batch[0], {name: each for [(_, found)] in apart for name, each in found.items()})]

@@ -7,7 +7,7 @@ from pathlib import Path
 from nightdesk.core.settings import Settings
 from nightdesk.core.suggest import papers
 from nightdesk.core.suggest.engine import Engine
-from nightdesk.core.suggest.heads import SHIPPED, heads_in
+from nightdesk.core.suggest.heads import SHIPPED, heads_in, usable_heads_in
 from nightdesk.core.suggest.model import Model
 from nightdesk.core.suggest.pretrained import ModelLoadError
 from nightdesk.core.suggest.reader import Reader, open_cache
@@ -48,7 +48,7 @@ class Models:
         trained = Path(name) if choice else self.folder / Path(name).expanduser()
         if papers.is_paper_model(trained):
             return papers.load_paper_model(trained, self.default())
-        if heads := heads_in(trained):
+        if heads := usable_heads_in(trained):
             return Engine(trained.resolve().name, self.reader, heads_in(SHIPPED) | heads)
         raise ModelLoadError(
             f"There is no model {name!r}. Name a folder that `nightdesk train` wrote, "
@@ -57,7 +57,7 @@ class Models:
 
     def default(self) -> Engine:
         """The team's heads where it has trained some, and otherwise the shipped ones."""
-        own = heads_in(self.home_of("default"))
+        own = usable_heads_in(self.home_of("default"))
         learnt = sum(len(heads.learnt) for heads in own.values())
         name = f"default+{learnt}" if own else "default"
         return Engine(name, self.reader, heads_in(SHIPPED) | own)

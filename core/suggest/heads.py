@@ -1,6 +1,8 @@
 """Everything that was fitted for one codebook, and the one file that holds it."""
 
+import logging
 import os
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,8 @@ from nightdesk.core.suggest.trees import Trees
 
 SHIPPED = Path(__file__).parent
 
+log = logging.getLogger(__name__)
+
 
 class Heads(Record, frozen=True):
     linear: dict[str, Linear] = {}
@@ -28,6 +32,8 @@ class Heads(Record, frozen=True):
     """The engine's own, for the fields and tags that a team added."""
     learnt: frozenset[str] = frozenset()
     """The fingerprints of the reviews behind these heads, which must never be used to test them."""
+    fits_with: str = ""
+    """The `release` that a team's heads were trained under."""
 
 
 def heads_path(folder: Path, codebook: str) -> Path:
@@ -40,7 +46,26 @@ def heads_in(folder: Path, codebook: str = "*") -> dict[str, Heads]:
     return {path.parent.name: load_heads(path) for path in sorted(folder.glob(pattern))}
 
 
-def pack_heads(heads: Heads) -> bytes:
+def release(codebook: str) -> str:
+    """Changes with the shipped heads, and so whenever a suggester's features do."""
+    path = heads_path(SHIPPED, codebook)
+    return blake2b(path.read_bytes(), digest_size=6).hexdigest() if path.exists() else ""
+
+
+def is_stale(heads: Heads, codebook: str) -> bool:
+    return heads.fits_with not in ("", release(codebook))
+
+
+def usable_heads_in(folder: Path, codebook: str = "*") -> dict[str, Heads]:
+    """Without those that an upgrade has left behind, which would misread its features."""
+    found = heads_in(folder, codebook)
+    for name in [name for name, heads in found.items() if is_stale(heads, name)]:
+        log.warning("The %s heads in %s are for another release. Train them again.", name, folder)
+        del found[name]
+    return found
+
+
+def _packed(heads: Heads) -> bytes:
     """safetensors, with the rest as JSON in its header. Never a pickle, which could run code."""
     tensors: Arrays = {}
 
@@ -58,7 +83,7 @@ def save_heads(heads: Heads, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{path.name}.{os.getpid()}")
     with unfinished.open("wb") as file:
-        file.write(pack_heads(heads))
+        file.write(_packed(heads))
         file.flush()
         os.fsync(file.fileno())
     unfinished.replace(path)

@@ -11,7 +11,7 @@ from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import Article, CodedArticle, Report, Review
 from nightdesk.core.store.suggestions import suggestions_for
 from nightdesk.core.suggest.choosing import Models
-from nightdesk.core.suggest.heads import Heads, heads_path
+from nightdesk.core.suggest.heads import Heads, heads_path, save_heads
 from nightdesk.core.suggest.training import hold_out
 from tests import making, strikes
 
@@ -80,6 +80,15 @@ def test_retraining_waits_for_enough_new_reviews_and_happens_once(team):
     assert "Nothing to do" in train(team).message
     review(team, strikes.night(3, first=200))
     assert "Too few new reviews" in train(team).message
+
+
+def test_heads_from_another_release_are_set_aside_and_trained_again(team, caplog):
+    review(team, strikes.night(30))
+    models = Models(team.folder, team.settings)
+    save_heads(Heads(fits_with="an old one"), heads_path(models.home_of("default"), "strikes"))
+    assert models.load().name == "default" and "another release" in caplog.text
+    retrain_if_due(team)
+    assert models.load().name == "default+30"
 
 
 def test_only_what_a_person_read_is_learnt_from(dataset):

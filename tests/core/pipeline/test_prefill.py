@@ -77,8 +77,19 @@ def test_one_failing_article_does_not_stop_the_night(dataset, caplog):
     numbers = night(dataset, 7)
     assert prefill(dataset, model=failing_on([5], IndexError("odd text"))) == 6
     assert filled(dataset, numbers) == [1, 2, 3, 4, 6, 7]
-    assert "IndexError: odd text" in caplog.text
+    assert "IndexError('odd text')" in caplog.text
     assert models_problem(dataset.store) is None
+
+
+def test_a_failure_under_one_codebook_leaves_the_other_filled(dataset):
+    class BadAtAttacks(Scripted):
+        def suggest(self, articles, codebooks):
+            assert "attacks" not in codebooks
+            return super().suggest(articles, codebooks)
+
+    (number,) = night(dataset, 1)
+    prefill(dataset, model=BadAtAttacks())
+    assert list(suggestions_for(dataset.store, number)) == ["protests"]
 
 
 def test_the_desk_is_told_when_the_model_fails_on_everything(dataset):
