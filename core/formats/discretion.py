@@ -84,7 +84,7 @@ class Discretion:
         if url != each.url:  # An imported source may be that URL in another spelling.
             extras = {key: "" if "://" in str(value) else value for key, value in extras.items()}
         title = self._source(each.article_id, each.title, town) or ""
-        report = replace(each.report, extras=self._extras(extras, checked=url))
+        report = replace(each.report, extras=self._extras(extras, url)) if extras else each.report
         return replace(each, url=url, title=title, report=report)
 
     def _extras(self, extras: dict[str, Any], checked: str | None = None) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import IO, cast
 from uuid import uuid4
 
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats.files import SQLITE
+from nightdesk.core.formats.files import MB, SQLITE
 
 
 def holds_a_database(path: Path) -> bool:
@@ -44,7 +44,7 @@ def written_whole(path: Path, *, private: bool) -> Iterator[IO[bytes]]:
 def _replacing(path: Path, mode: int) -> Iterator[IO[bytes]]:
     partial = path.with_name(f".nightdesk-{uuid4().hex[:8]}.partial")
     try:
-        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with open(partial, "xb", MB, opener=lambda at, flags: os.open(at, flags, mode)) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -37,8 +37,9 @@ class ExportSource:
     def is_safe_tag(self, tag: str) -> bool:
         return self._discretion is None or self._discretion.is_safe_tag(tag)
 
-    def events(self, codebook: Codebook) -> Iterator[CoveredEvent]:
-        for covered in exports.covered_events(self.dataset.store, codebook.name, self.selection):
+    def events(self, codebook: Codebook, *, with_titles: bool = True) -> Iterator[CoveredEvent]:
+        store, name = self.dataset.store, codebook.name
+        for covered in exports.covered_events(store, name, self.selection, with_titles=with_titles):
             yield self._discretion.event(codebook, covered) if self._discretion else covered
 
     def tags(self, codebook: Codebook) -> dict[str, list[str]]:
