@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import gazetteer
 from nightdesk.core.crawl.locks import running_alone
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.errors import NightdeskError
+from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.pipeline.ordering import order_queue
 from nightdesk.core.records import Record
 from nightdesk.core.store import queue, signatures
@@ -19,7 +19,6 @@ class Prepared(Record, frozen=True):
     stories: int
     carried: int
     prefilled: int = 0
-    failed: int = 0
     models_problem: str | None = None
     """Why the forms were not pre-filled. The order stands all the same."""
 
@@ -29,11 +28,7 @@ class Prepared(Record, frozen=True):
             f"{counted(self.stories, 'story', 'stories')}. "
             f"{counted(self.carried, 'copy', 'copies')} carried over."
         )
-        if self.prefilled:
-            said += f" {self.prefilled:,} pre-filled."
-        if self.failed:
-            said += f" The model failed on {self.failed:,}, which will be tried again."
-        return said
+        return f"{said} {self.prefilled:,} pre-filled." if self.prefilled else said
 
 
 def prepare(dataset: Dataset, models: bool = True, progress: Progress = no_progress) -> Prepared:
@@ -48,8 +43,9 @@ def prepare(dataset: Dataset, models: bool = True, progress: Progress = no_progr
 
     try:
         gazetteer.ensure()
+        return replace(ordered, prefilled=prefill(dataset, progress))
+    except (BusyError, StorageError):
+        raise
     except NightdeskError as error:
         set_models_problem(store, str(error))
         return replace(ordered, models_problem=str(error))
-    done = prefill(dataset, progress)
-    return replace(ordered, prefilled=done.written, failed=done.failed, models_problem=done.problem)
