@@ -1,6 +1,7 @@
 """Makes outside text safe to show, once, as it comes in."""
 
 import re
+from unicodedata import normalize
 
 from nightdesk.core.records import Span
 
@@ -14,8 +15,9 @@ _PARAGRAPH = re.compile(r"[^\n]+(?:\n[^\n]+)*")
 
 
 def clean_line(text: str) -> str:
-    """One line with single spaces, and nothing that a terminal would obey."""
-    return " ".join(_UNSAFE.sub("", _ESCAPE_SEQUENCE.sub("", text)).split())
+    """One line: single spaces, composed accents, and nothing that a terminal would obey."""
+    safe = _UNSAFE.sub("", _ESCAPE_SEQUENCE.sub("", text))
+    return " ".join(normalize("NFC", safe).split())
 
 
 def clean_text(text: str) -> str:

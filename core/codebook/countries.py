@@ -88,7 +88,7 @@ def state_keys() -> dict[str, str]:
 @lru_cache(maxsize=1024)
 def country_code(name: str) -> str | None:
     """`MX` for "Mexico", "méxico" or "mx"."""
-    code = name.strip().upper()
+    code = fold(name).upper()
     return code if code in country_names() else country_keys().get(place_key(name))
 
 
