@@ -2,10 +2,12 @@
 
 from nightdesk.core.dataset.actions import Action, action
 from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.duplicates import dismiss, pair_subject
 from nightdesk.core.dataset.event_values import people_in
 from nightdesk.core.dataset.events import ensure_event, get_event, sources_of
 from nightdesk.core.dataset.people import with_codes
 from nightdesk.core.dataset.renames import Renames
+from nightdesk.core.dataset.team_tags import with_team_tags
 from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Choice, Event, Value
 from nightdesk.core.store import changesets
@@ -16,7 +18,7 @@ from nightdesk.core.store.people import person_name
 
 def edit_event(dataset: Dataset, coder: str, seen: Event, name: str, value: Value | None) -> Event:
     """Give one field a value of the coder's own, whatever the reports say."""
-    codebook = dataset.all_codebooks[seen.codebook]
+    codebook = with_team_tags(dataset.store, dataset.all_codebooks[seen.codebook])
     with action(
         dataset, coder, f"edit {codebook.field(name).label} of event {seen.number}"
     ) as edit:
@@ -73,6 +75,7 @@ def split_report(dataset: Dataset, coder: str, number: int, report_id: int) -> E
             raise NightdeskError(f"Event {number} has only this report.")
         new = get_event(dataset, ensure_event(dataset, event.codebook, None))
         splitting.set("link", (report_id,), new.number)
+        dismiss(splitting, pair_subject(event.number, new.number))
     return get_event(dataset, new.number)
 
 

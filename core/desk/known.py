@@ -12,6 +12,7 @@ from nightdesk.core.dataset.event_values import place_in
 from nightdesk.core.dataset.events import get_event, values_if_linked
 from nightdesk.core.dataset.matching import Match, Namesake, find_matches, find_namesakes
 from nightdesk.core.dataset.renames import tag_fields
+from nightdesk.core.dataset.team_tags import retired_tags, with_team_tags
 from nightdesk.core.desk.form import Entry
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Event, Person, Value, Values
@@ -34,7 +35,10 @@ class Known:
         self._found.clear()
 
     def codebook(self, entry: Entry) -> Codebook:
-        return self.dataset.all_codebooks[entry.codebook]
+        stored = self.dataset.all_codebooks[entry.codebook]
+        return self._once(
+            ("codebook", entry.codebook), lambda: with_team_tags(self.dataset.store, stored)
+        )
 
     def event(self, reference: int | str | None) -> Event | None:
         def find() -> Event | None:
@@ -70,13 +74,10 @@ class Known:
     def recent_values(self, entry: Entry, field: Field) -> list[Value]:
         """The values that the team has given this field lately, latest first."""
 
-        def find() -> list[Value]:
-            events = latest_events(self.dataset.store, entry.codebook, RECENT_EVENTS)
-            return list(
-                dict.fromkeys(e.values[field.name] for e in events if field.name in e.values)
-            )
-
-        return self._once(("recent", entry.codebook, field.name), find)
+        return self._once(
+            ("recent", entry.codebook, field.name),
+            lambda: recent_values(self.dataset, self.codebook(entry), field),
+        )
 
     def context(self, entry: Entry, field: Field) -> Context:
         """What typed input is read against."""
@@ -101,8 +102,16 @@ class Known:
         return found
 
 
+def recent_values(dataset: Dataset, codebook: Codebook, field: Field) -> list[Value]:
+    events = latest_events(dataset.store, codebook.name, RECENT_EVENTS)
+    values = dict.fromkeys(each.values[field.name] for each in events if field.name in each.values)
+    retired = retired_tags(dataset.store)
+    return [value for value in values if retired.isdisjoint(field.kind.terms(value))]
+
+
 def tag_context(dataset: Dataset, codebook: Codebook) -> Context:
-    own = team_tags(dataset.store)
-    used = [tag for field in tag_fields(codebook) for tag in term_counts(dataset.store, field)]
-    retired = frozenset(name for name, tag in own.items() if tag.retired or tag.replaced_by)
-    return Context(tags=list(dict.fromkeys([*used, *own])), retired=retired)
+    store = dataset.store
+    used = [tag for field in tag_fields(codebook) for tag in term_counts(store, field)]
+    return Context(
+        tags=list(dict.fromkeys([*used, *team_tags(store)])), retired=retired_tags(store)
+    )

@@ -1,28 +1,32 @@
 """Narrows all events down to the few that a report might be about."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from nightdesk.core.records import Event, Place
 from nightdesk.core.store.connection import Store, to_json
 from nightdesk.core.store.events import PERSON_TERM, event_from_row
 
-NEARBY_DEGREES = 0.5
+NEARBY_DEGREES = 0.3
+NEXT_DOOR_DEGREES = 0.03
 
 
-def events_near(store: Store, codebook: str, dates: Iterable[str], place: Place) -> list[Event]:
-    """Events on any of these ISO dates, in or close to the place, as far as either is known."""
+def events_near(store: Store, codebook: str, dates: list[str], place: Place) -> list[Event]:
+    """Events on these ISO dates (the likeliest first), in or near the place, as far as known."""
     rows = store.execute(
         """SELECT * FROM events
            WHERE codebook = :codebook AND articles AND date IN (SELECT value FROM json_each(:dates))
-             AND coalesce(country = :country, 1) AND CASE
+             AND CASE
                  WHEN city = :city COLLATE NOCASE THEN 1
                  WHEN latitude IS NOT NULL AND :latitude IS NOT NULL THEN
                      abs(latitude - :latitude) < :near AND abs(longitude - :longitude) < :near
-                 ELSE (city IS NULL OR :city IS NULL) AND coalesce(region = :region, 1) END
-           LIMIT 300""",
+                 ELSE city IS NULL OR :city IS NULL END
+             AND (:city IS NOT NULL AND city IS NOT NULL OR coalesce(region = :region, 1))
+             AND coalesce(country = :country, 1)
+           ORDER BY (city = :city) IS 1 DESC, (date = :date) DESC LIMIT 300""",
         {
             "codebook": codebook,
-            "dates": to_json(list(dates)),
+            "dates": to_json(dates),
+            "date": next(iter(dates), None),
             "near": NEARBY_DEGREES,
             **{part: getattr(place, part) for part in Place.__struct_fields__},
         },
@@ -30,14 +34,12 @@ def events_near(store: Store, codebook: str, dates: Iterable[str], place: Place)
     return [event_from_row(row) for row in rows]
 
 
-def events_with_people(store: Store, name_keys: Iterable[str]) -> list[Event]:
-    """Events with a person known by any of these names, also by one merged away."""
+def events_with_people(store: Store, codes: Iterable[str]) -> list[Event]:
     rows = store.execute(
-        """SELECT DISTINCT events.* FROM people
-           CROSS JOIN event_terms ON field = ? AND term = coalesce(people.merged_into, code)
-           CROSS JOIN events ON number = event_number
-           WHERE name_key IN (SELECT value FROM json_each(?))""",
-        [PERSON_TERM, to_json(list(name_keys))],
+        """SELECT * FROM events WHERE number IN (
+               SELECT event_number FROM event_terms
+               WHERE field = ? AND term IN (SELECT value FROM json_each(?)))""",
+        [PERSON_TERM, to_json(list(codes))],
     )
     return [event_from_row(row) for row in rows]
 
@@ -45,3 +47,59 @@ def events_with_people(store: Store, name_keys: Iterable[str]) -> list[Event]:
 def latest_events(store: Store, codebook: str, limit: int) -> list[Event]:
     sql = "SELECT * FROM events NOT INDEXED WHERE codebook = ? AND articles ORDER BY number DESC"
     return [event_from_row(row) for row in store.execute(f"{sql} LIMIT ?", [codebook, limit])]
+
+
+def events_numbered(store: Store, numbers: Iterable[int]) -> dict[int, Event]:
+    sql = "SELECT * FROM events WHERE number IN (SELECT value FROM json_each(?)) AND articles"
+    return {row["number"]: event_from_row(row) for row in store.rows(sql, [to_json(list(numbers))])}
+
+
+def merged_numbers(store: Store) -> set[int]:
+    return set(store.column("SELECT number FROM events WHERE merged_into IS NOT NULL"))
+
+
+def close_pairs(store: Store, codebook: str) -> Iterator[tuple[int, int]]:
+    """Events within a day of each other, in one town or in two that are next door."""
+    rows = store.execute(
+        """SELECT a.number, b.number FROM events AS a CROSS JOIN events AS b
+               ON b.codebook = :codebook AND b.articles
+               AND b.date IN (a.date, date(a.date, '+1 day'))
+               AND b.latitude BETWEEN a.latitude - :near AND a.latitude + :near
+               AND abs(a.longitude - b.longitude) < :near
+           WHERE a.codebook = :codebook AND a.articles AND (a.date < b.date OR a.number < b.number)
+           UNION ALL
+           SELECT a.number, b.number FROM events AS a CROSS JOIN events AS b INDEXED BY events_date
+               ON b.codebook = :codebook AND b.articles
+               AND b.date IN (date(a.date, '-1 day'), a.date, date(a.date, '+1 day'))
+               AND b.city = a.city COLLATE NOCASE AND b.number != a.number
+           WHERE a.codebook = :codebook AND a.articles AND a.latitude IS NULL""",
+        {"codebook": codebook, "near": NEXT_DOOR_DEGREES},
+    )
+    return map(tuple, rows)
+
+
+def overdue_plans(store: Store, today: str) -> list[Event]:
+    """Latest first. A plan for "March" is overdue only once March is over."""
+    sql = """SELECT * FROM events INDEXED BY events_not_held
+             WHERE articles AND status != 'held' AND status = 'planned' AND date || '~' < ?
+             ORDER BY date DESC, number DESC"""
+    return [event_from_row(row) for row in store.execute(sql, [today])]
+
+
+def name_keys(store: Store) -> list[str]:
+    """Joined and split again, which is several times faster than a row for each."""
+    joined = store.value("SELECT group_concat(name_key, char(10)) FROM people")
+    return list(dict.fromkeys(joined.split("\n"))) if joined else []
+
+
+def codes_named(store: Store, keys: Iterable[str]) -> list[str]:
+    """The people known by these names, and those that they have been merged into."""
+    return store.column(
+        """WITH RECURSIVE named (code, merged_into) AS (
+               SELECT code, merged_into FROM people
+               WHERE name_key IN (SELECT value FROM json_each(?))
+               UNION SELECT people.code, people.merged_into
+               FROM named JOIN people ON people.code = named.merged_into)
+           SELECT code FROM named WHERE merged_into IS NULL""",
+        [to_json(list(keys))],
+    )

@@ -1,12 +1,13 @@
 """The team's own changes to the tags, and how much each tag is used."""
 
+from nightdesk.core.codebook.kinds.tags import TagKind
 from nightdesk.core.records import Record
 from nightdesk.core.store.connection import Store
 
 
 class TeamTag(Record, frozen=True):
     name: str
-    kind: str | None = None
+    kind: TagKind | None = None
     replaced_by: str | None = None
     retired: bool = False
 

@@ -95,9 +95,9 @@ class TagsKind(Kind):
         kept = self._compatible([*reversed(added), *names])
         names = [name for name in names if name in kept]
         if "category" not in map(self.kind_of, names):
-            tags = [self.known[name] for name in self._in_order(added) if name in self.known]
+            tags = [self.known[name] for name in self.in_order(added) if name in self.known]
             names += [tag.category for tag in tags if tag.category and tag.name in kept][:1]
-        return self._in_order(names)
+        return self.in_order(names)
 
     def from_record(self, record: Json) -> tuple[str, ...] | None:
         names = (self._spellings.get(n.casefold(), n) for n in read_texts(record, self.key))
@@ -134,7 +134,7 @@ class TagsKind(Kind):
         votes = Counter(str(name) for report in reports for name in report)
         kept = self._compatible([name for name, _ in votes.most_common()])
         names = tuple(name for name in votes if name in kept)
-        return (self._in_order(names) if len(reports) > 1 else names) or values[0]
+        return (self.in_order(names) if len(reports) > 1 else names) or values[0]
 
     def _compatible(self, names: Sequence[str]) -> list[str]:
         """The names without those that an earlier one, or a stated position, rules out."""
@@ -148,7 +148,7 @@ class TagsKind(Kind):
     def _has_position(self, names: Iterable[str]) -> bool:
         return "position" in map(self.kind_of, names)
 
-    def _in_order(self, names: Iterable[str]) -> tuple[str, ...]:
+    def in_order(self, names: Iterable[str]) -> tuple[str, ...]:
         order = ("category", "position", "detail")
         return tuple(sorted(dict.fromkeys(names), key=lambda n: order.index(self.kind_of(n))))
 

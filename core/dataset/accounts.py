@@ -1,0 +1,63 @@
+"""An event with every report of it, and where those disagree."""
+
+from collections.abc import Hashable
+
+from nightdesk.core.codebook import Codebook, Field
+from nightdesk.core.dataset.blind import hidden_events
+from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.events import get_event, sources_of
+from nightdesk.core.dataset.team_tags import with_team_tags
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import Choice, Event, Record, Value
+from nightdesk.core.store.events import Source, choices_of
+
+
+class Version(Record, frozen=True):
+    """One value for a field, and the articles that give it."""
+
+    value: Value
+    article_ids: tuple[int, ...]
+
+
+class Account(Record, frozen=True):
+    codebook: Codebook
+    event: Event
+    sources: list[Source]
+    choices: dict[str, Choice]
+
+    def versions(self, field: Field) -> list[Version]:
+        """The commonest first. More than one is a disagreement; a silent report is none."""
+        found: dict[Hashable, Version] = {}
+        for source in self.sources:
+            if (value := source.report.values.get(field.name)) is not None:
+                identity = field.kind.identity(value)
+                earlier = found.get(identity, Version(value, ()))
+                found[identity] = Version(earlier.value, (*earlier.article_ids, source.article_id))
+        return sorted(found.values(), key=lambda version: -len(version.article_ids))
+
+    def departures(self, source: Source) -> list[Field]:
+        """The fields for which this report gives something other than the event's value."""
+        values = source.report.values
+        return [
+            field
+            for field in self.codebook.fields
+            if field.name in values
+            and not field.kind.same(values[field.name], self.event.values.get(field.name))
+        ]
+
+
+def account_of(dataset: Dataset, coder: str, number: int) -> Account:
+    with dataset.store.read():
+        event = get_event(dataset, number)
+        if event.number in hidden_events(dataset, coder):
+            raise NightdeskError(
+                f"Event {number} is hidden until you have coded one of its articles blind."
+            )
+        if event.codebook not in dataset.all_codebooks:
+            raise NightdeskError(f"Put codebooks/{event.codebook}.toml back beside the database.")
+        return Account(
+            with_team_tags(dataset.store, dataset.all_codebooks[event.codebook]),
+            event,
+            sources_of(dataset, event),
+            choices_of(dataset.store, event.number),
+        )

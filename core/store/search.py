@@ -1,0 +1,154 @@
+"""Finds events by their values, and articles by their words."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from nightdesk.core.records import Record
+from nightdesk.core.store.connection import Store, to_json
+from nightdesk.core.store.events import PERSON_TERM
+
+Condition = tuple[str, list[Any]]
+AnyOf = Sequence[tuple[str, str]]
+"""Facets and their stored values. An event has to have one of them."""
+
+SHORTEST_PREFIX = 3
+_LISTED = "IN (SELECT value FROM json_each(?))"
+_FACETS = {
+    **{name: f"+{name} {_LISTED}" for name in ("city", "region", "country", "venue", "status")},
+    "codebook": f"+codebook {_LISTED}",
+    "term": """+number IN (SELECT event_number FROM json_each(?) CROSS JOIN event_terms
+        ON field = json_extract(value, '$[0]') AND term = json_extract(value, '$[1]'))""",
+    "person": f"""+number IN (SELECT event_number FROM event_terms
+        WHERE field = '{PERSON_TERM}' AND term {_LISTED})""",
+    "coder": f"EXISTS (SELECT 1 FROM coverage WHERE event_number = number AND coder {_LISTED})",
+}
+
+
+class EventSearch(Record, frozen=True):
+    since: str | None
+    until: str | None
+    all_of: Sequence[AnyOf]
+    hidden: Collection[int]
+
+
+class ArticleHit(Record, frozen=True):
+    id: int
+    title: str
+    day: str
+    """Of publication or, failing that, of the crawl."""
+
+
+def towns(store: Store) -> list[tuple[str | None, str | None, str | None]]:
+    """Each city, country and region that occur together."""
+    sql = """SELECT city, country, region FROM events INDEXED BY events_area WHERE articles
+             GROUP BY codebook, status, country, region, city"""
+    return list(map(tuple, store.rows(sql)))
+
+
+def venues(store: Store) -> list[str]:
+    return store.column("SELECT DISTINCT venue FROM events WHERE venue IS NOT NULL")
+
+
+def terms_of(store: Store, field: str) -> list[str]:
+    return store.column("SELECT DISTINCT term FROM event_terms WHERE field = ?", [field])
+
+
+def coders(store: Store) -> list[str]:
+    return store.column("SELECT DISTINCT coder FROM coverage")
+
+
+def matching_events(store: Store, search: EventSearch) -> list[int]:
+    """Latest first, and those with no date last."""
+    where, parameters = _events_where(search)
+    sql = f"SELECT number FROM events NOT INDEXED WHERE {where} ORDER BY date DESC, number DESC"
+    return store.column(sql, parameters)
+
+
+def matching_articles(
+    store: Store, words: Sequence[str], search: EventSearch, limit: int
+) -> list[ArticleHit]:
+    """Latest first. With facets, an article has to report an event that has them."""
+    conditions: list[Condition] = [("article_words MATCH ?", [_expression(store, words)])]
+    if search.all_of:
+        where, parameters = _events_where(search)
+        sql = f"""+rowid IN (SELECT article_id FROM events NOT INDEXED
+                  CROSS JOIN coverage ON event_number = number WHERE {where})"""
+        conditions.append((sql, parameters))
+    elif search.since or search.until:
+        sql = """+rowid IN (SELECT id FROM articles
+                 WHERE coalesce(published, crawled) BETWEEN ? AND ? || '~')"""
+        conditions.append((sql, [search.since or "", search.until or ""]))
+    where, parameters = _all(conditions)
+    sql = f"SELECT rowid FROM article_words WHERE {where} ORDER BY rowid DESC LIMIT ?"
+    return article_hits(store, store.column(sql, [*parameters, limit]))
+
+
+def article_hits(store: Store, article_ids: Sequence[int]) -> list[ArticleHit]:
+    sql = f"""SELECT id, coalesce(nullif(title, ''), url, 'Untitled'), coalesce(published, crawled)
+              FROM articles WHERE id {_LISTED} ORDER BY id DESC"""
+    return [ArticleHit(*row) for row in store.rows(sql, [to_json(article_ids)])]
+
+
+def passage(store: Store, article_id: int, words: Sequence[str]) -> list[str]:
+    """The text around the words. Every second piece is one of them."""
+    if not words:
+        return []
+    found = store.value(
+        """SELECT snippet(article_words, 1, char(1), char(1), '…', 40) FROM article_words
+           WHERE article_words MATCH ? AND rowid = ?""",
+        [_expression(store, words), article_id],
+    )
+    return re.sub(r"\s+", " ", found or "").split("\x01")
+
+
+def blind_articles(store: Store, coder: str) -> list[int]:
+    """Articles that wait for this coder's blind second review, and copies carried from them."""
+    return store.column(
+        """WITH blind AS (SELECT article_id FROM queue INDEXED BY queue_second
+                          WHERE first_coder IS NOT NULL AND first_coder != ?)
+           SELECT article_id FROM blind UNION SELECT reviews.article_id
+           FROM blind CROSS JOIN reviews ON source_article_id = blind.article_id
+           CROSS JOIN standing ON review_id = reviews.id""",
+        [coder],
+    )
+
+
+def _expression(store: Store, words: Sequence[str]) -> str:
+    """Every word is quoted, so none is syntax. One that is still being typed is a prefix."""
+    phrases = ['"' + word.replace('"', '""') + '"' for word in words]
+    # Only where the whole word is nowhere, since a prefix reads every entry that it covers.
+    sql = "SELECT 1 FROM article_words WHERE article_words MATCH ?"
+    if len(words[-1]) >= SHORTEST_PREFIX and not store.one(sql, phrases[-1:]):
+        phrases[-1] += "*"
+    return " ".join(phrases)
+
+
+def _events_where(search: EventSearch) -> Condition:
+    conditions: list[Condition] = [("articles", [])]
+    # A partial date is within the range if any of its days is.
+    if search.since:
+        conditions.append(("date || '~' > ?", [search.since]))
+    if search.until:
+        conditions.append(("date < ?", [f"{search.until}~"]))
+    conditions += map(_any_of, search.all_of)
+    if search.hidden:
+        conditions.append((f"number NOT {_LISTED}", [to_json(list(search.hidden))]))
+    return _all(conditions)
+
+
+def _any_of(wanted: AnyOf) -> Condition:
+    """A facet that is not in the table is a field of the codebook, indexed in `event_terms`."""
+    values: dict[str, list[object]] = {}
+    for facet, value in wanted:
+        if facet in _FACETS:
+            values.setdefault(facet, []).append(value)
+        else:
+            values.setdefault("term", []).append((facet.removeprefix("field."), value))
+    sql = " OR ".join(_FACETS[facet] for facet in values) or "0"
+    return f"({sql})", [to_json(each) for each in values.values()]
+
+
+def _all(conditions: Sequence[Condition]) -> Condition:
+    parameters = [each for _, own in conditions for each in own]
+    return " AND ".join(sql for sql, _ in conditions), parameters

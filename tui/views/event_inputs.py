@@ -1,0 +1,107 @@
+"""The inputs of the event screen: a new value, and what to merge with."""
+
+from collections.abc import Callable
+from functools import partial
+
+from nightdesk.core.codebook import Context, Field
+from nightdesk.core.codebook.dates import as_date
+from nightdesk.core.dataset import Dataset, corrections
+from nightdesk.core.dataset.accounts import Account
+from nightdesk.core.dataset.blind import hidden_events
+from nightdesk.core.dataset.duplicates import known_people
+from nightdesk.core.dataset.event_values import date_in, place_in
+from nightdesk.core.dataset.events import get_event
+from nightdesk.core.dataset.matching import find_matches
+from nightdesk.core.dataset.people import name_of
+from nightdesk.core.dataset.search import Search
+from nightdesk.core.dataset.spellings import Spellings
+from nightdesk.core.desk.known import recent_values, tag_context
+from nightdesk.core.desk.typed_values import readings
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import Person, Value
+from nightdesk.core.store.articles import get_article
+from nightdesk.tui.guard import Weight
+from nightdesk.tui.panes.events import event_heading, event_text
+from nightdesk.tui.prompt import Pick, Prompt
+
+MOST_PICKS = 20
+
+
+def value_prompt(
+    dataset: Dataset, account: Account, field: Field, take: Callable[[Value | None], None]
+) -> Prompt:
+    is_tags = field.kind.name == "tags"
+    context = tag_context(dataset, account.codebook) if is_tags else _context(dataset, account)
+    recent = recent_values(dataset, account.codebook, field) if is_tags else ()
+    current = account.event.values.get(field.name)
+
+    def picks(text: str) -> list[Pick]:
+        found = readings(field, current, text, context, recent)
+        return [Pick(each.label, partial(take, each.value)) for each in found]
+
+    return Prompt(field.label, picks, hint=f"Type {field.kind.hint}.", weight=Weight.DECIDING)
+
+
+def merge_prompt(
+    dataset: Dataset, coder: str, account: Account, done: Callable[[str], None]
+) -> Prompt:
+    """Lists the events that are alike, or what a search finds. The older number is kept."""
+    event, search, hidden = account.event, Search(dataset, coder), hidden_events(dataset, coder)
+    alike = [each.event.number for each in find_matches(dataset, account.codebook, event.values)]
+
+    def merge(other: int) -> None:
+        kept, duplicate = sorted((event.number, other))
+        corrections.merge_events(dataset, coder, duplicate, kept)
+        done(f"Merged event {duplicate} into {kept}.")
+
+    def picks(text: str) -> list[Pick]:
+        try:
+            numbers = search.find(text, most_articles=0).events if text.strip() else alike
+        except NightdeskError:  # a date that is half typed
+            return []
+        others = (get_event(dataset, each) for each in numbers[:MOST_PICKS] if each not in hidden)
+        return [
+            Pick(f"{event_heading(each)}  {event_text(dataset, each)}", partial(merge, each.number))
+            for each in others
+            if each.codebook == event.codebook and each.number != event.number
+        ]
+
+    hint = "Type an event's number, or words to search for."
+    return Prompt("merge with", picks, hint=hint, weight=Weight.DECIDING)
+
+
+def person_prompt(
+    dataset: Dataset, coder: str, person: Person, done: Callable[[str], None]
+) -> Prompt:
+    code, name, spellings = person.code, name_of(person), Spellings(dataset.store)
+    if not (code and name):
+        raise NightdeskError("A group is not merged. Correct it in the article.")
+
+    def merge(kept: str) -> None:
+        corrections.merge_people(dataset, coder, code, kept)
+        done("They are now one person.")
+
+    def picks(text: str) -> list[Pick]:
+        codes = [each for each in spellings.codes_for(text.strip() or name) if each != code]
+        return [
+            Pick(
+                f"{each.name}  in {event_text(dataset, each.events[0])}", partial(merge, each.code)
+            )
+            for each in known_people(dataset, coder, codes[:MOST_PICKS]).values()
+        ]
+
+    return Prompt(f"{name} is", picks, hint="Type part of a name.", weight=Weight.DECIDING)
+
+
+def _context(dataset: Dataset, account: Account) -> Context:
+    """Dates count from the first article's publication or, without one, from the event's day."""
+    codebook, values = account.codebook, account.event.values
+    article, date = (
+        get_article(dataset.store, account.sources[0].article_id),
+        date_in(codebook, values),
+    )
+    return Context(
+        today=article.published or (as_date(date) if date else None) or article.crawled,
+        planned=codebook.status(values) != "held",
+        near=place_in(codebook, values),
+    )

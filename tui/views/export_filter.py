@@ -1,0 +1,65 @@
+"""The export's filter, typed as in search."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from msgspec.structs import asdict, replace
+
+from nightdesk.core.codebook.kinds.matching import matching
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.query import LONGEST, Query, read_query
+from nightdesk.core.dataset.vocabulary import Vocabulary
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.pipeline.export_filter import ExportFilter, selection_for
+from nightdesk.tui.prompt import Pick, Prompt
+
+MOST_TAGS = 5
+HINT = "Type any of: june 2020 · since 2020 · in:ohio · tag:police · by:ana"
+
+
+def described(wanted: ExportFilter) -> str:
+    return " · ".join(f"{name} {text}" for name, text in asdict(wanted).items() if text)
+
+
+def filter_prompt(dataset: Dataset, text: str, take: Callable[[str, ExportFilter], None]) -> Prompt:
+    vocabulary = Vocabulary(dataset)
+
+    def checked(typed: str, wanted: ExportFilter) -> None:
+        selection_for(dataset, wanted)
+        take(typed, wanted)
+
+    def picks(typed: str) -> list[Pick]:
+        try:
+            meant = list(_meanings(read_query(typed), vocabulary))
+        except NightdeskError as error:
+            prompt.hint = str(error)
+            return []
+        prompt.hint = HINT
+        return [
+            Pick(described(each) or "no filter", partial(checked, typed, each)) for each in meant
+        ]
+
+    prompt = Prompt("filter", picks, text=text, hint=HINT, longest=LONGEST)
+    return prompt
+
+
+def _meanings(query: Query, vocabulary: Vocabulary) -> Iterator[ExportFilter]:
+    """Bare words may be a place or a tag, and part of a tag may be several."""
+    given = {each.scope: each.text for each in query.filters}
+    words = " ".join(query.words)
+    is_too_many = len(given) < len(query.filters) or (words and given.keys() >= {"place", "tag"})
+    if is_too_many or given.keys() - {"place", "tag", "coder"}:
+        raise NightdeskError("An export takes dates, one place, one tag and one coder.")
+    wanted = ExportFilter(query.since, query.until, given.get("place"), None, given.get("coder"))
+
+    def with_tags(start: ExportFilter, typed: str | None) -> list[ExportFilter]:
+        names = matching(typed, vocabulary.tags())[:MOST_TAGS] if typed else [None]
+        return [replace(start, tag=name) for name in names]
+
+    if not words:
+        yield from with_tags(wanted, given.get("tag"))
+        return
+    if "place" not in given and (place := vocabulary.place_named(words)):
+        yield from with_tags(replace(wanted, place=place), given.get("tag"))
+    if "tag" not in given:
+        yield from with_tags(wanted, words)
