@@ -8,7 +8,14 @@ from typing import Any
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.date_column import DateColumn, DateOrder
 from nightdesk.core.formats.entries import Entry, read_each
-from nightdesk.core.formats.files import Refusal, is_blank, quoted, read_whole
+from nightdesk.core.formats.files import (
+    LARGEST_RECORD,
+    Refusal,
+    is_blank,
+    open_text,
+    quoted,
+    refuse_if_over,
+)
 from nightdesk.core.formats.tables import Row, date_column, read_table
 from nightdesk.core.records import Article
 
@@ -31,6 +38,7 @@ COLUMNS = {
 
 _URL = re.compile(r"https?://[^\s/?#]+.*", re.IGNORECASE)
 _URL_WITHOUT_SCHEME = re.compile(r"www\.\S+|(?:[a-z0-9-]+\.)+[a-z]{2,}/\S*", re.IGNORECASE)
+_OTHER_ADDRESS = re.compile(r"(?:file|ftp|urn|doi):\S+")
 _SENTENCE_END = re.compile(r"[.!?…][\"”’')]*[ \t]*\n")
 _LONGEST_TITLE = 200
 
@@ -57,7 +65,9 @@ class ArticleFields:
         self._published, self._crawled = dates_of("published"), dates_of("crawled")
 
     def article(self, cells: Mapping[str, str], extras: dict[str, Any]) -> Article:
-        url, outlet = checked_url(cells["url"]), cells["outlet"]
+        # With its text at hand, an article can go by an address that nobody could fetch.
+        is_label = cells["text"] and _OTHER_ADDRESS.fullmatch(cells["url"])
+        url, outlet = cells["url"] if is_label else checked_url(cells["url"]), cells["outlet"]
         if url is None and _URL.fullmatch(outlet.strip()) and not cells["text"]:
             url, outlet = outlet.strip(), ""  # "Source" is the outlet to some, and to some the link
         return Article(
@@ -88,7 +98,9 @@ def read_article_table(path: Path, order: DateOrder | None) -> Iterator[Entry | 
 
 def read_plain_text(path: Path) -> Iterator[Entry]:
     """One article. A first line that is no sentence is its title; otherwise the file's name is."""
-    text = read_whole(path).strip()
+    refuse_if_over(path, LARGEST_RECORD)
+    with open_text(path) as file:
+        text = file.read().strip()
     first, _, rest = text.partition("\n")
     wraps = rest[:1].islower()
     if rest and len(first) <= _LONGEST_TITLE and not wraps and not first.rstrip().endswith("."):

@@ -14,7 +14,7 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.articles import web_address
 from nightdesk.core.formats.date_column import DateColumn, DateOrder
 from nightdesk.core.formats.entries import Entry, read_each
-from nightdesk.core.formats.files import Refusal, is_blank, quoted
+from nightdesk.core.formats.files import MB, Refusal, is_blank, quoted, refuse_if_over
 from nightdesk.core.formats.tables import Row, columns_in, date_column, read_table, write_csv
 from nightdesk.core.formats.workbook import Cell
 from nightdesk.core.records import Article, PartialDate, Place, Report, Review, Size, Values
@@ -25,6 +25,8 @@ from nightdesk.core.urls import canonical_url
 CODEBOOK = "protests"
 LEGACY, CURATED, SOURCE, TOTAL = "Event (legacy; see tags)", "Curated", "Source", "Total Articles"
 HEADER = ("Date", "Location", "Attendees", LEGACY, "Tags", CURATED, SOURCE, TOTAL)
+LARGEST_TABLE = 100 * MB
+"""Count Love's own four years come to 9 MB."""
 
 _COLUMNS = dict.fromkeys(HEADER, ()) | {LEGACY: ("Event",), SOURCE: ("URL",), TOTAL: ("Articles",)}
 _ROW = "row"
@@ -43,6 +45,7 @@ def read_countlove_csv(
     """The rows that share a source are the reports of one article, so the file is read first."""
     if missing := {"Date", "Location", SOURCE} - columns_in(path, _COLUMNS):
         raise NightdeskError(f"{path} is Count Love's table, but has no {min(missing)} column.")
+    refuse_if_over(path, LARGEST_TABLE)
     dates = date_column(path, _COLUMNS, "Date", order)
     by_source: dict[str, tuple[str, Article, list[Report]]] = {}
 

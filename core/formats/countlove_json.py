@@ -23,6 +23,7 @@ from nightdesk.core.formats.files import Refusal
 from nightdesk.core.formats.json_values import Located, write_array
 from nightdesk.core.records import Article, Record, Report, Review
 from nightdesk.core.store.exports import CoveredEvent
+from nightdesk.core.text import clean_line
 from nightdesk.core.urls import canonical_url
 
 TAG_KINDS = ("category", "position", "detail")
@@ -67,7 +68,7 @@ def tag_kinds(document: Mapping[str, Any]) -> dict[str, str]:
     tags = document.get("tags")
     listed = [(kind, tags.get(kind)) for kind in TAG_KINDS] if isinstance(tags, dict) else []
     return {
-        name: kind
+        clean_line(name): kind
         for kind, names in listed
         if isinstance(names, list | dict)
         for name in names

@@ -18,7 +18,7 @@ from nightdesk.core.text import clean_line
 MB = 1_000_000
 LARGEST_FILE = 4_000 * MB
 LARGEST_RECORD = 10 * MB
-"""One row of a table, one saved page or one text file."""
+"""One row of a table, or one text file."""
 
 FENCE = "```"
 """Comes along with what is copied from a chat or a README."""
@@ -65,6 +65,14 @@ def first_bytes(path: Path) -> bytes:
         return file.read(16)
 
 
+def refuse_if_over(path: Path, limit: int) -> None:
+    """For a format that has to be held in memory."""
+    with open_bytes(path) as file:
+        file.seek(limit)
+        if file.read(1):
+            raise too_large(path, limit)
+
+
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
     """The file's content, unpacked if it is gzipped or alone in a zip."""
@@ -84,6 +92,8 @@ def _unpacked(file: io.BufferedReader) -> IO[bytes]:
         archive = zipfile.ZipFile(file)
         inside = [part for part in archive.infolist() if "__MACOSX" not in part.filename]
         if len(inside) == 1:
+            if inside[0].file_size > LARGEST_FILE:
+                raise too_large(f"{file.name}, unpacked,", LARGEST_FILE)
             try:
                 return archive.open(inside[0])
             except RuntimeError:
@@ -117,12 +127,3 @@ def read_lines(path: Path, longest: int = LARGEST_RECORD) -> Iterator[str]:
             if size > LARGEST_FILE:
                 raise too_large(path, LARGEST_FILE)
             yield line
-
-
-def read_whole(path: Path) -> str:
-    """A file that holds one article."""
-    with open_text(path) as file:
-        text = file.read(LARGEST_RECORD + 1)
-    if len(text) > LARGEST_RECORD:
-        raise too_large(path, LARGEST_RECORD)
-    return text

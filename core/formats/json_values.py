@@ -22,6 +22,8 @@ from nightdesk.core.formats.files import (
 LARGEST_VALUE = 100 * MB
 """Count Love's JSON is one value: about 50 MB for 139,000 articles."""
 
+_DEEPEST = 50
+_TOO_DEEP = f"nested too deeply: the limit is {_DEEPEST} levels. Flatten it."
 _BETWEEN_VALUES = re.compile(rf"(?:[\s,]|(?://|{FENCE}).*)*+")
 _ARRAY_OR_INDENTED = re.compile(
     _BETWEEN_VALUES.pattern + r"(?:\[|\{.*(?<![}\s])(?<!\},)\s*\n\s*[^{\s])"
@@ -43,7 +45,7 @@ def read_values(path: Path) -> Iterator[Located | Refusal]:
     for number, line in enumerate(read_lines(path, LARGEST_VALUE), 1):
         if not _BETWEEN_VALUES.fullmatch(text := line.strip().removesuffix(",")):
             try:
-                yield Located(f"line {number}", _whole_characters(_DECODER.decode(text), text))
+                yield _storable(f"line {number}", _DECODER.decode(text), text)
             except (ValueError, RecursionError) as error:
                 yield Refusal(f"line {number}", _not_json(error))
 
@@ -58,11 +60,11 @@ def write_array(file: IO[bytes], values: Iterable[object]) -> int:
     return count
 
 
-def _read_stream(path: Path, file: IO[str]) -> Iterator[Located]:
+def _read_stream(path: Path, file: IO[str]) -> Iterator[Located | Refusal]:
     """Nothing marks where a broken value ends, so reading stops at the first."""
     text, at, number, size, in_array = "", 0, 1, 0, False
     while True:
-        at = _BETWEEN_VALUES.match(text, at).end()  # type: ignore[union-attr]
+        at = between.end() if (between := _BETWEEN_VALUES.match(text, at)) else at
         if text.startswith("]" if in_array else "[", at):
             at, in_array = at + 1, not in_array
             continue
@@ -82,15 +84,26 @@ def _read_stream(path: Path, file: IO[str]) -> Iterator[Located]:
                 return
             text += more
         else:
-            yield Located(f"record {number}", _whole_characters(value, text[at:end]))
+            yield _storable(f"record {number}", value, text[at:end])
             at, number = end, number + 1
 
 
-def _whole_characters(value: Any, source: str) -> Any:
-    """Text that was cut in the middle of an emoji has half of one, which cannot be stored."""
-    if "\\ud" not in source and "\\uD" not in source:
-        return value
-    return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="ignore"))
+def _storable(where: str, value: Any, source: str) -> Located | Refusal:
+    if _is_too_deep(value):
+        return Refusal(where, _TOO_DEEP)
+    if "\\ud" in source or "\\uD" in source:  # Text cut in the middle of an emoji has half of one.
+        value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="ignore"))
+    return Located(where, value)
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(_DEEPEST + 1):
+        nests = [each for each in level if type(each) in (dict, list)]
+        if not nests:
+            return False
+        level = [each for nest in nests for each in (nest.values() if type(nest) is dict else nest)]
+    return True
 
 
 def _may_be_cut_short(error: Exception) -> bool:
@@ -103,4 +116,4 @@ def _not_json(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
         near = error.doc[max(0, error.pos - 20) : error.pos + 20]
         return f"not JSON ({error.msg.removesuffix(' at')}, near “{near}”). Correct it."
-    return "nested too deeply, or holds a number too long, to be a record."
+    return _TOO_DEEP if isinstance(error, RecursionError) else "a number is too long. Correct it."

@@ -90,7 +90,7 @@ def read_entries(
 def suggestion_record(
     article: Article, suggestions: Mapping[str, Suggestion], codebooks: Codebooks
 ) -> Json:
-    record: Json = {"id": article.source_id, "url": article.url, "title": article.title}
+    record: Json = {"id": _given_id(article), "url": article.url, "title": article.title}
     for name, suggestion in suggestions.items():
         codebook = codebooks[name]
         record[f"{codebook.noun}_score"] = round(suggestion.score, 4)
@@ -108,6 +108,11 @@ def write_records(file: IO[bytes], entries: Iterable[Entry], codebooks: Codebook
         file.write(encode(_record(entry, codebooks)) + b"\n")
         count += 1
     return count
+
+
+def _given_id(article: Article) -> object:
+    number = article.extras.get("id")
+    return number if type(number) is int else article.source_id
 
 
 def _unwrapped(values: Iterable[Located | Refusal]) -> Iterator[Located | Refusal]:
@@ -172,7 +177,8 @@ def _take_cells(record: Json) -> dict[str, str]:
             value = "\n\n".join(value)
         if not isinstance(value, dict | list):
             cells[column] = "" if value is None else str(value)
-            del record[key]
+            if not (key == "id" and type(value) is int):  # A number stays, to go out as a number.
+                del record[key]
         elif column not in ("outlet", "id"):
             raise NightdeskError(f"Its {key} is {quoted(value)}. Write it as plain text.")
     return cells
@@ -214,7 +220,7 @@ def _report(record: Json, codebook: Codebook, rulings: dict[str, Rulings]) -> Re
 def _record(entry: Entry, codebooks: Codebooks) -> Json:
     article = entry.article
     record: Json = {
-        "id": article.source_id or f"nightdesk-{article.id}",
+        "id": _given_id(article) if article.source_id else f"nightdesk-{article.id}",
         "url": article.url,
         "title": article.title,
         "published": article.published,

@@ -2,8 +2,9 @@
 
 import gzip
 import os
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, cast
 from uuid import uuid4
@@ -18,6 +19,14 @@ def holds_a_database(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(len(SQLITE)) == SQLITE
+
+
+def keep_private(file: IO[bytes]) -> None:
+    """`export - > FILE` writes to a file that the shell has made, for all to read."""
+    with suppress(OSError):  # It has no descriptor, or is somebody else's.
+        mode = os.fstat(file.fileno()).st_mode
+        if stat.S_ISREG(mode):
+            os.fchmod(file.fileno(), stat.S_IMODE(mode) & ~stat.S_IRWXO)
 
 
 @contextmanager

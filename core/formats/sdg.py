@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from nightdesk.core.codebook import Codebook
+from nightdesk.core.codebook.countries import country_names
 from nightdesk.core.formats.workbook import Cell
 from nightdesk.core.records import Event, PartialDate, Place, Values
 
@@ -62,13 +63,14 @@ def _victims(codebook: Codebook, events: Iterable[Event]) -> Iterator[tuple[list
     by_code: defaultdict[str, list[_Case]] = defaultdict(list)
     for event in events:
         date, place, perpetrator = map(event.values.get, ("date", "place", "perpetrator_type"))
+        country = place.country if isinstance(place, Place) else None
         side = "state" if perpetrator in _STATE else "non-state"
         for person in codebook.people(codebook.spelled_out(event.values)):
             if violations := _listed(person.values, "violations"):
                 case = _Case(
                     min(map(_gravity, violations)),
                     date.year if isinstance(date, PartialDate) else None,
-                    place.country if isinstance(place, Place) else None,
+                    country if country in country_names() else None,  # Typed text may hold a name.
                     _UNKNOWN if perpetrator in (None, "insufficient_information") else side,
                     person.values,
                 )

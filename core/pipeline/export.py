@@ -14,10 +14,10 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import countlove_csv, countlove_json, hrdsattack, jsonl, sdg
 from nightdesk.core.formats.files import quoted
 from nightdesk.core.formats.geojson import write_geojson
-from nightdesk.core.formats.output import holds_a_database, written_whole
+from nightdesk.core.formats.output import holds_a_database, keep_private, written_whole
 from nightdesk.core.formats.tables import write_csv
 from nightdesk.core.formats.tidy import TidyTable, codebook_sheet
-from nightdesk.core.formats.workbook import write_workbook
+from nightdesk.core.formats.workbook import Cell, write_workbook
 from nightdesk.core.pipeline.export_filter import ExportFilter, selection_for
 from nightdesk.core.pipeline.export_source import ExportSource
 from nightdesk.core.records import Record
@@ -28,6 +28,8 @@ from nightdesk.core.text import counted
 __all__ = ["FORMATS", "ExportFilter", "Exported", "Format", "count_rows", "export", "formats_of"]
 
 EVERYTHING = ExportFilter()
+
+_CLUES = ("URL, title, venue or tag", "URLs, titles, venues or tags")
 
 
 class Format(Record, frozen=True):
@@ -66,7 +68,7 @@ class Exported(Record, frozen=True):
         else:
             parts.append("Victims' names are left out.")
         if self.withheld:
-            parts.append(f"So is every URL, title, venue or tag with one ({self.withheld:,}).")
+            parts.append(f"So is what could give one away: {counted(self.withheld, *_CLUES)}.")
         return " ".join(parts)
 
 
@@ -88,8 +90,7 @@ def export(
         with _opened(dataset, out, private=has_names) as file:
             rows = chosen.write(file, source)
         left_out = chosen.count(dataset, wanted) - rows if chosen.left_out else 0
-    withheld = source.withheld if chosen.can_name else 0
-    return Exported(chosen, rows, path, has_names, withheld, left_out)
+    return Exported(chosen, rows, path, has_names, source.withheld, left_out)
 
 
 def count_rows(dataset: Dataset, format: str, filter: ExportFilter = EVERYTHING) -> int:
@@ -122,6 +123,8 @@ def _opened(
     dataset: Dataset, out: Path | str | IO[bytes], *, private: bool
 ) -> AbstractContextManager[IO[bytes]]:
     if not isinstance(out, Path | str):
+        if private:
+            keep_private(out)
         return nullcontext(out)
     path = Path(out)
     if exports.is_part_of_database(dataset.store, path) or holds_a_database(path):
@@ -182,10 +185,8 @@ def _write_hrdsattack(file: IO[bytes], source: ExportSource) -> int:
 
 
 def _write_sdg(file: IO[bytes], source: ExportSource) -> int:
-    attacks = source.dataset.all_codebooks[sdg.CODEBOOK]
-    rows = sdg.sdg_rows(attacks, (covered.event for covered in source.events(attacks)))
     with _as_text(file) as text:
-        return write_csv(text, sdg.HEADER, rows)
+        return write_csv(text, sdg.HEADER, _sdg_rows(source.dataset, source.selection))
 
 
 def _write_geojson(file: IO[bytes], source: ExportSource) -> int:
@@ -212,10 +213,9 @@ def _count_all(
     return sum(count(name, dataset, selection) for name in dataset.all_codebooks)
 
 
-def _count_sdg(dataset: Dataset, selection: Selection) -> int:
-    attacks = dataset.all_codebooks[sdg.CODEBOOK]
-    source = ExportSource(dataset, selection, with_names=False)
-    return len(sdg.sdg_rows(attacks, (covered.event for covered in source.events(attacks))))
+def _sdg_rows(dataset: Dataset, selection: Selection) -> list[list[Cell]]:
+    events = exports.selected_events(dataset.store, sdg.CODEBOOK, selection)
+    return sdg.sdg_rows(dataset.all_codebooks[sdg.CODEBOOK], events)
 
 
 def _tidy(codebook: str, description: str) -> Format:
@@ -260,7 +260,7 @@ FORMATS = {
         Format(
             *("sdg", "Counts of victims for SDG indicator 16.10.1", ".csv", "row"),
             write=_write_sdg,
-            count=_count_sdg,
+            count=lambda dataset, selection: len(_sdg_rows(dataset, selection)),
             can_name=False,
         ),
         Format(

@@ -1,17 +1,18 @@
 """Which events an export takes, as a person types it."""
 
-from collections.abc import Callable
-
-from nightdesk.core.codebook.countries import place_key, state_code
+from nightdesk.core.codebook import TagsKind
+from nightdesk.core.codebook.countries import country_code, state_code
 from nightdesk.core.codebook.dates import from_iso, iso
-from nightdesk.core.codebook.gazetteer import region_key
-from nightdesk.core.codebook.places import split_location
+from nightdesk.core.codebook.gazetteer import gazetteer
+from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.renames import Renames
+from nightdesk.core.dataset.vocabulary import Vocabulary
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.files import quoted
 from nightdesk.core.records import Record
-from nightdesk.core.store.exports import Selection, stored_spellings
+from nightdesk.core.store.exports import Selection, every_coder
+from nightdesk.core.store.search import AnyOf, EventSearch, matching_events
 
 
 class ExportFilter(Record, frozen=True):
@@ -28,46 +29,20 @@ class ExportFilter(Record, frozen=True):
 
 
 def selection_for(dataset: Dataset, wanted: ExportFilter) -> Selection:
-    """A tag or a coder that the database has never seen is a slip, and an error."""
-    store = dataset.store
-
-    def spellings(
-        column: str, typed: str | None, key: Callable[[str], str]
-    ) -> tuple[str, ...] | None:
-        if not (typed and typed.strip()):
-            return None
-        return tuple(each for each in stored_spellings(store, column) if key(each) == key(typed))
-
+    """Search finds the events, but by whole names only. A name that is nowhere is an error."""
     since, until = _date(wanted.since), _date(wanted.until)
     if since and until and since[: len(until)] > until:
         raise NightdeskError(f"{since} is after {until}. Give the earlier date first.")
-    renamed = {_term_key(old): new for old, new in Renames.load(store).tags.items()}
-    tag = wanted.tag and Renames.load(store).tag(renamed.get(_term_key(wanted.tag), wanted.tag))
-    if (terms := spellings("term", tag, _term_key)) == ():
-        raise NightdeskError(f"No event has the tag {quoted(wanted.tag)}. Check its spelling.")
-    if (coders := spellings("coder", wanted.coder, _term_key)) == ():
-        everyone = ", ".join(sorted(stored_spellings(store, "coder"))[:20]) or "nobody yet"
-        raise NightdeskError(f"There is no coder {quoted(wanted.coder)}. Choose from: {everyone}.")
-    place = split_location(wanted.place or "")
-    if place.venue:
-        raise NightdeskError(
-            f"{quoted(wanted.place)} is not a town, a region or a country. "
-            "Write it like Columbus, OH or Oaxaca, Mexico."
-        )
-    region = (lambda name: state_code(name) or name) if place.country == "US" else region_key
-    one_name = place.city if place.region is None and place.country != "US" else None
-    if place.region and not place.city and place.country != "US":
-        one_name = place.region
-    return Selection(
-        since=since,
-        until=until,
-        country=place.country,
-        regions=spellings("region", one_name or place.region, region),
-        cities=spellings("city", one_name or place.city, place_key),
-        city_or_region=one_name is not None,
-        terms=terms,
-        coders=coders,
-    )
+    vocabulary = Vocabulary(dataset)
+    place, tag, coder = ((text or "").strip() for text in (wanted.place, wanted.tag, wanted.coder))
+    facets = [each for part in place.split(",") for each in _place(vocabulary, part.strip())]
+    facets += [_tag(dataset, vocabulary, tag)] if tag else []
+    coders = _coders(dataset, coder) if coder else None
+    by_coder = [[("coder", name) for name in coders]] if coders else []
+    if not (since or until or facets or coders):
+        return Selection()
+    events = matching_events(dataset.store, EventSearch(since, until, facets + by_coder, ()))
+    return Selection(tuple(events), coders, None if facets else (since, until))
 
 
 def _date(typed: str | None) -> str | None:
@@ -78,5 +53,34 @@ def _date(typed: str | None) -> str | None:
     raise NightdeskError(f"{quoted(typed)} is not a date. Write 2026, 2026-03 or 2026-03-14.")
 
 
-def _term_key(term: str) -> str:
-    return " ".join(term.casefold().replace("_", " ").split())
+def _place(vocabulary: Vocabulary, typed: str) -> list[AnyOf]:
+    if not typed:
+        return []
+    if named := vocabulary.place_named(typed):
+        return vocabulary.within("place", named)
+    if state_code(typed) or country_code(typed) or gazetteer().lookup(typed):
+        return [[]]  # A real place, where nothing has happened yet.
+    raise NightdeskError(
+        f"There is no place {quoted(typed)}. Write it like Columbus, OH or Oaxaca, Mexico."
+    )
+
+
+def _tag(dataset: Dataset, vocabulary: Vocabulary, typed: str) -> AnyOf:
+    renames = Renames.load(dataset.store)
+    renamed = (renames.tag(old) for old in renames.tags if fold(old) == fold(typed))
+    meant = fold(next(renamed, typed))
+    (found,) = vocabulary.within("tag", typed)
+    whole = [(facet, term) for facet, term in found if fold(term) == meant]
+    kinds = [field.kind for book in dataset.all_codebooks.values() for field in book.fields]
+    unused = (name for kind in kinds if isinstance(kind, TagsKind) for name in kind.known)
+    if whole or meant in map(fold, unused):
+        return whole
+    raise NightdeskError(f"There is no tag {quoted(typed)}. Give its whole name.")
+
+
+def _coders(dataset: Dataset, typed: str) -> tuple[str, ...]:
+    everyone = every_coder(dataset.store)
+    if named := tuple(name for name in everyone if name.casefold() == typed.casefold()):
+        return named
+    choices = ", ".join(everyone[:20]) or "nobody yet"
+    raise NightdeskError(f"There is no coder {quoted(typed)}. Choose from: {choices}.")

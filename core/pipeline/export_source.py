@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook, TagsKind
 from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.dataset.renames import Renames, latest_name, tag_fields
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.countlove_json import TAG_KINDS
@@ -14,6 +15,7 @@ from nightdesk.core.formats.discretion import Discretion
 from nightdesk.core.formats.entries import Entry, Rulings
 from nightdesk.core.records import Article, Report, Review
 from nightdesk.core.store import exports
+from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.events import choices_of, merged_events, number_of
 from nightdesk.core.store.exports import CoveredEvent, Selection
 from nightdesk.core.store.tags import team_tags, term_counts
@@ -85,7 +87,7 @@ class ExportSource:
                 if (event_id := report.event_id or "") in with_choices or event_id in absorbed
             }
             copy_of = {
-                review.codebook: exports.article_key_of(store, review.source_article_id)
+                review.codebook: article_key(get_article(store, review.source_article_id))
                 for review in reviews
                 if review.source_article_id
             }

@@ -86,7 +86,7 @@ def import_file(
     if is_part_of_database(dataset.store, path):
         raise NightdeskError(f"{path} is the database itself. Give another --db to import it into.")
     reading = recognise(path, dataset.all_codebooks, date_order, codes)
-    broke_off = None
+    task, broke_off = clean_line(f"import {path.name}"), None
 
     def entries() -> Iterator[Entry | Refusal]:
         """All the slow work, which is done between transactions."""
@@ -96,13 +96,13 @@ def import_file(
             for count, entry in enumerate(reading.entries, 1):
                 yield entry if isinstance(entry, Refusal) else _completed(entry, reading)
                 if count % 100 == 0:
-                    progress(f"Importing {path.name}", count, count)  # The total is not known.
+                    progress(task, count, 0)  # A stream has no total.
         except NightdeskError as error:
             if not count:
                 raise
             broke_off = str(error)
 
-    writer = IntakeWriter(dataset, coder, clean_line(f"import {path.name}"), reviewed)
+    writer = IntakeWriter(dataset, coder, task, reviewed)
     writer.write(entries())
     writer.write_copies()
     writer.write_tag_kinds(reading.tag_kinds)

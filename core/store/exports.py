@@ -14,20 +14,16 @@ from nightdesk.core.store.connection import Store, to_json
 from nightdesk.core.store.events import event_from_row
 from nightdesk.core.store.reviews import REPORT
 
-_BY_CODER = "coder IN (SELECT value FROM json_each(:coders))"
+_LISTED = "IN (SELECT value FROM json_each(:{}))"
 
 
 class Selection(Record, frozen=True):
-    """Which events to take, in the very spellings that are stored. None takes all."""
+    """What an export takes. The default is everything."""
 
-    since: str | None = None
-    until: str | None = None
-    country: str | None = None
-    regions: tuple[str, ...] | None = None
-    cities: tuple[str, ...] | None = None
-    city_or_region: bool = False
-    terms: tuple[str, ...] | None = None
+    events: tuple[int, ...] | None = None
     coders: tuple[str, ...] | None = None
+    eventless_between: tuple[str | None, str | None] | None = (None, None)
+    """An article that reports nothing has a date to go by, but no place or tag: None drops it."""
     status: str | None = None
     located: bool = False
 
@@ -67,6 +63,13 @@ def count_events(
     return int(store.value(sql, _parameters(selection, codebook) | {"rows": f"$.{once_for_each}"}))
 
 
+def selected_events(store: Store, codebook: str, selection: Selection) -> Iterator[Event]:
+    """By date."""
+    sql = f"SELECT * FROM events WHERE codebook = :codebook AND {_chosen(selection)}"
+    rows = store.execute(f"{sql} ORDER BY date, number", _parameters(selection, codebook))
+    return map(event_from_row, rows)
+
+
 def event_numbers(store: Store, codebook: str, selection: Selection) -> dict[str, int]:
     sql = f"SELECT id, number FROM events WHERE codebook = :codebook AND {_chosen(selection)}"
     return {row[0]: row[1] for row in store.execute(sql, _parameters(selection, codebook))}
@@ -78,7 +81,11 @@ def covered_events(
     """By date."""
     title = "title" if with_titles else "''"
     rows = store.execute(
-        f"""WITH RECURSIVE {_family(f"codebook = :codebook AND {_chosen(selection)}")}
+        f"""WITH RECURSIVE family (root, number) AS (
+                SELECT number, number FROM events
+                WHERE codebook = :codebook AND {_chosen(selection)}
+                UNION ALL
+                SELECT root, events.number FROM family JOIN events ON merged_into = family.number)
             SELECT events.number, standing.article_id, url, {title}, (
                     SELECT group_concat(copy.article_id) FROM reviews AS copy
                     JOIN standing AS copied ON copied.review_id = copy.id
@@ -132,10 +139,6 @@ def count_coded_articles(store: Store, codebook: str | None, selection: Selectio
     return int(store.value(sql, _parameters(selection, codebook)))
 
 
-def article_key_of(store: Store, article_id: int) -> str:
-    return str(store.value("SELECT key FROM articles WHERE id = ?", [article_id]))
-
-
 def events_with_choices(store: Store) -> dict[str, int]:
     return dict(map(tuple, store.rows("SELECT id, number FROM events WHERE choices IS NOT NULL")))
 
@@ -157,92 +160,53 @@ def names_of_people(store: Store) -> list[str]:
     return store.column("SELECT name FROM people")
 
 
-def stored_spellings(store: Store, column: str) -> list[str]:
-    """Every `city`, `region`, `term` or `coder` that the database holds."""
-    table = {"city": "events", "region": "events", "term": "event_terms", "coder": "reviews"}[
-        column
-    ]
-    return store.column(f"SELECT DISTINCT {column} FROM {table} WHERE {column} IS NOT NULL")
-
-
-def _family(roots: str) -> str:
-    return f"""family (root, number) AS (
-        SELECT number, number FROM events WHERE {roots}
-        UNION ALL
-        SELECT root, events.number FROM family JOIN events ON merged_into = family.number)"""
-
-
-def _within_dates(selection: Selection, date: str) -> list[str]:
-    """A partial date is within them if any of its days is."""
-    since = [f"{date} >= substr(:since, 1, length({date}))"] if selection.since else []
-    return since + ([f"substr({date}, 1, length(:until)) <= :until"] if selection.until else [])
+def every_coder(store: Store) -> list[str]:
+    return store.column("SELECT DISTINCT coder FROM reviews ORDER BY coder")
 
 
 def _chosen(selection: Selection) -> str:
     """A condition on `events`."""
-    conditions = ["events.articles", *_within_dates(selection, "date")]
-    conditions += [
-        f"{name} = :{name}" for name in ("country", "status") if getattr(selection, name)
-    ]
-    if selection.located:
-        conditions.append("latitude IS NOT NULL AND longitude IS NOT NULL")
-    if places := [
-        f"{column} IN (SELECT value FROM json_each(:{name}))"
-        for column, name in (("region", "regions"), ("city", "cities"))
-        if getattr(selection, name) is not None
-    ]:
-        conditions.append(f"({(' OR ' if selection.city_or_region else ' AND ').join(places)})")
-    if selection.terms is not None:
-        conditions.append(
-            """number IN (SELECT event_number FROM event_terms
-                          WHERE term IN (SELECT value FROM json_each(:terms)))"""
-        )
-    if selection.coders is not None:
-        conditions.append(
-            f"""number IN (WITH RECURSIVE upward (number) AS (
-                    SELECT event_number FROM reports JOIN standing USING (review_id)
-                    JOIN reviews ON reviews.id = review_id WHERE {_BY_CODER}
-                    UNION SELECT merged_into FROM upward JOIN events USING (number))
-                SELECT number FROM upward WHERE number IS NOT NULL)"""
-        )
-    return " AND ".join(conditions)
+    conditions = {
+        "events.articles": True,
+        f"+number {_LISTED.format('events')}": selection.events is not None,
+        "status = :status": selection.status,
+        "latitude IS NOT NULL AND longitude IS NOT NULL": selection.located,
+    }
+    return " AND ".join(sql for sql, applies in conditions.items() if applies)
 
 
 def _chosen_reviews(selection: Selection) -> str:
-    """A condition on `standing`. An article is taken whole, if it reports a chosen event.
-
-    One that reports nothing has no place or tag, but it has a coder and a date.
-    """
+    """A condition on `standing`. An article is taken whole, if it reports a chosen event."""
     in_codebook = "standing.codebook = coalesce(:codebook, standing.codebook)"
     conditions = [in_codebook]
     if selection.coders is not None:
         conditions.append(
-            f"""standing.article_id IN (SELECT standing.article_id FROM standing
-                JOIN reviews ON reviews.id = review_id WHERE {_BY_CODER} AND {in_codebook})"""
+            f"""standing.article_id IN (
+                SELECT standing.article_id FROM standing JOIN reviews ON reviews.id = review_id
+                WHERE coder {_LISTED.format("coders")} AND {in_codebook})"""
         )
-    if selection == Selection(coders=selection.coders):
-        return " AND ".join(conditions)
-
-    def reporting(events: str) -> str:
-        roots = f"codebook = coalesce(:codebook, codebook) AND {events}"
-        return f"""WITH RECURSIVE {_family(roots)},
-            read AS (SELECT article_id FROM family CROSS JOIN reports ON event_number = number
-                     CROSS JOIN standing USING (review_id))
-            SELECT article_id FROM read UNION ALL SELECT reviews.article_id FROM reviews
-            JOIN standing ON review_id = reviews.id WHERE source_article_id IN read"""
-
-    chosen = f"standing.article_id IN ({reporting(_chosen(selection))})"
-    if selection == Selection(selection.since, selection.until, coders=selection.coders):
-        dated = " AND ".join(_within_dates(selection, "coalesce(published, crawled)"))
-        chosen += f""" OR standing.article_id IN (
-            SELECT id FROM articles WHERE {dated} AND id NOT IN ({reporting("events.articles")}))"""
-    return " AND ".join([*conditions, f"({chosen})"])
+    if selection.eventless_between != (None, None):
+        reporting = """SELECT article_id FROM events JOIN coverage ON event_number = number
+                       WHERE codebook = coalesce(:codebook, codebook)"""
+        eventless = f"""UNION ALL SELECT id FROM articles WHERE id NOT IN ({reporting})
+                        AND coalesce(published, crawled) BETWEEN :since AND :until || '~'"""
+        conditions.append(
+            f"""standing.article_id IN ({reporting} AND {_chosen(selection)}
+                {eventless if selection.eventless_between else ""})"""
+        )
+    return " AND ".join(conditions)
 
 
 def _parameters(selection: Selection, codebook: str | None) -> dict[str, object]:
-    given = {name: getattr(selection, name) for name in selection.__struct_fields__}
-    lists = {name: to_json(value) for name, value in given.items() if isinstance(value, tuple)}
-    return given | lists | {"codebook": codebook}
+    since, until = selection.eventless_between or (None, None)
+    return {
+        "codebook": codebook,
+        "events": to_json(selection.events),
+        "coders": to_json(selection.coders),
+        "status": selection.status,
+        "since": since or "",
+        "until": until or "",
+    }
 
 
 def _coverage(row: sqlite3.Row) -> Coverage:

@@ -63,6 +63,7 @@ def test_an_array_is_read_across_the_edges_of_its_chunks(tmp_path, monkeypatch):
         ('{"text": "a", "protests": [{"evidence": ["first"]}]}', "evidence"),
         ('{"text": "a", "strikes": [{"event_id": "e1"}]}', "coded under “strikes”"),
         pytest.param('{"a": ' * 5000, "nested too deeply", id="nested"),
+        pytest.param('{"a": ' * 51 + "1" + "}" * 51, "the limit is 50", id="past the limit"),
     ],
 )
 def test_a_bad_line_is_named_and_the_rest_are_read(tmp_path, line, cause):
@@ -90,6 +91,11 @@ def test_half_an_emoji_is_dropped_and_a_whole_one_kept(tmp_path):
 def test_nobody_looked_and_nothing_found_stay_apart(tmp_path):
     (coded,) = read(tmp_path, '{"text": "a", "protests": [], "attacks": null}')
     assert (coded.reports, coded.how) == ({"protests": ()}, None)
+
+
+def test_an_id_that_is_a_number_goes_out_as_one(tmp_path):
+    (coded,) = read(tmp_path, '{"id": 7, "text": "a"}')
+    assert suggestion_record(coded.article, {}, CODEBOOKS)["id"] == 7
 
 
 def test_a_suggestion_has_the_shape_of_a_record(tmp_path):

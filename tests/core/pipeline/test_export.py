@@ -80,6 +80,8 @@ def test_unknown_and_zero_attendees_stay_apart(dataset):
         ({"place": "dayton"}, ["2"]),
         ({"place": "Columbus, GA"}, []),
         ({"tag": SCHOOLS[1].upper()}, ["1"]),
+        ({"tag": "Immigration"}, []),
+        ({"place": "Toledo"}, []),
         ({"coder": "ben"}, ["2"]),
         ({"coder": "ben", "until": "2026-03"}, []),
     ],
@@ -114,7 +116,8 @@ def test_a_merged_event_is_one_row_and_belongs_to_both_coders(coded):
 @pytest.mark.parametrize(
     ("wanted", "cause"),
     [
-        ({"tag": "Gnus"}, "No event has the tag “Gnus”"),
+        ({"tag": "Gnus"}, "There is no tag “Gnus”"),
+        ({"place": "Colmbus OH"}, "Write it like Columbus, OH"),
         ({"coder": "bne"}, "Choose from: ana, ben"),
         ({"since": "03/04/2026"}, "is not a date"),
         ({"since": "2027", "until": "2026"}, "Give the earlier date first"),
@@ -207,5 +210,8 @@ def test_a_file_with_names_is_for_owner_and_group_only(coded):
             result = export(coded, format, out, with_names=with_names)
             assert bool(out.stat().st_mode & 0o007) == readable != result.has_names
             assert (b"Quill" in gzip.decompress(out.read_bytes())) == result.has_names
+        with (coded.folder / "redirected").open("wb") as file:
+            export(coded, "jsonl", file)
+        assert (coded.folder / "redirected").stat().st_mode & 0o007 == 0
     finally:
         os.umask(before)
