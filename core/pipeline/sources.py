@@ -9,7 +9,7 @@ from nightdesk.core.crawl.opml import read_opml
 from nightdesk.core.crawl.sources import Outlet, web_address
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import crawler_db, tables
-from nightdesk.core.formats.files import Refusal, read_lines, read_whole
+from nightdesk.core.formats.files import LARGEST_RECORD, Refusal, read_lines, refuse_if_over
 from nightdesk.core.formats.workbook import is_workbook
 
 MOST_SOURCES = 100_000
@@ -53,7 +53,8 @@ def _listed_in(path: Path) -> Iterator[Listed]:
         for number, source in enumerate(crawler_db.read_sources(path), 1):
             yield f"source {number}", Outlet(*source)
     elif not is_workbook(path) and "<opml" in "".join(islice(read_lines(path), 50)).lower():
-        yield from read_opml(read_whole(path), path)
+        refuse_if_over(path, LARGEST_RECORD)
+        yield from read_opml("".join(read_lines(path)), path)
     elif is_workbook(path) or tables.columns_in(path, COLUMNS) & {"url", "feed"}:
         yield from map(_from_row, tables.read_table(path, COLUMNS, ["url", "feed"]))
     else:
