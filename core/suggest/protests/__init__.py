@@ -12,8 +12,7 @@ from nightdesk.core.suggest.heads import Heads
 from nightdesk.core.suggest.judges import Fitted, Learner, folds_of
 from nightdesk.core.suggest.protests.findings import find
 from nightdesk.core.suggest.protests.precedents import Precedents, precedent_of
-from nightdesk.core.suggest.protests.tagging import weigh_tags
-from nightdesk.core.suggest.protests.tags import gist_of
+from nightdesk.core.suggest.protests.tagging import tags_kind, weigh_tags
 from nightdesk.core.suggest.protests.verdicts import suggestion_of, thresholds_for, verdicts_on
 from nightdesk.core.suggest.reader import Reader
 from nightdesk.core.suggest.reading import Example, Reading
@@ -24,7 +23,7 @@ def suggest(
 ) -> list[Suggestion]:
     judge = Fitted(heads)
     found = find(readings, reader, judge)
-    tags = weigh_tags(found, [Precedents.stored_in(heads)] * len(found), reader, codebook, judge)
+    tags = weigh_tags(found, [Precedents.stored_in(heads)] * len(found), reader, tags_kind(codebook), judge)
     thresholds = heads.notes["thresholds"]
     return [suggestion_of(each, codebook, thresholds) for each in verdicts_on(found, tags, judge)]
 
@@ -34,15 +33,14 @@ def fit(examples: Sequence[Example], reader: Reader, codebook: Codebook, prior: 
     folds = folds_of(readings)
     judge = Learner(reports, folds, prior)
     found = find(readings, reader, judge)
-    gists = [gist_of(each.story, each.scenes) for each in found]
-    new = list(zip(map(precedent_of, gists, reports), folds, strict=True))
+    new = list(zip(map(precedent_of, (each.subject for each in found), reports), folds, strict=True))
 
     def precedents(without: int | None = None) -> Precedents:
         reviewed = [precedent for precedent, fold in new if precedent and fold != without]
         return Precedents(Precedents.stored_in(prior).all + reviewed)
 
     unseen = {fold: precedents(without=fold) for fold in set(folds)}
-    tags = weigh_tags(found, [unseen[fold] for fold in folds], reader, codebook, judge)
+    tags = weigh_tags(found, [unseen[fold] for fold in folds], reader, tags_kind(codebook), judge)
     verdicts = verdicts_on(found, tags, judge)
     thresholds = thresholds_for(verdicts, reports, prior.notes.get("thresholds", {}))
     stored = precedents().stored()

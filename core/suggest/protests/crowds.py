@@ -1,6 +1,7 @@
 """Which of an article's figures count a protest's crowd, and which event each belongs to."""
 
 import re
+from nightdesk.core.suggest.protests.events import Lineup
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from nightdesk.core.suggest.asking import Answer
 from nightdesk.core.suggest.judges import Candidate, Head, log_odds
 from nightdesk.core.suggest.mentions.sizes import SizeMention
 from nightdesk.core.suggest.protests.days import Occasion, ties
-from nightdesk.core.suggest.protests.labels import attendance_of, reports_on
+from nightdesk.core.suggest.protests.labels import attendance_of, date_of, reports_on
 from nightdesk.core.suggest.protests.scenes import Scenes
 from nightdesk.core.suggest.protests.story import Story
 
@@ -33,7 +34,8 @@ _AFTER = {
     r"|members|employees|parents|others|nurses|participants|attendees|strong|men|advocates"
     r"|[A-Z]\w+(?:ans|ers|is))\b",
     "gathered": r"[^.;]{0,90}?\b(?:gather|march(?!ers)|rall[yi]|protest(?:ed|ing|\b)|took|staged"
-    r"|demonstrat(?:ed|ing|e\b)|turn(?:ed)? (?:out|up)|walk|attend|show(?:ed)? up|packed|filled|chant"
+    r"|demonstrat(?:ed|ing|e\b)|turn(?:ed)? (?:out|up)|walk|attend|show(?:ed)? up|packed"
+    r"|filled|chant"
     r"|converg|descend|block|stood|flood|join|participat|throng|stream|lined|came|picket|crowded)",
     "harmed after": r".{0,40}?\b(?:arrest|detain|kill|injur|wound|charged|dead|died|custody|shot)",
     "forces": rf"(?: of)?(?: (?!protest|demonstr|people)[\w-]+){{0,2}}? (?:{_FORCES})",
@@ -53,6 +55,7 @@ class Figure:
 class Crowd:
     occasion: Occasion
     mention: SizeMention
+    is_towns_first: bool
 
 
 def _counts_a_crowd(figure: Figure, reports: Sequence[Report]) -> bool | None:
@@ -68,7 +71,11 @@ def _counts_a_crowd(figure: Figure, reports: Sequence[Report]) -> bool | None:
 
 def _is_attendance(crowd: Crowd, reports: Sequence[Report]) -> bool | None:
     found = reports_on(crowd.occasion.town.place, crowd.occasion.date, reports)
-    numbers = [attendance_of(report.values) for report in found]
+    numbers = [
+        attendance_of(report.values)
+        for report in found
+        if crowd.is_towns_first or date_of(report.values) == crowd.occasion.date
+    ]
     return crowd.mention.size.number in numbers if numbers else None
 
 
@@ -98,6 +105,8 @@ def _features(
     return {
         **dict.fromkeys(cues, 1.0),
         "scene": log_odds(scenes[mention.sentence]),
+        "scene before": scenes.get(mention.sentence - 1, 0),
+        "old news": story.is_old_news(mention.sentence),
         "vague": specificity(mention.size) < 3,
         "hedged": " " in phrase and phrase[0].isalpha(),
         "tiny": number < 10,
@@ -111,13 +120,14 @@ def _features(
 
 
 def crowd_candidates(
-    story: Story, figures: dict[Figure, float], occasions: Sequence[Occasion]
+    story: Story, figures: dict[Figure, float], lineup: Lineup
 ) -> list[Candidate[Crowd]]:
     """For each occasion, one for each number: the mention that belongs to it most."""
+    occasions = list(lineup.chances)
     best = sorted(figures, key=lambda figure: -figures[figure])[:_MOST_FIGURES]
     chances = {figure.mention: figures[figure] for figure in best}
     rows = {(o, m): ties(story, o, occasions, m.sentence) for o in occasions for m in chances}
-    pulls = {pair: _pull(row) for pair, row in rows.items()}
+    pulls = {(o, m): _pull(row) * (1 if o in lineup.suggested else 0.1) for (o, m), row in rows.items()}
     candidates = []
     for occasion in occasions:
         shares = {
@@ -145,7 +155,7 @@ def crowd_candidates(
                 "rivals": log1p(len({m.size.number for m in plausible} - {number})),
                 "several towns": len({each.town for each in occasions}) > 1,
             }
-            candidates.append(Candidate(Crowd(occasion, mention), features))
+            candidates.append(Candidate(Crowd(occasion, mention, bool(features["town's main day"])), features))
     return candidates
 
 

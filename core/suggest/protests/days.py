@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import timedelta
 from math import log1p
 
 from nightdesk.core.codebook.dates import WEEKDAYS, as_date, from_date
@@ -20,6 +20,7 @@ from nightdesk.core.suggest.protests.wording import GATHERING, wording_of
 
 _MOST_DATES = 12
 _RECENT_DAYS = 75
+_WEIGHTS = ("mentions", "weight", "gatherings", "best scene", "early", "close to gathering")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +40,7 @@ def _is_reported(occasion: Occasion, reports: Sequence[Report]) -> bool | None:
     return occasion.date in dates if dates else None
 
 
-IS_THE_DAY = Head("day", _is_reported, c=0.3, trees=120)
+IS_THE_DAY = Head("day", _is_reported, c=0.1, trees=80)
 
 
 def day_candidates(
@@ -56,10 +57,10 @@ def day_candidates(
             "town's scenes": log1p(sum(scenes[number] for number in town.sentences)),
         }
         for name in ("weight", "weight there", "same sentence", "nearness"):
-            most = max(row[name] for row in rows)
+            most = max(row.get(name, 0) * row["full"] for row in rows)
             for row in rows:
-                row[f"{name}, behind"] = row[name] - most
-                row[f"{name}, first"] = row[name] == most > 0
+                row[f"{name}, behind"] = (row.get(name, 0) - most) * row["full"]
+                row[f"{name}, first"] = row["full"] and row[name] == most > 0
                 row[f"{name}, if vague"] = most * (1 - row["full"])
         candidates += [
             Candidate(Occasion(town, each, tuple(dates[each])), row | shared)
@@ -73,9 +74,10 @@ def _dates(story: Story, scenes: Scenes) -> dict[PartialDate | None, list[DateMe
     mentioned = defaultdict(list)
     for mention in story.dates:
         # A story updated overnight tells of a weekday that its date has not reached.
-        near = [other for other in mention.others if days_after(story.today, other) in (1, 2)]
+        near = [other for other in mention.others if story.days_until(other) in (1, 2)]
+        near = [*mention.others[:1]] if mention.form == "weekend" else near
         for each in (mention.date, *near):
-            if each.month and abs(days_after(story.today, each)) <= _RECENT_DAYS:
+            if each.month and abs(story.days_until(each)) <= _RECENT_DAYS:
                 mentioned[each].append(mention)
     best = sorted(mentioned, key=lambda each: -sum(scenes[m.sentence] for m in mentioned[each]))
     implied = []
@@ -88,14 +90,6 @@ def _dates(story: Story, scenes: Scenes) -> dict[PartialDate | None, list[DateMe
     }
 
 
-def days_after(today: date | None, value: PartialDate) -> int:
-    """A month counts from its day that is like today's."""
-    if not today:
-        return 0
-    day = as_date(PartialDate(value.year, value.month, value.day or min(28, today.day)))
-    return (day - today).days if day else 0
-
-
 def _date_features(
     story: Story,
     scenes: Scenes,
@@ -104,7 +98,7 @@ def _date_features(
     mentions: Sequence[DateMention],
 ) -> dict[str, float]:
     day = value and as_date(value)
-    gap = days_after(story.today, value) if value else 0
+    gap = story.days_until(value)
     numbers = sorted({mention.sentence for mention in mentions})
     features: dict[str, float] = {
         "full": bool(day),
@@ -117,7 +111,11 @@ def _date_features(
     }
     if day:
         features[f"{max(-3, min(1, gap))} days away"] = 1
-        features["weekend"] = day.isoweekday() > 5
+        features["on a weekend"] = day.isoweekday() > 5
+        features["the night before"] = any(
+            as_date(each.date) == day + timedelta(1) and "small hours" in _cues(story, each)
+            for each in story.dates
+        )
         weekday = WEEKDAYS[day.weekday()].title()
         features["answer"] = (
             answer.log_chance("day", weekday) / 4 if answer and abs(gap) < 7 else -2
@@ -136,6 +134,8 @@ def _date_features(
         for mention in mentions:
             for cue in _cues(story, mention):
                 features[cue] = max(features.get(cue, 0), scenes[mention.sentence])
+    if not day:  # "last week" says far less for its month than "Friday" does for its day
+        features |= {f"{name}, of a month": features.pop(name) for name in _WEIGHTS if name in features}
     return features
 
 
@@ -144,9 +144,10 @@ def _cues(story: Story, mention: DateMention) -> list[str]:
     close = wording_of(f"{before[-45:]} {after[:30]}")
     cues = [f"close to {group}" for group in close & {"said", "gathered", "clash", "again"}]
     cues += ["close to gathering"] * bool(close & GATHERING)
+    cues += ["after gathering"] * bool(wording_of(before) & (GATHERING | {"gathered"}))
     cues += ["since"] * bool(re.search(r"(?:since|after|until|by|before) (?:\w+ )?$", before[-20:]))
     cues += ["night"] * bool(re.match(r" (?:night|evening|afternoon)", after))
-    cues += ["small hours"] * bool(after.startswith(" morning") or before.endswith("early "))
+    cues += ["small hours"] * bool(re.search(r"(?:[Ee]arly|a\.m\.|overnight|hours of) (?:on )?$", before))
     return cues
 
 
@@ -162,6 +163,9 @@ def _link_features(
         "weight there": log1p(sum(scenes[number] for number in dated & town.sentences)),
         "nearness": max((scenes[n] / (1 + abs(n - best)) for n in dated), default=0),
         "last named": bool(earlier) and earlier[-1] in dated,
+        "town has another date": bool(story.dates_in[best]) and best not in dated,
+        "another town's": bool(dated) and all(story.towns_in[n] and n not in named for n in dated),
+        "just after town": max((scenes[n] for n in dated if n - 1 in named), default=0),
     }
 
 

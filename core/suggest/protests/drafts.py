@@ -16,7 +16,7 @@ from nightdesk.core.suggest.protests.story import TITLE, Mention
 from nightdesk.core.suggest.protests.towns import Town
 
 Key = TypeVar("Key")
-SIZE_FROM = 0.33
+SIZE_FROM = 0.2
 VENUE_FROM = 0.4
 _MOST_EVIDENCE = 4
 

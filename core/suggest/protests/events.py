@@ -8,7 +8,7 @@ from math import log1p
 from nightdesk.core.codebook.places import distance_km
 from nightdesk.core.records import Report
 from nightdesk.core.suggest.judges import Candidate, Head, log_odds
-from nightdesk.core.suggest.protests.days import Occasion, days_after
+from nightdesk.core.suggest.protests.days import Occasion
 from nightdesk.core.suggest.protests.labels import reports_in
 from nightdesk.core.suggest.protests.scenes import Scenes
 from nightdesk.core.suggest.protests.story import Story
@@ -101,7 +101,7 @@ def _further(
         # One "Saturday" is not two events, and a day's month is not another one.
         if spent.isdisjoint(occasion.mentions) and (is_day or occasion.mentions):
             spent.update(occasion.mentions)
-            gap = days_after(story.today, occasion.date) if occasion.date else 0
+            gap = story.days_until(occasion.date)
             features = {
                 "day": log_odds(days[occasion]),
                 "all days": sum(days[each] for each in occasions),

@@ -14,6 +14,7 @@ from nightdesk.core.suggest.protests.crowds import (
 )
 from nightdesk.core.suggest.protests.days import IS_THE_DAY, Occasion, day_candidates
 from nightdesk.core.suggest.protests.events import IS_EVENT, Lineup, line_up, slot_candidates
+from nightdesk.core.suggest.protests.precedents import Subject, subject_of
 from nightdesk.core.suggest.protests.question import ask_about
 from nightdesk.core.suggest.protests.scenes import IS_SCENE, Scenes, sentence_candidates
 from nightdesk.core.suggest.protests.status import IS_PLANNED, status_candidates
@@ -30,6 +31,7 @@ class Findings:
 
     story: Story
     scenes: Scenes
+    subject: Subject
     score: float
     towns: dict[Town, float]
     days: dict[Occasion, float]
@@ -53,9 +55,10 @@ def find(readings: Sequence[Reading], reader: Reader, judge: Judge) -> list[Find
     lineups = list(map(line_up, scores, slots))
     occasions = [list(lineup.chances) for lineup in lineups]
     figures = judge.weigh(COUNTS_A_CROWD, list(map(figure_candidates, *read)))
-    crowds = judge.weigh(IS_ATTENDANCE, list(map(crowd_candidates, stories, figures, occasions)))
+    crowds = judge.weigh(IS_ATTENDANCE, list(map(crowd_candidates, stories, figures, lineups)))
     venues = judge.weigh(IS_VENUE, list(map(venue_candidates, stories, scenes, occasions)))
     planned = judge.weigh(IS_PLANNED, list(map(status_candidates, *read, occasions)))
+    subjects = map(subject_of, *read)
     return list(
-        map(Findings, stories, scenes, scores, towns, days, lineups, crowds, venues, planned)
+        map(Findings, stories, scenes, subjects, scores, towns, days, lineups, crowds, venues, planned)
     )

@@ -19,6 +19,7 @@ SHIPPED_TAGGER = Path(__file__).with_name("headlines.safetensors")
 _FEWEST_WORDS = 4
 _FEWEST_HEADLINES = 3
 _SHRINKAGE = 0.3
+_MOST_SETS = 20
 
 
 class HeadlineTagger(Record, frozen=True):
@@ -29,10 +30,12 @@ class HeadlineTagger(Record, frozen=True):
     weights: np.ndarray
     biases: np.ndarray
 
-    def log_chances(self, embedding: Array) -> Array:
+    def votes_on(self, embedding: Array) -> dict[TagSet, float]:
+        """The likeliest sets, with their chances."""
         # Counting the prior twice makes up for how sure of itself a discriminant is.
         scores = (self.weights @ embedding + self.biases) / 2 + np.log(self.counts)
-        return np.asarray(scores - np.logaddexp.reduce(scores))
+        chances = np.exp(scores - np.logaddexp.reduce(scores))
+        return {self.sets[n]: float(chances[n]) for n in np.argsort(-chances)[:_MOST_SETS]}
 
     def save(self, path: Path) -> None:
         arrays = {"counts": self.counts, "weights": self.weights, "biases": self.biases}

@@ -21,6 +21,7 @@ def _is_cited(line: Line, reports: Sequence[Report]) -> bool | None:
     return any(line[1] in report.evidence for report in reports)
 
 
+_SETTING = ("protest", "protesters", "rally", "march", "acted", "campaign", "opinion", "market")
 IS_SCENE = Head("scene", _is_cited, c=0.3)
 
 
@@ -48,7 +49,12 @@ def _features(story: Story, number: int) -> dict[str, float]:
         **dict.fromkeys(wording, 1.0),
         **facts,
         **{f"gathering with {name}": value * is_gathering for name, value in facts.items()},
+        **{f"article has {group}": story.shares[group] for group in _SETTING},
         "gathering": is_gathering,
+        "old news": story.is_old_news(number),
+        "old news before": any(story.is_old_news(n) for n in (number - 1, number - 2) if n >= 0),
+        "rally, not protest": "rally" in wording and not wording & {"protest", "protesters"},
+        "rare protesters": ("protesters" in wording) * (1 - story.shares["protesters"]),
         "title": number == TITLE,
         "early": 1 / (1 + max(0, number) / 4),
         "length": min(2.0, len(story.texts[number]) / 150),

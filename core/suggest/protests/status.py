@@ -7,7 +7,7 @@ from nightdesk.core.records import Report
 from nightdesk.core.suggest.asking import Answer
 from nightdesk.core.suggest.judges import Candidate, Head
 from nightdesk.core.suggest.mentions.dates import looks_ahead
-from nightdesk.core.suggest.protests.days import Occasion, days_after
+from nightdesk.core.suggest.protests.days import Occasion
 from nightdesk.core.suggest.protests.labels import reports_on
 from nightdesk.core.suggest.protests.scenes import Scenes
 from nightdesk.core.suggest.protests.story import TITLE, Story
@@ -25,7 +25,7 @@ def _is_planned(occasion: Occasion, reports: Sequence[Report]) -> bool | None:
     return found[0].values.get("status") == "planned" if found else None
 
 
-IS_PLANNED = Head("planned", _is_planned, c=2.0)
+IS_PLANNED = Head("planned", _is_planned, c=0.7)
 
 
 def status_candidates(
@@ -48,7 +48,7 @@ def _features(
     there = sorted(occasion.town.sentences)
     named = [mention.sentence for mention in occasion.town.mentions]
     dated = [mention.sentence for mention in occasion.mentions]
-    gap = days_after(story.today, occasion.date) if occasion.date else 0
+    gap = story.days_until(occasion.date)
     features: dict[str, float] = {
         "after today": gap > 0,
         "before today": gap < 0,

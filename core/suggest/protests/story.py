@@ -1,21 +1,24 @@
 """An article with everything that rules can find in it, before any head has a say."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from math import sqrt
 from typing import TypeVar
 
+from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.records import PartialDate, Span
 from nightdesk.core.suggest.mentions.dates import DateMention, find_dates
 from nightdesk.core.suggest.mentions.places import PlaceMention, find_places
 from nightdesk.core.suggest.mentions.sizes import SizeMention, find_sizes
-from nightdesk.core.suggest.protests.wording import wording_of
+from nightdesk.core.suggest.protests.wording import GROUPS, wording_of
 from nightdesk.core.suggest.reading import Reading
 
 TITLE = -1
 """Mentions give the title this number, so lists by sentence keep the title's item last."""
+_NEWS_DAYS = 25
 Mention = TypeVar("Mention", DateMention, PlaceMention, SizeMention)
 
 
@@ -57,6 +60,25 @@ class Story:
             day = next((each.date for each in self.dates_in[number] if each.date.day), day)
             days[number] = day
         return days
+
+    @cached_property
+    def shares(self) -> dict[str, float]:
+        """How much of the article uses each kind of wording, on a scale of about 0 to 1."""
+        counts = Counter(group for wording in self.wording for group in wording)
+        return {group: 2 * sqrt(counts[group] / (5 + len(self.wording))) for group in GROUPS}
+
+    def days_until(self, value: PartialDate | None) -> int:
+        """From the article's date; 0 if either is unknown. Missing parts are taken from it."""
+        if not (value and (today := self.today)):
+            return 0
+        month, day = value.month or today.month, value.day or min(28, today.day)
+        then = as_date(PartialDate(value.year, month, day))
+        return (then - today).days if then else 0
+
+    def is_old_news(self, sentence: int) -> bool:
+        """Every date in it lies too far back for the article to be reporting that event."""
+        gaps = [self.days_until(mention.date) for mention in self.dates_in[sentence]]
+        return bool(gaps) and max(gaps) < -_NEWS_DAYS
 
     def paragraph(self, sentence: int) -> int:
         return 0 if sentence == TITLE else self.reading.sentences[sentence].paragraph

@@ -6,42 +6,47 @@ from nightdesk.core.codebook import Codebook
 from nightdesk.core.codebook.kinds.tags import TagsKind
 from nightdesk.core.suggest.judges import Judge
 from nightdesk.core.suggest.protests.findings import Findings
-from nightdesk.core.suggest.protests.headlines import TagSet
-from nightdesk.core.suggest.protests.precedents import Precedents
+from nightdesk.core.suggest.protests.headlines import shipped_tagger
+from nightdesk.core.suggest.protests.precedents import Precedents, Votes
 from nightdesk.core.suggest.protests.tags import (
     HAS_SET,
     HAS_TAG,
-    gist_of,
-    leads_for,
+    Leads,
     set_candidates,
     tag_candidates,
 )
 from nightdesk.core.suggest.reader import Reader
 
 
+def tags_kind(codebook: Codebook) -> TagsKind:
+    """One with no tags and no rules, if the team has removed the field."""
+    kinds = (field.kind for field in codebook.fields if field.name == "tags")
+    return next((kind for kind in kinds if isinstance(kind, TagsKind)), TagsKind("tags"))
+
+
 def weigh_tags(
     found: Sequence[Findings],
     precedents: Sequence[Precedents],
     reader: Reader,
-    codebook: Codebook,
+    kind: TagsKind,
     judge: Judge,
-) -> list[dict[TagSet, float]]:
-    """For each article, the chance of each set of tags that the codebook allows."""
-    kind = next((f.kind for f in codebook.fields if f.name == "tags"), None)
-    if not isinstance(kind, TagsKind):
-        kind = TagsKind("tags")
-    used = {tag for each in set(precedents) for tag in each.tag_uses}
-    names = sorted(used | kind.known.keys())
-    meanings = dict(zip(names, reader.embed(names), strict=True)) if names else {}
-    leads, candidates = [], []
-    for findings, known in zip(found, precedents, strict=True):
-        gist = gist_of(findings.story, findings.scenes)
-        leads.append(leads_for(gist, known))
-        main = next(iter(findings.lineup.chances), None)
-        country = main.town.place.country if main else None
-        candidates.append(
-            tag_candidates(findings.story, gist, country, leads[-1], kind, meanings) if main else []
-        )
-    tags = judge.weigh(HAS_TAG, candidates)
-    sets = [set_candidates(t, each, kind) if t else [] for t, each in zip(tags, leads, strict=True)]
+) -> list[Votes]:
+    """For each article, the chance of each set of tags."""
+    names = sorted(set(kind.known).union(*(each.tag_uses for each in set(precedents))))
+    meanings = reader.embed(names) if names else None
+
+    def leads_for(findings: Findings, known: Precedents) -> Leads | None:
+        main, subject = next(iter(findings.lineup.chances), None), findings.subject
+        if main is None or meanings is None:
+            return None
+        polls = {"headlines": shipped_tagger().votes_on(subject.gist), **known.votes_on(subject)}
+        closeness = dict(zip(names, (meanings @ subject.gist).tolist(), strict=True))
+        return Leads(findings.story, main.town.place.country, polls, closeness, known)
+
+    leads = list(map(leads_for, found, precedents))
+    tags = judge.weigh(HAS_TAG, [tag_candidates(each, kind) if each else [] for each in leads])
+    sets = [
+        set_candidates(each, chances, kind) if each else []
+        for each, chances in zip(leads, tags, strict=True)
+    ]
     return judge.weigh(HAS_SET, sets)

@@ -1,8 +1,9 @@
 """A protest's tags: first each tag is weighed alone, then whole sets that go together."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from heapq import nlargest
 from math import exp, log, log1p
 
 import numpy as np
@@ -11,16 +12,26 @@ from nightdesk.core.codebook.countries import country_name
 from nightdesk.core.codebook.kinds.tags import TagsKind
 from nightdesk.core.records import Report
 from nightdesk.core.suggest.judges import Candidate, Head, log_odds
-from nightdesk.core.suggest.passes import Array
-from nightdesk.core.suggest.protests.headlines import TagSet, shipped_tagger
+from nightdesk.core.suggest.protests.headlines import TagSet
 from nightdesk.core.suggest.protests.labels import tags_of
-from nightdesk.core.suggest.protests.precedents import Precedents
-from nightdesk.core.suggest.protests.scenes import Scenes
-from nightdesk.core.suggest.protests.story import Story
+from nightdesk.core.suggest.protests.precedents import Precedents, Votes
+from nightdesk.core.suggest.protests.story import TITLE, Story
 
-_SETS_FROM_HEADLINES = 20
 _SETS_WEIGHED = 12
-_TITLE_SHARE = 0.3
+_UNWEIGHED = 0.003
+"""The chance of a tag that nothing pointed to."""
+
+
+@dataclass(frozen=True, eq=False)
+class Leads:
+    """What points to an article's tags, before any head has a say."""
+
+    story: Story
+    country: str | None
+    polls: dict[str, Votes]
+    closeness: dict[str, float]
+    """Between the article and the name of every tag that may be used."""
+    precedents: Precedents
 
 
 def _usual_tags(reports: Sequence[Report]) -> TagSet:
@@ -36,133 +47,87 @@ def _has_set(wanted: TagSet, reports: Sequence[Report]) -> bool | None:
     return wanted == tags if (tags := _usual_tags(reports)) else None
 
 
-HAS_TAG = Head("tag", _has_tag, c=1.0, trees=100)
-HAS_SET = Head("tag set", _has_set, c=0.5)
+# Neither head has a weight for any one tag, so both serve tags that a team makes up later.
+HAS_TAG = Head("tag", _has_tag, c=0.5)
+HAS_SET = Head("tag set", _has_set, c=0.3)
 
 
-@dataclass(frozen=True, eq=False)
-class Leads:
-    """What points to each set of tags, before any head has a say."""
-
-    headlines: dict[TagSet, float]
-    votes: dict[TagSet, float]
-    likeness: dict[TagSet, float]
-    """That of the nearest precedent with the set."""
-    precedents: Precedents
-
-
-def gist_of(story: Story, scenes: Scenes) -> Array:
-    """The article's meaning, with most weight on its title and its protests."""
-    reading = story.reading
-    weights = np.array([0.3 + scenes[number] for number in range(len(reading.sentences))])
-    gist = weights @ reading.embeddings / weights.sum() + _TITLE_SHARE * reading.title_embedding
-    return np.asarray(gist / np.linalg.norm(gist))
-
-
-def leads_for(gist: Array, precedents: Precedents) -> Leads:
-    tagger = shipped_tagger()
-    chances = np.exp(tagger.log_chances(gist))
-    headlines = {tagger.sets[n]: chances[n] for n in np.argsort(-chances)[:_SETS_FROM_HEADLINES]}
-    votes: dict[TagSet, float] = defaultdict(float)
-    likeness: dict[TagSet, float] = {}
-    for precedent, like in precedents.nearest(gist):
-        for tags in precedent.sets:
-            votes[tags] += exp((like - 0.6) / 0.05) / len(precedent.sets)
-            likeness.setdefault(tags, like)
-    total = 1 + sum(votes.values())  # far precedents leave most of the vote uncast
-    return Leads(headlines, {tags: v / total for tags, v in votes.items()}, likeness, precedents)
-
-
-def tag_candidates(
-    story: Story,
-    gist: Array,
-    country: str | None,
-    leads: Leads,
-    kind: TagsKind,
-    meanings: dict[str, Array],
-) -> list[Candidate[str]]:
-    text = " ".join(story.texts).lower().replace("’", "'")
-    title = story.reading.article.title.lower().replace("’", "'")
-    headlines, votes = _by_tag(leads.headlines), _by_tag(leads.votes)
-    closeness = {tag: float(meaning @ gist) for tag, meaning in meanings.items()}
-    named = {tag: text.count(subject) for tag in meanings if (subject := _subject(tag)) in text}
-    tags = {
-        *(tag for tag, chance in headlines.items() if chance > 0.01),
-        *(tag for tag, share in votes.items() if share > 0.005),
-        *sorted(named, key=lambda tag: -closeness[tag])[:5],
-        *sorted(closeness, key=lambda tag: -closeness[tag])[:3],
-    }
-    is_abroad = country not in (None, "US")
+def tag_candidates(leads: Leads, kind: TagsKind) -> list[Candidate[str]]:
+    text, title = (_plain(each) for each in (" ".join(leads.story.texts), leads.story.texts[TITLE]))
+    closeness = leads.closeness
+    polls = {name: _by_tag(votes) for name, votes in leads.polls.items()}
+    named = Counter({tag: text.count(_topic(tag)) for tag in closeness})
+    tags = {tag for shares in polls.values() for tag, share in shares.items() if share > 0.01}
+    tags.update(nlargest(5, +named, key=closeness.__getitem__))
+    tags.update(nlargest(3, closeness, key=closeness.__getitem__))
+    is_abroad = leads.country not in (None, "US")
     candidates = []
-    for tag in sorted(tags & meanings.keys()):
-        likeness = max((like for s, like in leads.likeness.items() if tag in s), default=0.3)
-        common = {
-            "headlines": log_odds(headlines[tag]),
-            "votes": log_odds(votes[tag]),
-            "named": log1p(named.get(tag, 0)),
-            "close": 4 * closeness[tag],
-        }
-        features = common | {f"{kind.kind_of(tag)} {name}": v for name, v in common.items()}
-        features |= {
+    for tag in sorted(tags & closeness.keys()):
+        signs = {name: log_odds(shares[tag]) for name, shares in polls.items()}
+        signs |= {"named": log1p(named[tag]), "close": 4 * closeness[tag]}
+        features = {
+            **signs,
+            **{f"{name}, of a {kind.kind_of(tag)}": sign for name, sign in signs.items()},
+            **{f"{name} share": shares[tag] for name, shares in polls.items()},
+            **{f"{name} cast": sum(votes.values()) for name, votes in leads.polls.items()},
             kind.kind_of(tag): 1,
-            "headlines' share": headlines[tag],
-            "votes' share": votes[tag],
-            "votes cast": sum(leads.votes.values()),
-            "likeness": 4 * likeness - 2,
-            "likeness, behind": 4 * (likeness - max(leads.likeness.values(), default=0.3)),
-            "in title": _subject(tag) in title,
+            "in title": _topic(tag) in title,
             "uses": log1p(leads.precedents.tag_uses[tag]) / 2,
-            "is the country": bool(country) and tag == country_name(country or ""),
+            "is the country": tag == country_name(leads.country or ""),
             "abroad": is_abroad,
-            "headlines, abroad": is_abroad * common["headlines"],
+            "headlines, abroad": is_abroad * signs["headlines"],
             "foreign tag": (2 * is_abroad - 1) * (tag == "International" or "foreign" in tag),
         }
         candidates.append(Candidate(tag, features))
     return candidates
 
 
-def _subject(tag: str) -> str:
-    return tag.lower().removeprefix("for ").removeprefix("against ").removeprefix("greater ")
-
-
-def _by_tag(weights: dict[TagSet, float]) -> dict[str, float]:
-    totals: dict[str, float] = defaultdict(float)
-    for tags, weight in weights.items():
-        for tag in tags:
-            totals[tag] = min(1, totals[tag] + weight)
-    return totals
-
-
-def set_candidates(
-    chances: dict[str, float], leads: Leads, kind: TagsKind
-) -> list[Candidate[TagSet]]:
-    def fit(tags: Iterable[str]) -> float:
-        return sum(3 * log_odds(chances.get(tag, 0.003)) for tag in tags)
-
+def set_candidates(leads: Leads, chances: dict[str, float], kind: TagsKind) -> list[Candidate[TagSet]]:
+    """The sets that the polls name or that the likeliest tags make, if the codebook allows them."""
     composed = [_composed(chances, kind, least) for least in (0.5, 0.3)]
-    offered = dict.fromkeys([*composed, *leads.headlines, *leads.votes])
-    allowed = [tags for tags in offered if tags and not kind.problems(tuple(tags))]
-    best = sorted(allowed, key=fit, reverse=True)[:_SETS_WEIGHED]
-    total = np.logaddexp.reduce([fit(tags) for tags in best])
-    none = sum(log(1.001 - chance) for chance in chances.values())
-    expected = sum(chances.values())
-    return [
-        Candidate(
-            tags,
-            {
-                "fit": (fit(tags) + none) / 4,
-                "fit, behind": log_odds(exp(fit(tags) - total)),
-                "overlap": 4 * sum(chances.get(t, 0) for t in tags) / (len(tags) + expected),
-                "headlines": log_odds(leads.headlines.get(tags, 0)),
-                "votes": log_odds(leads.votes.get(tags, 0)),
-                "likeness": 4 * leads.likeness.get(tags, 0.3) - 2,
-                "uses": log1p(leads.precedents.uses[tags]) / 2,
-                "composed": tags == composed[0],
-                "size": len(tags) / 2,
-            },
-        )
-        for tags in best
-    ]
+    offered = [*composed, *(tags for votes in leads.polls.values() for tags in votes)]
+    fits = {
+        tags: sum(_logit(chances.get(tag, _UNWEIGHED)) for tag in tags)
+        for tags in offered
+        if tags and tags <= leads.closeness.keys() and not kind.problems(tuple(tags))
+    }
+    best = nlargest(_SETS_WEIGHED, fits, key=fits.__getitem__)
+    total = np.logaddexp.reduce([fits[tags] for tags in best])
+    without_any = sum(log(1.001 - chance) for chance in chances.values())
+    candidates = []
+    for tags in best:
+        shared = sum(chances.get(tag, 0) for tag in tags)
+        features = {name: log_odds(votes.get(tags, 0)) for name, votes in leads.polls.items()} | {
+            "fit": (fits[tags] + without_any) / 4,
+            "fit among these": log_odds(exp(fits[tags] - total)),
+            "overlap": 4 * shared / (len(tags) + sum(chances.values())),
+            "uses": log1p(leads.precedents.uses[tags]) / 2,
+            "composed": tags == composed[0],
+            "size": len(tags) / 2,
+        }
+        candidates.append(Candidate(tags, features))
+    return candidates
+
+
+def _plain(text: str) -> str:
+    return text.lower().replace("’", "'")
+
+
+def _topic(tag: str) -> str:
+    """ "gun control", of "For greater gun control"."""
+    return _plain(tag).removeprefix("for ").removeprefix("against ").removeprefix("greater ")
+
+
+def _logit(chance: float) -> float:
+    return log((chance + 1e-3) / (1.001 - chance))
+
+
+def _by_tag(votes: Votes) -> dict[str, float]:
+    shares: dict[str, float] = defaultdict(float)
+    for tags, share in votes.items():
+        for tag in tags:
+            shares[tag] = min(1, shares[tag] + share)
+    return shares
 
 
 def _composed(chances: dict[str, float], kind: TagsKind, least: float) -> TagSet:

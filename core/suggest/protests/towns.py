@@ -50,7 +50,7 @@ def _has_protest(town: Town, reports: Sequence[Report]) -> bool | None:
     return bool(reports_in(town.place, reports)) if reports else None
 
 
-HAS_PROTEST = Head("town", _has_protest, c=0.2, trees=120)
+HAS_PROTEST = Head("town", _has_protest, c=0.4)
 
 
 def towns_of(story: Story, scenes: Scenes) -> list[Town]:
@@ -121,7 +121,7 @@ def _features(story: Story, town: Town, scenes: Scenes, answer: Answer | None) -
         "towns beside": log1p(len(story.towns_in[best])),
         "death": bool(_DEATH.search(story.texts[best])),
         "dated": any(d.form in ("weekday", "relative") for d in story.dates_in[best]),
-        "long ago": any(d.form in ("month", "year") for d in story.dates_in[best]),
+        "old news": story.is_old_news(best),
         "sized": bool(story.sizes_in[best]),
         "population": log10(100 + max((m.population for m in town.mentions), default=0)) / 3,
         "country": countries[town.place.country] / (1 + countries.total()),

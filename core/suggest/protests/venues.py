@@ -47,7 +47,7 @@ def _is_venue(venue: Venue, reports: Sequence[Report]) -> bool | None:
     return any(each and (name in each or each in name) for each in written) if found else None
 
 
-IS_VENUE = Head("venue", _is_venue, c=1.0)
+IS_VENUE = Head("venue", _is_venue, c=0.3)
 
 
 def venue_candidates(
