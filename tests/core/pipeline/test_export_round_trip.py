@@ -19,12 +19,12 @@ from nightdesk.core.dataset.corrections import (
 )
 from nightdesk.core.dataset.decisions import triage
 from nightdesk.core.dataset.events import get_event, sources_of
-from nightdesk.core.dataset.reviews import reviewed_articles
+from nightdesk.core.dataset.reviews import import_reviews, reviewed_articles
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.pipeline.export import ExportFilter, export
+from nightdesk.core.pipeline.export import export
 from nightdesk.core.pipeline.intake import import_file
-from nightdesk.core.records import PartialDate, Person, Place, Size
+from nightdesk.core.records import PartialDate, Person, Place, Review, Size
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.copies import save_wording
 from nightdesk.core.store.events import merged_events
@@ -180,7 +180,7 @@ def test_jsonl_out_and_in_gives_the_same_dataset(tmp_path_factory, first, then):
             assert import_file(there, folder / "copy.jsonl", "cy").refusals == ()
             assert contents(there) == contents(here)
         again = io.BytesIO()
-        export(there, "jsonl", again, ExportFilter())
+        export(there, "jsonl", again)
         assert again.getvalue() == (folder / "copy.jsonl").read_bytes()
 
 
@@ -192,3 +192,14 @@ def test_a_copy_whose_source_is_not_in_the_file_keeps_its_coding(dataset, tmp_pa
     with Dataset.open(tmp_path / "there.db", create=True) as there:
         import_file(there, tmp_path / "copy.jsonl", "cy")
         assert [event.values for event in events(there)] == [protest()]
+
+
+def test_each_codebook_keeps_its_own_coder(dataset, tmp_path):
+    article_id = article(dataset)
+    for codebook, coder in (("protests", "ana"), ("attacks", "ben")):
+        import_reviews(dataset, article_id, [Review(codebook, coder, "confirmed")], coder)
+    export(dataset, "jsonl", tmp_path / "copy.jsonl")
+    with Dataset.open(tmp_path / "there.db", create=True) as there:
+        import_file(there, tmp_path / "copy.jsonl", "cy")
+        ((_, reviews),) = reviewed_articles(there)
+    assert (reviews["protests"].coder, reviews["attacks"].coder) == ("ana", "ben")
