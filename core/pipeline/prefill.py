@@ -44,10 +44,9 @@ def _prefill(dataset: Dataset, progress: Progress, model: Model | None) -> int:
         # A crawl may have filled in the text while the model was looking at the title alone.
         if get_article(store, article.id).text != article.text:
             return False
-        fresh = suggestions.keys() & lacking[article.id]
-        for codebook in fresh:
+        for codebook in suggestions.keys() & lacking[article.id]:
             save_suggestion(store, article.id, suggestions[codebook])
-        return bool(fresh)
+        return suggestions.keys() >= set(lacking[article.id])
 
     set_models_problem(store, None)
     progress(TASK, 0, len(lacking))

@@ -1,10 +1,16 @@
 """The frozen pretrained models, each pinned to a revision, and where they load from."""
 
+import logging
 from pathlib import Path
+from shlex import quote
 from typing import Any
 
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record
+
+_WEIGHTS = "model.safetensors"
+
+log = logging.getLogger(__name__)
 
 
 class ModelLoadError(NightdeskError):
@@ -33,15 +39,24 @@ MINILM = Pretrained(
 def load_pretrained(model: Pretrained, folder: Path | None, dtype: Any) -> tuple[Any, Any]:
     """The tokenizer and the network: from `folder` with no network, or else from the hub."""
     import transformers
+    from huggingface_hub import try_to_load_from_cache
 
     transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     if folder is None:
-        source, options = model.name, dict[str, Any](revision=model.revision)
+        weights = try_to_load_from_cache(model.name, _WEIGHTS, revision=model.revision)
+        if not (is_at_hand := isinstance(weights, str)):
+            log.warning("Downloading %s. This happens once, and may take minutes.", model.name)
+        source = model.name
+        options: dict[str, Any] = {"revision": model.revision, "local_files_only": is_at_hand}
         cure = "Check the network, or set model_folder in nightdesk.toml"
     else:
         source, options = str(folder / model.name), {"local_files_only": True}
-        cure = f"Run: hf download {model.name} --revision {model.revision} --local-dir {source}"
+        cure = (
+            f"Run: hf download {model.name} --revision {model.revision} "
+            f"--local-dir {quote(source)} --include '*.json' --include '*.txt' "
+            f"--include {_WEIGHTS}"
+        )
         if not Path(source).is_dir():
             raise ModelLoadError(f"The model folder {folder} lacks {model.name}. {cure}")
     try:

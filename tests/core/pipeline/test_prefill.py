@@ -88,7 +88,7 @@ def test_a_failure_under_one_codebook_leaves_the_other_filled(dataset):
             return super().suggest(articles, codebooks)
 
     (number,) = night(dataset, 1)
-    prefill(dataset, model=BadAtAttacks())
+    assert prefill(dataset, model=BadAtAttacks()) == 0
     assert list(suggestions_for(dataset.store, number)) == ["protests"]
 
 
