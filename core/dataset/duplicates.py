@@ -7,7 +7,7 @@ from nightdesk.core.codebook.names import name_likeness
 from nightdesk.core.dataset.actions import Action, action
 from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.dataset import Dataset
-from nightdesk.core.dataset.event_values import people_in
+from nightdesk.core.dataset.event_values import date_in, people_in
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.dataset.matching import LIKELY, likeness
 from nightdesk.core.dataset.people import name_of
@@ -38,7 +38,7 @@ class PeoplePair(Record, frozen=True):
 
 
 def duplicate_events(dataset: Dataset, coder: str) -> list[EventPair]:
-    """Most alike first. It reads every event that has a neighbour: call it off the screen."""
+    """Those of one day first, most alike first. It reads every event with a neighbour."""
     store = dataset.store
     with store.read():
         numbers = {
@@ -48,15 +48,24 @@ def duplicate_events(dataset: Dataset, coder: str) -> list[EventPair]:
             shared = (event.number for event in candidates.events_with_people(store, codes))
             numbers.update(combinations(shared, 2))
         events = candidates.events_numbered(store, {each for pair in numbers for each in pair})
+        told_apart = candidates.reported_together(store, numbers)
         books = {name: with_team_tags(store, book) for name, book in dataset.all_codebooks.items()}
     pairs = [
         EventPair(older.number, newer.number, points)
         for pair in {tuple(sorted(each)) for each in numbers}
         for older, newer in [map(events.__getitem__, pair)]
         if older.codebook == newer.codebook and older.codebook in books
+        # Whoever found two events in one article has told them apart, unless by a slip.
+        if pair not in told_apart or older.values == newer.values
         if (points := likeness(books[older.codebook], older.values, newer.values)) >= LIKELY
     ]
-    pairs.sort(key=lambda pair: (-pair.points, -pair.newer))
+
+    def order(pair: EventPair) -> tuple[bool, float, int]:
+        one, other = (events[number] for number in (pair.older, pair.newer))
+        dates = {date_in(books[one.codebook], each.values) for each in (one, other)}
+        return len(dates) > 1, -pair.points, -pair.newer
+
+    pairs.sort(key=order)
     return unsettled_events(dataset, coder, pairs)
 
 
@@ -85,17 +94,24 @@ def duplicate_people(dataset: Dataset, coder: str) -> list[PeoplePair]:
         PeoplePair(*sorted((people[a], people[b]), key=lambda each: each.events[0].number))
         for a, b in sorted(codes)
     ]
-    pairs.sort(key=lambda pair: -name_likeness(pair.older.name, pair.newer.name))
+    pairs.sort(
+        key=lambda pair: (
+            -name_likeness(pair.older.name, pair.newer.name),
+            pair.older.events[0].number,
+        )
+    )
     return unsettled_people(dataset, pairs)
 
 
 def unsettled_people(dataset: Dataset, pairs: list[PeoplePair]) -> list[PeoplePair]:
+    """One pair at a time for each person, so that ten of one name are nine lines and not 45."""
     renames, apart = Renames.load(dataset.store), dismissed(dataset.store)
     left: dict[str, PeoplePair] = {}
     for pair in pairs:
-        codes = {renames.person(each.code) for each in (pair.older, pair.newer)}
-        if len(codes) > 1 and (subject := pair_subject(*codes)) not in apart:
-            left.setdefault(subject, pair)
+        older, newer = renames.person(pair.older.code), pair.newer.code
+        is_merged = newer in renames.people or older == newer
+        if not is_merged and pair_subject(older, newer) not in apart:
+            left.setdefault(newer, pair)
     return list(left.values())
 
 

@@ -25,7 +25,7 @@ def events_in_time_and_place(dataset: Dataset) -> Iterator[Table]:
         by_date = statistics.held_by_date(dataset.store, codebook.name)
         others = statistics.not_held(dataset.store, codebook.name)
         if by_date or others:
-            yield _timeline(codebook, by_date, others)
+            yield from _timelines(codebook, by_date, others)
             yield from _places(dataset, codebook)
 
 
@@ -49,39 +49,39 @@ def events_by_cause(dataset: Dataset) -> Iterator[Table]:
         yield _per_article(dataset, codebook, covered)
 
 
-def _timeline(
+def _timelines(
     codebook: Codebook, by_date: Mapping[str | None, int], others: Mapping[str, int]
-) -> Table:
-    unit, periods = _periods(sorted(day for day in by_date if day))
-    counts = dict.fromkeys(periods, 0)
-    length = len(periods[0]) if periods else 0
-    for day, number in by_date.items():
-        if day and day[:length] in counts:
-            counts[day[:length]] += number
+) -> Iterator[Table]:
     total = sum(by_date.values())
     notes = [f"{counted(total, codebook.noun)} in all"]
-    if missing := total - sum(counts.values()):
-        notes.append(f"{missing:,} of them not charted, for want of a {unit} in this range")
     notes += [f"{number:,} more {status}" for status, number in others.items()]
-    title = f"{codebook.name.capitalize()} by {unit}"
-    return Table(title, (unit, "events"), tuple(counts.items()), " · ".join(notes), "timeline")
+    for unit, periods in _periods(sorted(day for day in by_date if day)).items():
+        counts = dict.fromkeys(periods, 0)
+        for day, number in by_date.items():
+            if day and periods and (period := day[: len(periods[0])]) in counts:
+                counts[period] += number
+        missing = total - sum(counts.values())
+        note = " · ".join(notes + [f"{missing:,} earlier or with no {unit}"] * (missing > 0))
+        title = f"{codebook.name.capitalize()} by {unit}"
+        yield Table(title, (unit, "events"), tuple(counts.items()), note, "timeline")
+        notes = []
 
 
-def _periods(days: list[str]) -> tuple[str, list[str]]:
-    """The finest unit that fits the chart, and every such period from the first to the last."""
+def _periods(days: list[str]) -> dict[str, list[str]]:
+    """By the finest unit that fits one chart. Where that is years, the latest months follow."""
     if not days:
-        return "year", []
+        return {"year": []}
     first, last = days[0], days[-1]
     if len(first) == len(last) == len("2026-03-14"):
         start = date.fromisoformat(first)
         if (span := (date.fromisoformat(last) - start).days) < MOST_PERIODS:
-            return "day", [(start + timedelta(n)).isoformat() for n in range(span + 1)]
-    years = range(int(first[:4]), int(last[:4]) + 1)
+            return {"day": [(start + timedelta(n)).isoformat() for n in range(span + 1)]}
+    years = [str(year) for year in range(int(first[:4]), int(last[:4]) + 1)]
     months = [f"{year}-{month:02}" for year in years for month in range(1, 13)]
     months = [month for month in months if first[:7] <= month < f"{last}~"]
-    if len(months) <= MOST_PERIODS and any(len(day) > 4 for day in days):
-        return "month", months
-    return "year", [str(year) for year in years[-MOST_PERIODS:]]
+    if len(months) <= MOST_PERIODS:
+        return {"month": months}
+    return {"year": years[-MOST_PERIODS:], "month": months[-MOST_PERIODS:]}
 
 
 def _places(dataset: Dataset, codebook: Codebook) -> Iterator[Table]:

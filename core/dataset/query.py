@@ -69,7 +69,8 @@ def read_query(typed: str, today: date | None = None) -> Query:
     """A filter's value runs up to the next filter or date, or to its closing quote."""
     if len(typed) > LONGEST:
         raise NightdeskError(f"A search is over the limit of {LONGEST} characters. Shorten it.")
-    query, words = Query(), []
+    query = Query()
+    words: list[str] = []
     filters: list[tuple[str, list[str]]] = []
     value: list[str] | None = None
     for part in _PART.finditer(clean_line(typed)):

@@ -14,6 +14,7 @@ from nightdesk.core.store import search
 from nightdesk.core.store.articles import article_with_key
 from nightdesk.core.store.events import number_of, surviving_event
 from nightdesk.core.store.search import ArticleHit, EventSearch
+from nightdesk.core.text import clean_line
 from nightdesk.core.urls import canonical_url
 
 MOST_ARTICLES = 200
@@ -41,7 +42,7 @@ class Search:
         store, query = self._dataset.store, read_query(typed)
         with store.read():
             hidden = hidden_events(self._dataset, self._coder)
-            named_events, named_articles = self._by_reference(typed.strip())
+            named_events, named_articles = self._by_reference(clean_line(typed))
             filters = [
                 wanted
                 for each in query.filters

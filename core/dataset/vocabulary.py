@@ -1,5 +1,6 @@
 """The places, tags and coders that the events have, to be found by part of a name."""
 
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -13,6 +14,9 @@ from nightdesk.core.store import search
 
 Entry = tuple[str, str, str]
 """A label as folded words with a space on each side; its facet; and the value as stored."""
+_ENDING = re.compile(r"(?<=\w{4})(?:ed|ing|s)$")
+"""Without it, `killed` finds the killings."""
+_AREAS = ("region", "country")
 _STATUSES = ("held", "planned", "cancelled")
 
 
@@ -25,7 +29,7 @@ class Vocabulary:
     def anywhere(self, text: str) -> search.AnyOf:
         """What a bare word or phrase may mean."""
         found = _having(self._places, [place_key(text)])
-        found += _having(self._tags + self._kinds, [fold(text)])
+        found += _having(self._tags + self._kinds, [_ENDING.sub("", fold(text))])
         return found + _named(self._coders, text) + self._victims(text)
 
     def within(self, scope: str, text: str) -> list[search.AnyOf]:
@@ -34,7 +38,7 @@ class Vocabulary:
             case "victim":
                 return [self._victims(text)]
             case "place":
-                return [each for part in text.split(",") for each in self._place(part)]
+                return _narrowed([each for part in text.split(",") for each in self._place(part)])
         listed = self._tags if scope == "tag" else self._coders if scope == "coder" else self._kinds
         return [_named(listed, text) or _having(listed, fold(text).split())]
 
@@ -114,6 +118,21 @@ class Vocabulary:
     @cached_property
     def _coders(self) -> list[Entry]:
         return [(f" {fold(name)} ", "coder", name) for name in search.coders(self._dataset.store)]
+
+
+def _narrowed(parts: list[search.AnyOf]) -> list[search.AnyOf]:
+    """Indiana is the state and not a town so named; in `New York, NY` the first is the town."""
+    areas = [each for each in parts[-1] if each[0] in _AREAS] if parts else []
+    if not areas:
+        return parts
+    # CA is California, as in the data. Canada has its name.
+    states = [(facet, value) for facet, value in areas if facet == "region"]
+    areas = [each for each in areas if each[0] == "region" or ("region", each[1]) not in states]
+    within = [
+        [each for each in part if each[0] not in _AREAS] or part if states else part
+        for part in parts[:-1]
+    ]
+    return [*within, areas]
 
 
 def _region_names(region: str) -> set[str]:

@@ -78,6 +78,19 @@ def close_pairs(store: Store, codebook: str) -> Iterator[tuple[int, int]]:
     return map(tuple, rows)
 
 
+def reported_together(store: Store, pairs: Iterable[tuple[int, int]]) -> set[tuple[int, int]]:
+    """Those pairs of events that one article reports both of, the lower number first."""
+    rows = store.execute(
+        """SELECT min(a.event_number, b.event_number), max(a.event_number, b.event_number)
+           FROM json_each(?)
+           CROSS JOIN coverage AS a ON a.event_number = json_extract(value, '$[0]')
+           CROSS JOIN coverage AS b
+               ON b.event_number = json_extract(value, '$[1]') AND b.article_id = a.article_id""",
+        [to_json(list(pairs))],
+    )
+    return set(map(tuple, rows))
+
+
 def overdue_plans(store: Store, today: str) -> list[Event]:
     """Latest first. A plan for "March" is overdue only once March is over."""
     sql = """SELECT * FROM events INDEXED BY events_not_held

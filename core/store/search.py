@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
+import msgspec
+
 from nightdesk.core.records import Record
 from nightdesk.core.store.connection import Store, to_json
 from nightdesk.core.store.events import PERSON_TERM
@@ -60,9 +62,13 @@ def coders(store: Store) -> list[str]:
 
 def matching_events(store: Store, search: EventSearch) -> list[int]:
     """Latest first, and those with no date last."""
+    if not all(search.all_of):
+        return []
     where, parameters = _events_where(search)
     sql = f"SELECT number FROM events NOT INDEXED WHERE {where} ORDER BY date DESC, number DESC"
-    return store.column(sql, parameters)
+    # As one array, which is several times faster than a row for each.
+    numbers = store.value(f"SELECT json_group_array(number) FROM ({sql})", parameters)
+    return msgspec.json.decode(numbers, type=list[int])
 
 
 def matching_articles(
@@ -112,6 +118,16 @@ def blind_articles(store: Store, coder: str) -> list[int]:
            CROSS JOIN standing ON review_id = reviews.id""",
         [coder],
     )
+
+
+def events_reported_in(store: Store, article_ids: Sequence[int]) -> set[int]:
+    """Under the numbers that they were linked to, and those that they were merged into."""
+    sql = f"""WITH RECURSIVE reported (number) AS (
+                  SELECT event_number FROM standing CROSS JOIN reports USING (review_id)
+                  WHERE article_id {_LISTED}
+                  UNION SELECT merged_into FROM reported CROSS JOIN events USING (number))
+              SELECT number FROM reported WHERE number IS NOT NULL"""
+    return set(store.column(sql, [to_json(article_ids)]))
 
 
 def _expression(store: Store, words: Sequence[str]) -> str:

@@ -45,7 +45,10 @@ def _rows(table: Table, width: int) -> list[Line]:
         figures = "".join(
             cell.rjust(each + 2) for cell, each in zip(cells[1:], widths, strict=True)
         )
-        return [f"   {padded(first, label_width)}{figures}  {bar}", *(f"     {s}" for s in rest)]
+        return [
+            f"   {padded(first, label_width)}{figures}  {bar}".rstrip(),
+            *(f"     {s}" for s in rest),
+        ]
 
     lines = [line((each, QUIET)) for each in laid_out(header) if table.header]
     for cells, number in zip(texts, numbers, strict=True):

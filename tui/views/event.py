@@ -58,7 +58,7 @@ class EventView(ListView[Row]):
             return line("      ", " · ".join(filter(None, cells)))
         (hit,) = article_hits(self.dataset.store, [row.article_id])
         differing = ", ".join(field.label for field in self.account.departures(row))
-        left = line((f"#{hit.id}  {row.coder}  ", QUIET), hit.title)
+        left = line((f"  report in #{hit.id}, by {row.coder}  ", QUIET), hit.title)
         return spread(left, line((f" ≠ {differing} " if differing else "", UNSURE)), width)
 
     def detail(self, row: Row, width: int) -> list[Line]:
@@ -74,7 +74,7 @@ class EventView(ListView[Row]):
         row, own = self.row if self.rows else None, []
         if isinstance(row, Field):
             own = [] if row.fields else [("open", "edit")]
-            own += [("option", "…: take that value")] * (len(self._versions(row)) > 1)
+            own += [("option", "or 2…: take that version")] * (len(self._versions(row)) > 1)
             own += [("remove", "as reported")] * (row.name in self.account.choices)
         elif row:
             own = [("open", "reopen the article")]

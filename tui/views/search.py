@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.dataset.query import HOW_TO, LONGEST
 from nightdesk.core.dataset.search import Found, Search
@@ -65,6 +66,7 @@ class SearchView(ListView[Row]):
         self._search = Search(self.dataset, self.sitting.coder)
         self._found, self._problem = Found(), ""
         self._all_events = False
+        self._hidden = hidden_events(self.dataset, self.sitting.coder)
 
     def load(self) -> Sequence[Row]:
         self._searched = self._text
@@ -77,6 +79,12 @@ class SearchView(ListView[Row]):
     def refresh(self) -> None:
         self._search = Search(self.dataset, self.sitting.coder)
         super().refresh()
+
+    def keep_up(self) -> None:
+        """The partner may have just added a blind coding to an event that is listed."""
+        if (hidden := hidden_events(self.dataset, self.sitting.coder)) != self._hidden:
+            self._hidden = hidden
+            self.refresh()
 
     def typed(self, text: str | None) -> None:
         if text is None:

@@ -1,0 +1,220 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+from textual import events as terminal
+
+from nightdesk.core.crawl.sources import Outlet, add_sources
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.corrections import edit_event
+from nightdesk.core.desk.delivery import scp_line
+from nightdesk.core.records import PartialDate, Size
+from nightdesk.core.store.articles import get_article
+from nightdesk.tui.cli import main
+from tests.core.crawl.web import Site
+from tests.driving import desk
+from tests.making import DAYTON, FILLER, article, attack, confirm, events, protest, story
+
+NARROW = (80, 24)
+
+
+@pytest.fixture
+def reported(dataset):
+    """One protest, of which two articles give different sizes."""
+    confirm(dataset, "ben", article(dataset, text=story()), protest(400))
+    confirm(dataset, "ben", article(dataset, "Big rally"), (protest(700), events(dataset)[0].id))
+    return dataset
+
+
+def sizes(dataset):
+    return [event.values.get("size") for event in events(dataset)]
+
+
+async def enter(coder, text):
+    await coder.type(text)
+    await coder.press("enter")
+
+
+async def paste(coder, text):
+    coder.app.post_message(terminal.Paste(text))
+    await coder.settle()
+
+
+async def test_search_shows_results_while_typing_and_reopens_an_article(reported):
+    async with desk(reported, size=NARROW) as ana:
+        await ana.type("/lawmakers")
+        await ana.until("0 events · 1 article")
+        assert "→ event 1 (2 articles)" in ana.screen
+        await ana.press("enter")
+        assert (ana.article_id, "Confirmed by ben" in ana.screen) == (1, True)
+
+
+async def test_a_listed_event_is_hidden_once_the_partner_codes_it_blind(reported):
+    async with desk(reported) as ana:
+        await ana.press("/")
+        assert "Columbus" in ana.screen
+        with Dataset.open(reported.store.path) as bens:
+            confirm(bens, "ben", article(bens), (protest(9), events(bens)[0].id), sample="double")
+        await ana.until("to code blind are hidden")
+        assert "Columbus" not in ana.screen
+
+
+async def test_an_event_is_corrected_split_and_merged_and_each_is_undone(reported):
+    async with desk(reported, size=NARROW) as ana:
+        await enter(ana, "/columbus")
+        assert "≠ 2 versions" in ana.screen
+        await ana.press("j", "j", "2")
+        assert (sizes(reported), "as in #2" in ana.screen) == ([Size(700)], True)
+        await enter(ana, "#1,500")
+        assert sizes(reported) == [Size(1500)]
+        await ana.press("x", "pagedown", "s")
+        assert sizes(reported) == [Size(400), Size(700)]
+        await ana.press("m", "enter")
+        assert sizes(reported) == [Size(400)]
+        await ana.press("u", "u", "u", "u", "H")
+        assert sizes(reported) == [Size(700)]
+        assert "undo: split a report off event 1" in ana.screen
+
+
+async def test_an_edit_over_the_partners_is_a_conflict(reported):
+    async with desk(reported) as ana:
+        await enter(ana, "/1")
+        with Dataset.open(reported.store.path) as bens:
+            edit_event(bens, "ben", events(bens)[0], "size", Size(9))
+        await enter(ana, "#50")
+        assert (sizes(reported), "Not saved: ben" in ana.screen) == ([Size(9)], True)
+
+
+async def test_a_burst_of_keys_merges_nothing(dataset):
+    for _ in range(3):
+        confirm(dataset, "ben", article(dataset), protest())
+    async with desk(dataset, size=NARROW) as ana:
+        await ana.press("M", "2")
+        await ana.until("1 of 3")
+        await ana.type("jmmm")
+        assert len(events(dataset)) == 3
+        await ana.press("m")
+        assert (len(events(dataset)), "1 of 1" in ana.screen) == (2, True)
+        await ana.press("x")
+        assert "No likely duplicates" in ana.screen
+
+
+async def test_people_are_merged_and_plans_followed_up(dataset):
+    plan = protest(status="planned", date=PartialDate(2020, 1, 1))
+    for values in (attack("Mira Okafor"), attack("Myra Okafor"), plan):
+        confirm(dataset, "ben", article(dataset), values)
+    async with desk(dataset, size=NARROW) as ana:
+        await ana.press("M", "3")
+        await ana.until("Mira Okafor  and  Myra Okafor")
+        await ana.press("m", "escape", "4", "1")
+        assert "No planned event is overdue" in ana.screen
+    assert len({event.values["victims"][0].code for event in events(dataset, "attacks")}) == 1
+    assert (events(dataset)[0].values["status"], sizes(dataset)) == ("held", [None])
+
+
+async def test_a_tag_is_found_renamed_and_the_rename_undone(reported):
+    async with desk(reported, size=NARROW) as ana:
+        await ana.press("M", "5")
+        await enter(ana, "/educ")
+        await ana.press("e", "ctrl+u")
+        await enter(ana, "Schools")
+        await ana.until("formerly Education")
+        assert events(reported)[0].values["tags"][0] == "Schools"
+        await ana.press("u")
+        await ana.until("Undid")
+    assert events(reported)[0].values["tags"][0] == "Education"
+
+
+async def test_pasted_text_becomes_an_article_with_its_title_and_paragraphs(dataset):
+    async with desk(dataset) as ana:
+        await ana.press("M")
+        await paste(ana, "Nurses walk out\rThis is \x1b[31mfiction.\rSo is this.")
+        await enter(ana, "d2026-03-14")
+        await ana.press("enter")
+        added = get_article(dataset.store, ana.article_id)
+    assert (added.title, added.text) == ("Nurses walk out", "This is fiction.\n\nSo is this.")
+    assert str(added.published) == "2026-03-14"
+
+
+async def test_a_pasted_url_is_fetched_and_a_failure_is_explained(tmp_path):
+    (tmp_path / "nightdesk.toml").write_text("crawl_delay_seconds = 0")
+    body = "".join(f"<p>{each}</p>" for each in FILLER.split("\n\n"))
+    site = Site("127.0.0.1", {"/story": f"<html><h1>Nurses march</h1><article>{body}</article>"})
+    address = site.url
+    try:
+        with Dataset.open(tmp_path / "data.db", create=True) as dataset:
+            add_sources(dataset, [Outlet(address)])
+            async with desk(dataset) as ana:
+                await ana.press("M", "6")
+                assert "not crawled yet" in ana.screen
+                await ana.press("escape")
+                await paste(ana, f"{address}/gone")
+                await ana.until("Could not fetch")
+                await paste(ana, f"{address}/story")
+                await ana.until("paragraph alpha")
+                await ana.press("enter")
+                assert get_article(dataset.store, ana.article_id).title == "Nurses march"
+    finally:
+        site.close()
+
+
+async def test_export_previews_filters_and_never_overwrites_unasked(reported):
+    confirm(reported, "ben", article(reported), protest(place=DAYTON))
+    mine = reported.folder / "mine.csv"
+    mine.write_text("precious")
+    async with desk(reported) as ana:
+        await ana.press("E")
+        await ana.until("2 rows  A table of protests")
+        await enter(ana, "/dayton oh")
+        await ana.until("1 row  A table of protests")
+        await ana.press("enter")
+        await enter(ana, str(mine))
+        await ana.until("Wrote 1 row")
+        await ana.press("Y")
+        assert ana.app.clipboard == scp_line(reported.folder / "mine-2.csv")
+        assert mine.read_text() == "precious"
+        await ana.press("enter")
+        await ana.type(str(mine))
+        await ana.press("down", "enter")
+        await ana.until("mine.csv.")
+    assert "Dayton" in mine.read_text()
+
+
+async def test_names_reach_the_clipboard_only_when_asked(dataset):
+    confirm(dataset, "ben", article(dataset), attack("Mira Okafor"))
+    async with desk(dataset) as ana:
+        await ana.press("E", "j", "y")
+        await ana.until("Sent to your clipboard")
+        assert ("killing" in ana.app.clipboard, "Okafor" in ana.app.clipboard) == (True, False)
+        await ana.press("N", "y")
+        await ana.until("Sent to your clipboard")
+        assert "Mira Okafor" in ana.app.clipboard
+
+
+def test_the_scp_line_names_the_address_that_the_coder_logged_in_to(monkeypatch, tmp_path):
+    monkeypatch.setenv("SSH_CONNECTION", "192.0.2.9 50000 2001:db8::7 2222")
+    monkeypatch.setenv("LOGNAME", "ana")
+    path = tmp_path / "my file.csv"
+    assert scp_line(path) == f"scp -P 2222 'ana@[2001:db8::7]:{path}' ."
+
+
+async def test_every_page_of_statistics_fits_a_small_terminal(reported):
+    async with desk(reported, size=NARROW) as ana:
+        await ana.press("S")
+        for words in ("by day", "by category", "Backlog", "accepted", "accuracy", "Agreement"):
+            assert (words in ana.screen, "…" in ana.screen) == (True, False)
+            await ana.press("tab")
+
+
+def test_search_and_stats_on_the_command_line(reported):
+    def run(*arguments):
+        return CliRunner().invoke(main, ["--db", str(reported.store.path), *arguments])
+
+    found = run("search", "columbus", "march", "2026")
+    assert [each.split()[0] for each in found.stdout.splitlines()] == ["event", "#1"]
+    assert json.loads(run("search", "--json", "in:ohio").stdout)["events"][0]["attendees"] == 400
+    assert "█" in run("stats").stdout
+    causes = json.loads(run("stats", "causes", "--json").stdout)["causes"]
+    assert causes[0]["rows"] == [["Education", 1, 2]]
+    refused = run("search", "2026-02-30")
+    assert (refused.exit_code, "is not a date" in refused.stderr) == (1, True)
