@@ -9,9 +9,11 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.date_column import DateColumn, DateOrder
 from nightdesk.core.formats.entries import Entry, read_each
 from nightdesk.core.formats.files import (
+    GARBLED,
     LARGEST_RECORD,
     Refusal,
     is_blank,
+    is_garbled,
     open_text,
     quoted,
     refuse_if_over,
@@ -97,17 +99,22 @@ def read_article_table(path: Path, order: DateOrder | None) -> Iterator[Entry | 
 
 
 def read_plain_text(path: Path) -> Iterator[Entry]:
-    """One article. A first line that is no sentence is its title; otherwise the file's name is."""
+    """One article, perhaps under its URL. Without a line for a title, the file's name is it."""
     refuse_if_over(path, LARGEST_RECORD)
     with open_text(path) as file:
         text = file.read().strip()
+    if is_garbled(text):
+        raise NightdeskError(f"{path}: {GARBLED}")
     first, _, rest = text.partition("\n")
+    if url := web_address(first):
+        text = rest.strip()
+        first, _, rest = text.partition("\n")
     wraps = rest[:1].islower()
     if rest and len(first) <= _LONGEST_TITLE and not wraps and not first.rstrip().endswith("."):
         title, text = first.lstrip("# "), rest
     else:
         title = Path(path.name.removesuffix(".gz")).stem
-    yield Entry("the text", Article(title=title, text=_in_paragraphs(text.strip())))
+    yield Entry("the text", Article(title=title, url=url, text=_in_paragraphs(text.strip())))
 
 
 def _in_paragraphs(text: str) -> str:

@@ -27,6 +27,7 @@ from nightdesk.core.text import clean_line
 from nightdesk.core.urls import canonical_url
 
 TAG_KINDS = ("category", "position", "detail")
+ARTICLE_EXTRAS = ("origin", "test_set")
 
 _Id = int | str
 
@@ -98,7 +99,7 @@ def read_countlove_json(
 
     def read_article(found: Located) -> None:
         row = msgspec.convert(found.value, _Article, strict=False)
-        given = {"origin": row.origin, "test_set": row.test_set}
+        given = {name: getattr(row, name) for name in ARTICLE_EXTRAS}
         keys[str(row.article_id)] = add_article(
             found.where,
             row.url,

@@ -1,7 +1,7 @@
 """Takes out of an export whatever would give a victim's name away. Writers see only the rest."""
 
 import re
-from functools import lru_cache
+from functools import cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,6 +13,7 @@ from nightdesk.core.codebook.gazetteer import gazetteer
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import people_in, place_in
 from nightdesk.core.dataset.people import name_of
+from nightdesk.core.formats.articles import web_address
 from nightdesk.core.formats.victim_names import VictimNames
 from nightdesk.core.records import Article, Person, Place, Size, Value, Values
 from nightdesk.core.store.exports import Coverage, CoveredEvent, every_report, names_of_people
@@ -54,7 +55,7 @@ class Discretion:
         self._names = VictimNames(
             names, [_ORDINARY, *MONTHS, *WEEKDAYS, *places, *self._known_tags]
         )
-        self.is_safe_tag = lru_cache(maxsize=None)(self._is_safe_tag)
+        self.is_safe_tag = cache(self._is_safe_tag)
 
     def event(self, codebook: Codebook, covered: CoveredEvent) -> CoveredEvent:
         """Its reports keep their values, which writers read only for the status."""
@@ -82,7 +83,9 @@ class Discretion:
     def _coverage(self, each: Coverage, town: str) -> Coverage:
         url, extras = self._source(each.article_id, each.url, town), each.report.extras
         if url != each.url:  # An imported source may be that URL in another spelling.
-            extras = {key: "" if "://" in str(value) else value for key, value in extras.items()}
+            extras = {
+                key: "" if web_address(str(value)) else value for key, value in extras.items()
+            }
         title = self._source(each.article_id, each.title, town) or ""
         report = replace(each.report, extras=self._extras(extras, url)) if extras else each.report
         return replace(each, url=url, title=title, report=report)

@@ -24,6 +24,7 @@ FENCE = "```"
 """Comes along with what is copied from a chat or a README."""
 SQLITE = b"SQLite format 3\0"
 ZIP = b"PK\x03\x04"
+GARBLED = "it holds bytes that are not text. Save the file as UTF-8."
 
 _BLANKS = {"", "-", "?", "n/a", "na", "#n/a", "nan", "nat", "none", "null", "unknown"}
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -43,6 +44,10 @@ class Refusal(Record, frozen=True):
 def is_blank(cell: str) -> bool:
     """Whether a cell that should hold a date, a number or a URL says that there is none."""
     return cell.strip().lower() in _BLANKS
+
+
+def is_garbled(text: str) -> bool:
+    return not text.isascii() and len(text.encode(errors="ignore").decode()) < len(text)
 
 
 def quoted(value: object) -> str:
@@ -104,14 +109,18 @@ def _unpacked(file: io.BufferedReader) -> IO[bytes]:
 
 @contextmanager
 def open_text(path: Path) -> Iterator[IO[str]]:
-    """UTF-8, UTF-16 or Windows-1252 text, with every kind of line end read as a newline."""
+    """UTF-8, UTF-16 or Windows-1252, with any line ends. `is_garbled` finds a bad byte."""
     with open_bytes(path) as file:
         found = chardet.detect(
-            file.read(_ENCODING_SAMPLE), include_encodings=_ENCODINGS, max_bytes=_ENCODING_SAMPLE
+            file.read(_ENCODING_SAMPLE),
+            max_bytes=_ENCODING_SAMPLE,
+            include_encodings=_ENCODINGS,
+            no_match_encoding="utf-8",
         )["encoding"]
         file.seek(0)
         try:
-            yield io.TextIOWrapper(file, "utf-8-sig" if found in (None, "ascii") else found)
+            encoding = "utf-8-sig" if found in (None, "ascii") else found
+            yield io.TextIOWrapper(file, encoding, "surrogateescape")
         except UnicodeError:
             raise NightdeskError(f"{path} is not readable text. Save it as UTF-8.") from None
 

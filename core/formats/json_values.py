@@ -11,9 +11,11 @@ import msgspec
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.files import (
     FENCE,
+    GARBLED,
     LARGEST_FILE,
     MB,
     Refusal,
+    is_garbled,
     open_text,
     read_lines,
     too_large,
@@ -89,6 +91,8 @@ def _read_stream(path: Path, file: IO[str]) -> Iterator[Located | Refusal]:
 
 
 def _storable(where: str, value: Any, source: str) -> Located | Refusal:
+    if is_garbled(source):
+        return Refusal(where, GARBLED)
     if _is_too_deep(value):
         return Refusal(where, _TOO_DEEP)
     if "\\ud" in source or "\\uD" in source:  # Text cut in the middle of an emoji has half of one.

@@ -69,16 +69,21 @@ def recognise(
     if url_lists.is_gdelt(lines):
         return Reading("GDELT export", url_lists.read_gdelt(path, cameo_codes), from_strangers=True)
     found = columns_in(path, articles.COLUMNS)
-    if "url" not in found and len(found) < 2 and url_lists.is_url_list(lines):
+    is_text = extension(path) in _TEXT_EXTENSIONS
+    if found == {"url"} or (len(found) > 1 and (not is_text or _is_tabular(lines, found))):
+        return _table(path, codebooks, order)
+    if url_lists.is_url_list(lines, may_be_table=not is_text):
         return Reading("URL list", url_lists.read_url_list(path))
-    if extension(path) in _TEXT_EXTENSIONS and found != {"url"} and not _is_tabular(lines, found):
+    if is_text:
         return Reading("plain text", articles.read_plain_text(path))
+    if start.lstrip().startswith("<"):
+        raise NightdeskError(f"{path} is XML. A feed or an OPML list goes to `nightdesk sources`.")
     return _table(path, codebooks, order)
 
 
 def _is_tabular(lines: Sequence[str], found: set[str]) -> bool:
     """Excel's "Unicode text" is a table named .txt, but prose too can hold "title, text"."""
-    return len(found) > 1 and ("url" in found or "\t" in "".join(lines[:5]) or len(lines[0]) < 80)
+    return "url" in found or "\t" in "".join(lines[:5]) or len(lines[0]) < 80
 
 
 def _table(path: Path, codebooks: Codebooks, order: DateOrder | None) -> Reading:

@@ -12,7 +12,14 @@ from typing import IO
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import workbook
 from nightdesk.core.formats.date_column import DateColumn, DateOrder
-from nightdesk.core.formats.files import FENCE, LARGEST_RECORD, Refusal, read_lines
+from nightdesk.core.formats.files import (
+    FENCE,
+    GARBLED,
+    LARGEST_RECORD,
+    Refusal,
+    is_garbled,
+    read_lines,
+)
 from nightdesk.core.formats.workbook import Cell
 from nightdesk.core.records import Record
 
@@ -149,6 +156,9 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[_Cells | Refusal]:
                 yield Refusal(where, 'a quote is left open. Close it, and double any " inside.')
                 continue
             cells = taken[0].rstrip("\n").split("\t")  # Many programs never quote a TSV.
+        if any(map(is_garbled, taken)):
+            yield Refusal(f"line {first}", GARBLED)
+            continue
         unguarded = [c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for c in cells]
         yield f"line {first}", unguarded
 
@@ -165,7 +175,9 @@ def _under(
     width, adrift = len(header), False
     for row in rows:
         if isinstance(row, Refusal):
-            adrift = True  # What follows a broken quote may be the rest of its cell.
+            adrift = (
+                row.reason != GARBLED
+            )  # What follows a broken quote may be the rest of its cell.
             yield row
             continue
         where, cells = row

@@ -56,8 +56,7 @@ class TidyTable:
         values = self.codebook.defaults() | event.values
         cells = [event.id, event.number, *_cells(self._of_event, values), event.articles]
         if self._with_sources:
-            first = next((each for each in covered.coverage if each.url), covered.coverage[0])
-            cells += [first.url, first.title or None]
+            cells += [covered.coverage[0].url, covered.coverage[0].title or None]
         return cells
 
     def person_cells(self, person: Person) -> list[Cell]:

@@ -20,12 +20,12 @@ _GDELT_ROW = re.compile(r'"?\d+"?([\t,;]) ?"?\d{8}"?\1(?>.*?\1){55}')  # id, day
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 
 
-def is_url_list(lines: Sequence[str]) -> bool:
+def is_url_list(lines: Sequence[str], *, may_be_table: bool) -> bool:
     listed = [text for text in map(_listed, lines) if text]
     urls = sum(web_address(text.split()[0]) is not None for text in listed)
     is_prose = any(len(text.split()) > 30 for text in listed)
-    is_table = len(listed) > 1 and any(all(mark in text for text in listed) for mark in ",;")
-    return 0 < len(listed) <= 2 * urls and not (is_prose or is_table)
+    is_table = may_be_table and any(all(mark in text for text in listed) for mark in ",;")
+    return len(listed) < 2 * urls and not (is_prose or is_table)
 
 
 def read_url_list(path: Path) -> Iterator[Entry | Refusal]:

@@ -166,14 +166,14 @@ def _write_xlsx(file: IO[bytes], source: ExportSource) -> int:
 def _write_countlove_csv(file: IO[bytes], source: ExportSource) -> int:
     protests = source.dataset.all_codebooks[countlove_csv.CODEBOOK]
     categories = source.tags(protests)["category"]
-    events = source.events(protests, with_titles=False)
+    events = source.linked_events(protests)
     with _as_text(file) as text:
         return countlove_csv.write_countlove_csv(text, events, categories)
 
 
 def _write_countlove_json(file: IO[bytes], source: ExportSource) -> int:
     protests = source.dataset.all_codebooks[countlove_csv.CODEBOOK]
-    articles, events = source.linked_articles(protests), source.events(protests, with_titles=False)
+    articles, events = source.linked_articles(protests), source.linked_events(protests)
     return countlove_json.write_countlove_json(
         file, protests, source.tags(protests), articles, events
     )

@@ -10,14 +10,14 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.dataset.renames import Renames, latest_name, tag_fields
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats.countlove_json import TAG_KINDS
+from nightdesk.core.formats.countlove_json import ARTICLE_EXTRAS, TAG_KINDS
 from nightdesk.core.formats.discretion import Discretion
 from nightdesk.core.formats.entries import Entry, Rulings
-from nightdesk.core.records import Article, Report, Review
+from nightdesk.core.records import Article, Event, Report, Review
 from nightdesk.core.store import exports
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.events import choices_of, merged_events, number_of
-from nightdesk.core.store.exports import CoveredEvent, Selection
+from nightdesk.core.store.exports import Coverage, CoveredEvent, Selection
 from nightdesk.core.store.tags import team_tags, term_counts
 
 
@@ -39,10 +39,17 @@ class ExportSource:
     def is_safe_tag(self, tag: str) -> bool:
         return self._discretion is None or self._discretion.is_safe_tag(tag)
 
-    def events(self, codebook: Codebook, *, with_titles: bool = True) -> Iterator[CoveredEvent]:
-        store, name = self.dataset.store, codebook.name
-        for covered in exports.covered_events(store, name, self.selection, with_titles=with_titles):
-            yield self._discretion.event(codebook, covered) if self._discretion else covered
+    def events(self, codebook: Codebook) -> Iterator[CoveredEvent]:
+        """Each with only the URL and title of its first article, as a tidy table has it."""
+        for covered in exports.covered_events(self.dataset.store, codebook.name, self.selection):
+            first = next((each for each in covered.coverage if each.url), covered.coverage[0])
+            yield self._discreet(codebook, covered.event, (replace(first, report=Report({})),))
+
+    def linked_events(self, codebook: Codebook) -> Iterator[CoveredEvent]:
+        """Each with all its reports and URLs, and no titles."""
+        for covered in exports.covered_events(self.dataset.store, codebook.name, self.selection):
+            untitled = tuple(replace(each, title="") for each in covered.coverage)
+            yield self._discreet(codebook, covered.event, untitled)
 
     def tags(self, codebook: Codebook) -> dict[str, list[str]]:
         """The tags in use, by kind, most used first."""
@@ -65,6 +72,8 @@ class ExportSource:
         for article, (review,) in exports.coded_articles(
             store, codebook.name, self.selection, with_text=False
         ):
+            kept = {key: article.extras[key] for key in ARTICLE_EXTRAS if key in article.extras}
+            article = replace(article, extras=kept)
             linked = [(chosen.get(self._event_id(each)), each) for each in review.reports]
             yield (
                 self._discretion.article(article) if self._discretion else article,
@@ -92,6 +101,12 @@ class ExportSource:
                 if review.source_article_id
             }
             yield Entry("", article, reviews, True, copy_of=copy_of, rulings=rulings)
+
+    def _discreet(
+        self, codebook: Codebook, event: Event, coverage: tuple[Coverage, ...]
+    ) -> CoveredEvent:
+        covered = CoveredEvent(event, coverage)
+        return self._discretion.event(codebook, covered) if self._discretion else covered
 
     def _event_id(self, report: Report) -> str:
         return latest_name(self._merged_into, report.event_id or "")

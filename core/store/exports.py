@@ -75,18 +75,15 @@ def event_numbers(store: Store, codebook: str, selection: Selection) -> dict[str
     return {row[0]: row[1] for row in store.execute(sql, _parameters(selection, codebook))}
 
 
-def covered_events(
-    store: Store, codebook: str, selection: Selection, *, with_titles: bool
-) -> Iterator[CoveredEvent]:
+def covered_events(store: Store, codebook: str, selection: Selection) -> Iterator[CoveredEvent]:
     """By date."""
-    title = "title" if with_titles else "''"
     rows = store.execute(
         f"""WITH RECURSIVE family (root, number) AS (
                 SELECT number, number FROM events
                 WHERE codebook = :codebook AND {_chosen(selection)}
                 UNION ALL
                 SELECT root, events.number FROM family JOIN events ON merged_into = family.number)
-            SELECT events.number, standing.article_id, url, {title}, (
+            SELECT events.number, standing.article_id, url, title, (
                     SELECT group_concat(copy.article_id) FROM reviews AS copy
                     JOIN standing AS copied ON copied.review_id = copy.id
                     WHERE source_article_id = standing.article_id AND copy.codebook = :codebook),

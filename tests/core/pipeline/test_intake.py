@@ -120,6 +120,27 @@ def test_plain_text_is_one_article(dataset):
     ]
 
 
+def test_a_text_file_may_begin_with_its_url_and_a_url_may_hold_commas(dataset):
+    take(dataset, "a.txt", f"{URL}\nTeachers march\n\nThey marched.")
+    take(dataset, "b.txt", f"{URL}/a,1\n{URL}/b,2")
+    assert [(a.url, a.text) for a in waiting(dataset)] == [
+        (URL, "They marched."),
+        (f"{URL}/a,1", None),
+        (f"{URL}/b,2", None),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row"),
+    [("a.csv", "text\n", "{}\n"), ("a.jsonl", "\n", '{{"text": "{}"}}\n')],
+)
+def test_a_row_with_a_damaged_byte_is_named_and_the_rest_go_in(dataset, name, header, row):
+    content = header + row.format("“Caf!”") + row.format("“Café”")
+    imported = take(dataset, name, content.encode().replace(b"!", b"\xc3"))
+    assert [each.where for each in imported.refusals] == ["line 2"]
+    assert [article.text for article in waiting(dataset)] == ["“Café”"]
+
+
 def test_a_saved_page_gives_its_story_and_where_it_was_saved_from(dataset):
     take(dataset, "a.html", f"<!-- saved from url=(0029){URL} -->\n{PAGE}")
     single_file = EmailMessage()
