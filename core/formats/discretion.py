@@ -124,6 +124,8 @@ class Discretion:
         match field.kind.name:
             case "text":
                 return self._text(value)
+            case "choice" if all(option.name != value for option in field.kind.options):
+                return self._text(value)  # It was typed while the field was text.
             case "size":
                 return Size(value.number, None if has_victims else self._text(value.phrase))
             case "tags":

@@ -17,7 +17,7 @@ from nightdesk.core.records import Article, Person, Place, Size
 from tests.making import COLUMBUS, article, attack, confirm, events, protest
 
 DISCREET = [name for name, format in FORMATS.items() if not format.full_copy]
-NOTES = '[fields.notes]\nkind = "text"\n'
+OWN_FIELDS = '[fields]\nnotes = {kind = "text"}\nlead = {kind = "choice", options = ["a", "b"]}'
 COUNT_LOVE = (
     "Date,Location,Attendees,Event (legacy; see tags),Tags,Curated,Source,Total Articles\n"
     '2026-03-13,"Quillón\xa0Park, Dayton, Oh",,Other (Zenaida Quillón),Other,Yes,'
@@ -40,7 +40,7 @@ def everywhere(tmp_path_factory):
     folder = tmp_path_factory.mktemp("names")
     (folder / "codebooks").mkdir()
     for name in ("protests", "attacks"):
-        (folder / f"codebooks/{name}.toml").write_text(NOTES)
+        (folder / f"codebooks/{name}.toml").write_text(OWN_FIELDS)
     with Dataset.open(folder / "data.db", create=True) as dataset:
 
         def code(title, path, *reports):
@@ -60,6 +60,7 @@ def everywhere(tmp_path_factory):
             "place": replace(COLUMBUS, venue="Quillón Memorial"),
             "tags": ("Civil Rights", "Justice for Zenaida"),
             "notes": "led by QUILLON's sister",
+            "lead": "Zenaida, typed while this field was text",
         }
         code("Vigil for Zenaida", "vigil?for=Zenaida%20Quill%C3%B3n", protest(**named) | crowd)
         code("#FreeZenaida", "freezenaidaquillon", protest())
