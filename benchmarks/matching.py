@@ -76,7 +76,8 @@ def score(dataset, sample, count):
     chosen, disturber = random.Random(7).sample(half, count), Disturber(kind, events)
 
     print(f"{count:,} events of the {sample} sample, among {len(events):,}")
-    print(f"{'':28}{'first':>8}{'in three':>10}{'likely':>8}{'baseline first':>16}")
+    headings = ("first", "in three", "likely", "baseline first", "lost to a twin")
+    print(" " * 28 + "".join(f"{each:>16}" for each in headings))
     ways = (
         "day_off",
         "no_venue",
@@ -86,7 +87,7 @@ def score(dataset, sample, count):
         "any_one_and_another_size",
     )
     for way in ways:
-        first = in_three = likely = baseline = 0
+        first = in_three = likely = baseline = twins = 0
         for event in chosen:
             values = getattr(disturber, way)(event.values)
             matches = find_matches(dataset, codebook, values)
@@ -94,11 +95,11 @@ def score(dataset, sample, count):
             first += numbers[:1] == [event.number]
             in_three += event.number in numbers[:3]
             likely += any(m.event.number == event.number and m.points >= LIKELY for m in matches)
+            twins += numbers[:1] not in ([], [event.number]) and are_twins(matches[0].event, event)
             baseline += nearest_in_town(values, matches) == event.number
-        shares = [f"{each / count:.1%}" for each in (first, in_three, likely, baseline)]
-        print(
-            f"{way.replace('_', ' '):28}{shares[0]:>8}{shares[1]:>10}{shares[2]:>8}{shares[3]:>16}"
-        )
+        figures = (first, in_three, likely, baseline, twins)
+        shares = "".join(f"{each / count:>16.1%}" for each in figures)
+        print(f"{way.replace('_', ' '):28}{shares}")
 
     def stops(values, only):
         return any(
@@ -122,6 +123,15 @@ def score(dataset, sample, count):
         and day_and_town(each.event.values) == day_and_town(e.values)
     ]
     print(f"another real rally that day in that town is likely: {sum(seconds)} of {len(seconds):,}")
+
+
+def are_twins(one, other):
+    """The same town, tags and size, so that only the day or the venue could tell them apart."""
+    marks = [
+        (each.values["place"].city, set(each.values.get("tags", ())), each.values.get("size"))
+        for each in (one, other)
+    ]
+    return marks[0] == marks[1]
 
 
 def day_and_town(values):

@@ -16,6 +16,7 @@ Entry = tuple[str, str, str]
 """A label as folded words with a space on each side; its facet; and the value as stored."""
 _ENDING = re.compile(r"(?<=\w{4})(?:ed|ing|s)$")
 """Without it, `killed` finds the killings."""
+_SHORTEST_START = 3
 _AREAS = ("region", "country")
 _STATUSES = ("held", "planned", "cancelled")
 
@@ -76,7 +77,9 @@ class Vocabulary:
     def _places(self) -> list[Entry]:
         store = self._dataset.store
         towns = search.towns(store)
-        cities, countries, regions = ({town[n] or "" for town in towns} - {""} for n in range(3))
+        countries = {country for country, _, _ in towns if country}
+        regions = {region for _, region, _ in towns if region}
+        cities = {city for _, _, listed in towns for city in listed if city}
         labelled = [
             *((name, "city", name) for name in cities),
             *((name, "venue", name) for name in search.venues(store)),
@@ -148,6 +151,6 @@ def _named(entries: list[Entry], text: str) -> list[tuple[str, str]]:
 def _having(entries: list[Entry], words: list[str]) -> list[tuple[str, str]]:
     """Each word begins one of the label's. `oh` is too short to be the start of anything."""
     for word in words:
-        start = f" {word}" if len(word) >= search.SHORTEST_PREFIX else f" {word} "
+        start = f" {word}" if len(word) >= _SHORTEST_START else f" {word} "
         entries = [entry for entry in entries if start in entry[0]]
     return [(facet, value) for _, facet, value in entries]

@@ -14,7 +14,9 @@ Condition = tuple[str, list[Any]]
 AnyOf = Sequence[tuple[str, str]]
 """Facets and their stored values. An event has to have one of them."""
 
-SHORTEST_PREFIX = 3
+_ENDS_IN_A_LONG_WORD = re.compile(r"[^\W_]{4}$")
+_LATEST_HITS = 10
+"""For each article that is wanted."""
 _LISTED = "IN (SELECT value FROM json_each(?))"
 _FACETS = {
     **{name: f"+{name} {_LISTED}" for name in ("city", "region", "country", "venue", "status")},
@@ -23,7 +25,7 @@ _FACETS = {
         ON field = json_extract(value, '$[0]') AND term = json_extract(value, '$[1]'))""",
     "person": f"""+number IN (SELECT event_number FROM event_terms
         WHERE field = '{PERSON_TERM}' AND term {_LISTED})""",
-    "coder": f"EXISTS (SELECT 1 FROM coverage WHERE event_number = number AND coder {_LISTED})",
+    "coder": f"EXISTS (SELECT 1 FROM coverage WHERE event_number = number AND +coder {_LISTED})",
 }
 
 
@@ -41,11 +43,14 @@ class ArticleHit(Record, frozen=True):
     """Of publication or, failing that, of the crawl."""
 
 
-def towns(store: Store) -> list[tuple[str | None, str | None, str | None]]:
-    """Each city, country and region that occur together."""
-    sql = """SELECT city, country, region FROM events INDEXED BY events_area WHERE articles
-             GROUP BY codebook, status, country, region, city"""
-    return list(map(tuple, store.rows(sql)))
+def towns(store: Store) -> list[tuple[str | None, str | None, list[str | None]]]:
+    """Each country and region, with its cities."""
+    rows = store.execute(
+        """SELECT country, region, json_group_array(DISTINCT city)
+           FROM events INDEXED BY events_area WHERE articles
+           GROUP BY codebook, status, country, region"""
+    )
+    return [(country, region, msgspec.json.decode(cities)) for country, region, cities in rows]
 
 
 def venues(store: Store) -> list[str]:
@@ -53,11 +58,11 @@ def venues(store: Store) -> list[str]:
 
 
 def terms_of(store: Store, field: str) -> list[str]:
-    return store.column("SELECT DISTINCT term FROM event_terms WHERE field = ?", [field])
+    return _distinct(store, "term", "event_terms WHERE field = ?1", [field])
 
 
 def coders(store: Store) -> list[str]:
-    return store.column("SELECT DISTINCT coder FROM coverage")
+    return _distinct(store, "coder", "coverage WHERE 1", [])
 
 
 def matching_events(store: Store, search: EventSearch) -> list[int]:
@@ -75,9 +80,20 @@ def matching_articles(
     store: Store, words: Sequence[str], search: EventSearch, limit: int
 ) -> list[ArticleHit]:
     """Latest first. With facets, an article has to report an event that has them."""
-    conditions: list[Condition] = [("article_words MATCH ?", [_expression(store, words)])]
+    hits = "SELECT rowid FROM article_words WHERE article_words MATCH ?"
+    expression = _expression(store, words)
+    conditions: list[Condition] = [(hits, [expression])]
     if search.all_of:
         where, parameters = _events_where(search)
+        # Where many events pass, the latest hits are enough, and quicker to check than to list all.
+        latest = store.column(
+            f"""SELECT hit.rowid FROM ({hits} ORDER BY rowid DESC LIMIT ?) AS hit WHERE EXISTS (
+                    SELECT 1 FROM coverage CROSS JOIN events ON number = event_number
+                    WHERE article_id = hit.rowid AND {where})""",
+            [expression, _LATEST_HITS * limit, *parameters],
+        )
+        if len(latest) >= limit:
+            return article_hits(store, sorted(latest, reverse=True)[:limit])
         sql = f"""+rowid IN (SELECT article_id FROM events NOT INDEXED
                   CROSS JOIN coverage ON event_number = number WHERE {where})"""
         conditions.append((sql, parameters))
@@ -85,9 +101,9 @@ def matching_articles(
         sql = """+rowid IN (SELECT id FROM articles
                  WHERE coalesce(published, crawled) BETWEEN ? AND ? || '~')"""
         conditions.append((sql, [search.since or "", search.until or ""]))
-    where, parameters = _all(conditions)
-    sql = f"SELECT rowid FROM article_words WHERE {where} ORDER BY rowid DESC LIMIT ?"
-    return article_hits(store, store.column(sql, [*parameters, limit]))
+    sql, parameters = _all(conditions)
+    found = store.column(f"{sql} ORDER BY rowid DESC LIMIT ?", [*parameters, limit])
+    return article_hits(store, found)
 
 
 def article_hits(store: Store, article_ids: Sequence[int]) -> list[ArticleHit]:
@@ -130,12 +146,22 @@ def events_reported_in(store: Store, article_ids: Sequence[int]) -> set[int]:
     return set(store.column(sql, [to_json(article_ids)]))
 
 
+def _distinct(store: Store, column: str, rows: str, parameters: list[str]) -> list[str]:
+    """It hops along an index from each value to the next, where DISTINCT would read it all."""
+    sql = f"""WITH RECURSIVE hops (last) AS (
+                  SELECT min({column}) FROM {rows}
+                  UNION ALL SELECT (SELECT min({column}) FROM {rows} AND {column} > last)
+                  FROM hops WHERE last IS NOT NULL)
+              SELECT last FROM hops WHERE last IS NOT NULL"""
+    return store.column(sql, parameters)
+
+
 def _expression(store: Store, words: Sequence[str]) -> str:
     """Every word is quoted, so none is syntax. One that is still being typed is a prefix."""
     phrases = ['"' + word.replace('"', '""') + '"' for word in words]
     # Only where the whole word is nowhere, since a prefix reads every entry that it covers.
     sql = "SELECT 1 FROM article_words WHERE article_words MATCH ?"
-    if len(words[-1]) >= SHORTEST_PREFIX and not store.one(sql, phrases[-1:]):
+    if _ENDS_IN_A_LONG_WORD.search(words[-1]) and not store.one(sql, phrases[-1:]):
         phrases[-1] += "*"
     return " ".join(phrases)
 

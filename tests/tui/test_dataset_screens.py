@@ -165,7 +165,7 @@ async def test_export_previews_filters_and_never_overwrites_unasked(reported):
     async with desk(reported) as ana:
         await ana.press("E")
         await ana.until("2 rows  A table of protests")
-        await enter(ana, "/dayton oh")
+        await enter(ana, "/educ dayton oh")
         await ana.until("1 row  A table of protests")
         await ana.press("enter")
         await enter(ana, str(mine))

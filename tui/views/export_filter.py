@@ -1,6 +1,6 @@
 """The export's filter, typed as in search."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from msgspec.structs import asdict, replace
@@ -34,7 +34,7 @@ def filter_prompt(dataset: Dataset, text: str, take: Callable[[str, ExportFilter
         except NightdeskError as error:
             prompt.hint = str(error)
             return []
-        prompt.hint = HINT
+        prompt.hint = HINT if meant else f"No event has such a place or tag. {HINT}"
         return [
             Pick(described(each) or "no filter", partial(checked, typed, each)) for each in meant
         ]
@@ -44,10 +44,11 @@ def filter_prompt(dataset: Dataset, text: str, take: Callable[[str, ExportFilter
 
 
 def _meanings(query: Query, vocabulary: Vocabulary) -> Iterator[ExportFilter]:
-    """Bare words may be a place or a tag, and part of a tag may be several."""
+    """Bare words may be a place, a tag or both, and part of a tag may be several."""
     given = {each.scope: each.text for each in query.filters}
-    words = " ".join(query.words)
-    is_too_many = len(given) < len(query.filters) or (words and given.keys() >= {"place", "tag"})
+    is_too_many = len(given) < len(query.filters) or (
+        query.words and given.keys() >= {"place", "tag"}
+    )
     if is_too_many or given.keys() - {"place", "tag", "coder"}:
         raise NightdeskError("An export takes dates, one place, one tag and one coder.")
     wanted = ExportFilter(query.since, query.until, given.get("place"), None, given.get("coder"))
@@ -56,10 +57,16 @@ def _meanings(query: Query, vocabulary: Vocabulary) -> Iterator[ExportFilter]:
         names = matching(typed, vocabulary.tags())[:MOST_TAGS] if typed else [None]
         return [replace(start, tag=name) for name in names]
 
-    if not words:
+    if not query.words:
         yield from with_tags(wanted, given.get("tag"))
-        return
-    if "place" not in given and (place := vocabulary.place_named(words)):
-        yield from with_tags(replace(wanted, place=place), given.get("tag"))
-    if "tag" not in given:
-        yield from with_tags(wanted, words)
+    for place_words, tag_words in _divisions(query.words):
+        place = vocabulary.place_named(place_words) if place_words else wanted.place
+        is_twice = (place_words and "place" in given) or (tag_words and "tag" in given)
+        if not is_twice and (place or not place_words):
+            yield from with_tags(replace(wanted, place=place), tag_words or given.get("tag"))
+
+
+def _divisions(words: Sequence[str]) -> list[tuple[str, str]]:
+    """Each way to read the words as a place and a tag, in either order. One may be empty."""
+    halves = [(" ".join(words[:cut]), " ".join(words[cut:])) for cut in range(len(words))]
+    return [division for first, rest in halves for division in ((rest, first), (first, rest))]

@@ -40,7 +40,9 @@ CREATE TABLE coverage (
     kind TEXT NOT NULL, -- the event's codebook, status and tags, as a JSON array
     PRIMARY KEY (event_number, article_id)
 ) WITHOUT ROWID;
-CREATE INDEX coverage_kind ON coverage (kind, article_id);
+CREATE INDEX coverage_kind ON coverage (kind);
+CREATE INDEX coverage_article ON coverage (article_id);
+CREATE INDEX coverage_coder ON coverage (coder);
 
 CREATE TRIGGER event_worked_out AFTER UPDATE OF body ON events BEGIN
     DELETE FROM coverage WHERE event_number = new.number;

@@ -104,6 +104,15 @@ def test_a_place_filter_tells_a_state_from_a_town_of_its_name(dataset, place, nu
     assert list(Search(dataset, "ana").find(f"in:{place}").events) == numbers
 
 
+def test_a_filter_finds_the_latest_articles_however_far_back_they_lie(dataset):
+    for place in (DAYTON, *[COLUMBUS] * 25):
+        confirm(dataset, "ana", article(dataset), protest(place=place))
+    search = Search(dataset, "ana")
+    for town, expected in (("dayton", ([1], False)), ("columbus", ([26], True))):
+        found = search.find(f"teachers in:{town}", most_articles=1)
+        assert ([hit.id for hit in found.articles], found.more_articles) == expected
+
+
 def test_old_numbers_ids_and_tag_names_still_find_the_event(coded):
     old_id = events(coded)[-1].id
     merge_events(coded, "ana", 4, 1)
