@@ -29,8 +29,8 @@ def progress_bars() -> Iterator[Progress]:
 
     def show(task: str, done: int, total: int) -> None:
         if task not in tasks:
-            tasks[task] = bars.add_task(task, total=total)
-        bars.update(tasks[task], completed=done, total=total)
+            tasks[task] = bars.add_task(task, total=total or None)
+        bars.update(tasks[task], completed=done, total=total or None)
 
     with bars:
         yield show
