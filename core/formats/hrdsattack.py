@@ -167,7 +167,9 @@ def _record(entry: Entry, codebook: Codebook) -> Json:
     imported = imported if is_hrdsattack(imported) else {"sample": {}}
     reports = [_corrected(each, entry) for each in review.reports] or [Report({})]
     primary, *others = [_labels(each, codebook) for each in reports]
-    text = _ENTITY.sub(lambda entity: html.escape(entity[0]), article.text or "")
+    text = article.text or ""
+    if "&" in text:
+        text = _ENTITY.sub(lambda entity: html.escape(entity[0]), text)
     text = text.replace("<", "&lt;").replace("\n\n", "</p> <p>")
     sample = {
         _GDELT_ID: None,

@@ -35,7 +35,7 @@ def selection_for(dataset: Dataset, wanted: ExportFilter) -> Selection:
         raise NightdeskError(f"{since} is after {until}. Give the earlier date first.")
     vocabulary = Vocabulary(dataset)
     place, tag, coder = ((text or "").strip() for text in (wanted.place, wanted.tag, wanted.coder))
-    facets = [each for part in place.split(",") for each in _place(vocabulary, part.strip())]
+    facets = _place(vocabulary, place)
     facets += [_tag(dataset, vocabulary, tag)] if tag else []
     coders = _coders(dataset, coder) if coder else None
     by_coder = [[("coder", name) for name in coders]] if coders else []
@@ -54,11 +54,12 @@ def _date(typed: str | None) -> str | None:
 
 
 def _place(vocabulary: Vocabulary, typed: str) -> list[AnyOf]:
-    if not typed:
-        return []
-    if named := vocabulary.place_named(typed):
-        return vocabulary.within("place", named)
-    if state_code(typed) or country_code(typed) or gazetteer().lookup(typed):
+    parts = [part.strip() for part in typed.split(",") if part.strip()]
+    named = [vocabulary.place_named(part) for part in parts]
+    if all(named):
+        return vocabulary.within("place", ", ".join(filter(None, named)))
+    unused = (part for part, name in zip(parts, named, strict=True) if not name)
+    if all(state_code(part) or country_code(part) or gazetteer().lookup(part) for part in unused):
         return [[]]  # A real place, where nothing has happened yet.
     raise NightdeskError(
         f"There is no place {quoted(typed)}. Write it like Columbus, OH or Oaxaca, Mexico."
