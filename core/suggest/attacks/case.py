@@ -69,7 +69,7 @@ class Case:
     def first(self, lexicon: Lexicon, groups: Sequence[str]) -> Span | None:
         """The first of these words in a sentence about harm, or else in any."""
         for sentence in sorted(self.reading.sentences, key=lambda s: not HARMS.count(s.text)):
-            for found in lexicon.pattern.finditer(sentence.text):
+            for found in lexicon.find(sentence.text):
                 if found.lastgroup in groups:
                     offset = sentence.span.start
                     return Span(offset + found.start(), offset + found.end())
@@ -95,6 +95,12 @@ class Case:
 def open_cases(readings: Sequence[Reading], reader: Reader) -> list[Case]:
     prompts = [story_prompt(reading.article.title, reading.sentences) for reading in readings]
     return list(map(Case, readings, STORY.ask(reader, prompts)))
+
+
+def evened(state: Array) -> Array:
+    """A few of T5's dimensions dwarf the others. Square roots let a head hear them all."""
+    roots = np.sign(state) * np.sqrt(np.abs(state))
+    return np.asarray(roots / np.linalg.norm(roots))
 
 
 def topic_of(reading: Reading, sentences: int | None = None) -> Array:

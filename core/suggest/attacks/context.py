@@ -33,6 +33,7 @@ _SEXED = re.compile(
     re.I,
 )
 _AGE = re.compile(r"\b(\d\d?)[- ]years?[- ]old|^,? (?:aged )?\(?(\d\d?)[,.)]")
+_PRONOUN_REACH = 4  # sentences
 _ADULT = 18
 
 
@@ -73,6 +74,14 @@ def _clues(reading: Reading, mention: Mention) -> Iterator[str]:
     yield from (f"sentence {harm}" for harm in harms)
     if harms:
         yield "harm in sentence"
+    yield from (f"before {harm}" for harm in HARMS.count(before))
+    yield from (f"after {harm}" for harm in HARMS.count(after))
+    if (
+        not HARMS.count(reading.article.title)
+        .keys()
+        .isdisjoint(HARMS.count(before) | HARMS.count(after))
+    ):
+        yield "the title's harm"
     if HARMS.count(before):
         yield "harm before"
     if HARMS.count(after):
@@ -90,19 +99,23 @@ def sex_features(reading: Reading, person: Named) -> dict[str, float]:
     """Pronouns and titles only: a name says nothing of sex."""
     seen: Counter[str] = Counter()
     for mention in person.mentions[:MENTIONS_READ]:
-        sentence = reading.sentences[mention.sentence]
         seen.update(f"titled {sex}" for sex in sexes_in(words_before(reading, mention, 2)))
         seen.update(f"described {sex}" for sex in sexes_in(description(reading, mention)))
-        following = reading.sentences[mention.sentence + 1 : mention.sentence + 2]
-        end = following[0].span.end if following else sentence.span.end
-        if pronoun := _PRONOUN.search(reading.text, mention.span.end, end):
-            others = reading.entities[mention.entity + 1 : mention.entity + 9]
-            between = any(
-                other.label == "PER" and mention.span.end < other.span.start < pronoun.start()
-                for other in others
-            )
-            seen[f"{'later' if between else 'next'} pronoun {pronoun.lastgroup}"] += 1
+        seen.update(_pronouns(reading, mention))
     return {clue: log1p(count) for clue, count in seen.items()}
+
+
+def _pronouns(reading: Reading, mention: Mention) -> Iterator[str]:
+    """The first one after the name, which counts for less if somebody else is named first."""
+    last = reading.sentences[mention.sentence : mention.sentence + _PRONOUN_REACH][-1]
+    if pronoun := _PRONOUN.search(reading.text, mention.span.end, last.span.end):
+        others = reading.entities[mention.entity + 1 : mention.entity + 20]
+        is_later = any(
+            other.label == "PER" and mention.span.end < other.span.start < pronoun.start()
+            for other in others
+            if other.text not in mention.text
+        )
+        yield f"{'later' if is_later else 'next'} pronoun {pronoun.lastgroup}"
 
 
 def sexes_in(text: str) -> set[str]:

@@ -45,12 +45,11 @@ def draft_attacks(
     }
     drafts: list[Draft] = [[] for _ in cases]
     for field in codebook.fields:
-        picks = columns.get(field.name, [])
+        if (picks := columns.get(field.name)) is None:
+            continue
         head = Head(f"{field.name} is right", partial(is_right, field), c=3)
         candidates = [[Candidate(pick, {"chance": 2 * log_odds(pick.chance)})] for pick in picks]
-        for draft, weighed in zip(
-            drafts, judge.weigh(head, candidates) if picks else [], strict=False
-        ):
+        for draft, weighed in zip(drafts, judge.weigh(head, candidates), strict=True):
             draft += [Claim(field, pick, confidence) for pick, confidence in weighed.items()]
     return drafts
 

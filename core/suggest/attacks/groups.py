@@ -1,120 +1,91 @@
-"""Victims who are not named: whether there are any, and the words that the article has for them."""
+"""Victims who are not named: whether there are any, and what the article calls them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from math import log1p
 
 from nightdesk.core.codebook.sizes import read_size
-from nightdesk.core.records import Person, Report, Span, Values
+from nightdesk.core.records import Report, Span, Values
 from nightdesk.core.suggest.attacks.case import Case, word_features
-from nightdesk.core.suggest.attacks.context import sexes_in
-from nightdesk.core.suggest.attacks.picks import coded_victims
-from nightdesk.core.suggest.attacks.traits import OPTIONS, Traits, together, weigh_column
-from nightdesk.core.suggest.attacks.victims import Figure
+from nightdesk.core.suggest.attacks.picks import Row, coded_victims
 from nightdesk.core.suggest.attacks.words import GROUPS, HARMS
 from nightdesk.core.suggest.judges import Candidate, Head, Judge
 
 _SENTENCES_READ = 80
 _COUNTED = re.compile(
-    r"\b(?:[0-9]{1,3}(?:,[0-9]{3})*|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
-    r"(?= (?:other |more )?$)",
+    r"(?<![0-9,.])\b(?:[0-9]{1,3}(?:,[0-9]{3})*|two|three|four|five|six|seven|eight|nine|ten"
+    r"|eleven|twelve)(?= (?:other |more )?$)",
     re.IGNORECASE,
 )
+_IMPLIED: dict[str, Values] = {
+    "journalists": {"types": ("journalist",), "age_group": "adult"},
+    "defenders": {"types": ("human_rights_defender",)},
+    "unionists": {"types": ("trade_unionist",), "age_group": "adult"},
+    "children": {"age_group": "child"},
+    "girls": {"sex": "woman", "age_group": "child"},
+    "women": {"sex": "woman", "age_group": "adult"},
+}
+_COLUMNS_RIGHT = 0.25
+"""Coders seldom agree on a group's types, sex and age; heads did no better than `_IMPLIED`."""
 
 
 @dataclass(frozen=True)
 class Noun:
     """One use of a word such as "students", in a sentence about harm."""
 
-    word: str
-    kind: str
-    size: int | None
+    values: Values
     span: Span
     weight: float
 
 
-@dataclass(frozen=True, eq=False)
-class Group:
-    case: Case
-    named: dict[Figure, float]
-
-    def coded_in(self, reports: Sequence[Report]) -> Person | None:
-        return next((row for row in coded_victims(reports) if "name" not in row.values), None)
-
-    @cached_property
-    def nouns(self) -> list[Noun]:
-        count = min(len(self.case.reading.sentences), _SENTENCES_READ)
-        return [noun for number in range(count) for noun in _nouns(self.case, number)]
-
-    @cached_property
-    def noun(self) -> Noun | None:
-        return max(self.nouns, key=lambda noun: noun.weight, default=None)
+def _has_group(_: None, reports: Sequence[Report]) -> bool:
+    return any("name" not in row.values for row in coded_victims(reports))
 
 
-def _is_coded(group: Group, reports: Sequence[Report]) -> bool:
-    return group.coded_in(reports) is not None
+GROUP = Head("group", _has_group, c=0.25)
 
 
-GROUP = Head("group", _is_coded, c=0.1)
+def group_rows(cases: Sequence[Case], named: Sequence[Sequence[Row]], judge: Judge) -> list[Row]:
+    nouns = [list(_nouns(case)) for case in cases]
+    candidates = [[each] for each in map(_candidate, cases, nouns, named)]
+    return list(map(_row, nouns, (each[None] for each in judge.weigh(GROUP, candidates))))
 
 
-def weigh_groups(groups: Sequence[Group], judge: Judge) -> list[float]:
-    candidates = [[Candidate(group, _features(group), 3 * group.case.topic)] for group in groups]
-    return [chance for each in judge.weigh(GROUP, candidates) for chance in each.values()]
+def _nouns(case: Case) -> Iterator[Noun]:
+    for number, sentence in enumerate(case.reading.sentences[:_SENTENCES_READ]):
+        for found in GROUPS.find(sentence.text) if case.harms(number) else ():
+            span = Span(sentence.span.start + found.start(), sentence.span.start + found.end())
+            setting = case.setting(number, span)
+            harmed = max(setting["deed before"], setting["deed after"])
+            values: Values = {"keywords": found[0].lower()} | _IMPLIED.get(
+                found.lastgroup or "", {}
+            )
+            count = _COUNTED.search(case.around(number, span)[0])
+            if harmed and count and (size := read_size(count[0])) and size.number:
+                values["size"] = size.number
+            telling = found.lastgroup != "people"
+            weight = (setting["early"] + harmed + telling + ("size" in values) / 2) / 3
+            yield Noun(values, span, weight + case.answer("group", found[0]))
 
 
-def describe_groups(groups: Sequence[Group], judge: Judge) -> list[Traits]:
-    singly = [[group] for group in groups]
-    columns = [weigh_column("group", each, singly, _traits, judge, c=0.2) for each in OPTIONS]
-    return [together(_wording(group), *(column[group] for column in columns)) for group in groups]
-
-
-def _nouns(case: Case, number: int) -> list[Noun]:
-    if not case.harms(number):
-        return []
-    sentence, nouns = case.reading.sentences[number], []
-    for found in GROUPS.pattern.finditer(sentence.text):
-        span = Span(sentence.span.start + found.start(), sentence.span.start + found.end())
-        count = _COUNTED.search(case.around(number, span)[0])
-        size = count and read_size(count[0])
-        setting = case.setting(number, span)
-        harmed = max(setting["deed before"], setting["deed after"])
-        weight = case.answer("group", found[0]) + (setting["early"] + harmed + bool(size)) / 3
-        kind = str(found.lastgroup)
-        nouns.append(Noun(found[0].lower(), kind, size.number if size else None, span, weight))
-    return nouns
-
-
-def _features(group: Group) -> dict[str, float]:
-    case, chances = group.case, group.named.values()
-    return {
-        "best named": 4 * max(chances, default=0),
-        "named": 2 * log1p(sum(chances)),
-        "nouns": log1p(len(group.nouns)),
-        "counted": log1p(sum(noun.size is not None for noun in group.nouns)),
-        "best noun": group.noun.weight if group.noun else 0,
+def _candidate(case: Case, nouns: Sequence[Noun], named: Sequence[Row]) -> Candidate[None]:
+    features = {
+        "best named": 4 * max((row.chance for row in named), default=0),
+        "named": 2 * log1p(sum(row.chance for row in named)),
+        "nouns": log1p(len(nouns)),
+        "counted": log1p(sum("size" in noun.values for noun in nouns)),
+        "best noun": max((noun.weight for noun in nouns), default=0),
         "noun in title": 2 * bool(GROUPS.count(case.reading.article.title)),
         **{name: count / 2 for name, count in word_features(case.reading, GROUPS).items()},
         **{name: count / 3 for name, count in word_features(case.reading, HARMS).items()},
         **{name: fit / 2 for name, fit in case.answers.items()},
     }
+    return Candidate(None, features, 3 * case.topic)
 
 
-def _traits(group: Group) -> dict[str, float]:
-    case = group.case
-    return {
-        **word_features(case.reading, GROUPS),
-        **{f"role {name}": count / 2 for name, count in case.roles.items()},
-        **{name: fit for name, fit in case.answers.items() if name.startswith("group")},
-        **({f"called {group.noun.kind}": 2} if group.noun else {}),
-        **{f"{sex} in title": 2 for sex in sexes_in(case.reading.article.title)},
-    }
-
-
-def _wording(group: Group) -> Traits:
-    values: Values = {"keywords": group.noun.word} if group.noun else {}
-    if group.noun and group.noun.size:
-        values["size"] = group.noun.size
-    return Traits(values, 1)
+def _row(nouns: Sequence[Noun], chance: float) -> Row:
+    if not nouns:
+        return Row({}, chance, None, _COLUMNS_RIGHT)
+    best = max(nouns, key=lambda noun: noun.weight)
+    return Row(best.values, chance, best.span, _COLUMNS_RIGHT)

@@ -1,36 +1,50 @@
-"""The row of a named victim."""
+"""The row of a named victim: their types, sex and age group."""
 
-from collections import Counter
-from collections.abc import Sequence
-from math import log1p
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from math import log1p, prod
 
+from nightdesk.core.records import Report, Values
 from nightdesk.core.suggest.attacks.context import (
     MENTIONS_READ,
     description,
     sex_features,
     stated_age_group,
 )
-from nightdesk.core.suggest.attacks.traits import Traits, together, weigh_column
+from nightdesk.core.suggest.attacks.picks import Row, listed, ranked
 from nightdesk.core.suggest.attacks.victims import Figure
 from nightdesk.core.suggest.attacks.words import ROLES
-from nightdesk.core.suggest.judges import Judge
+from nightdesk.core.suggest.judges import Candidate, Head, Judge
+from nightdesk.core.suggest.linear import Features
 
-_USUALLY_ADULT = Traits({"age_group": "adult"}, 0.94)
+_TYPES = ("human_rights_defender", "journalist", "trade_unionist")
+_SEXES = ("man", "woman")
 
 
-def describe_figures(figures: Sequence[Sequence[Figure]], judge: Judge) -> dict[Figure, Traits]:
-    types = weigh_column("named", "types", figures, _type_features, judge, c=0.3)
-    sexes = weigh_column("named", "sex", figures, _sex_features, judge, c=2)
-    return {
-        figure: together(
-            Traits({"name": figure.person.name}, 1),
-            types[figure],
-            # With no pronoun or title to go by, a head could only guess that victims are men.
-            sexes[figure] if _sex_features(figure) else Traits({}, 0.4),
-            _age_group(figure),
-        )
-        for figure in types
-    }
+def named_rows(victims: Sequence[dict[Figure, float]], judge: Judge) -> list[list[Row]]:
+    def weigh(
+        column: str, options: Sequence[str], describe: Callable[[Figure], Features], c: float
+    ) -> dict[Figure, dict[str, float]]:
+        candidates = [[Candidate(one, describe(one)) for one in each] for each in victims]
+        chances: dict[Figure, dict[str, float]] = defaultdict(dict)
+        for option in options:
+            head = Head(f"victim {option}", partial(_has, column, option), c)
+            for weighed in judge.weigh(head, candidates):
+                for figure, chance in weighed.items():
+                    chances[figure][option] = chance
+        return chances
+
+    types = weigh("types", _TYPES, _type_features, c=0.1)
+    sexes = weigh("sex", _SEXES, _sex_features, c=2)
+    return [[_row(one, each[one], types[one], sexes[one]) for one in each] for each in victims]
+
+
+def _has(column: str, option: str, figure: Figure, reports: Sequence[Report]) -> bool | None:
+    if (row := figure.coded_in(reports)) is None:
+        return None
+    value = row.values.get(column)
+    return option == value or option in listed(value)
 
 
 def _type_features(figure: Figure) -> dict[str, float]:
@@ -38,7 +52,7 @@ def _type_features(figure: Figure) -> dict[str, float]:
     called = Counter(role for m in mentions for role in ROLES.count(description(reading, m)))
     near = Counter(r for m in mentions for r in ROLES.count(figure.case.sentence(m.sentence)))
     return {
-        **{f"called {role}": 2 * log1p(count) ** 0.5 for role, count in called.items()},
+        **{f"called {role}": 3 * log1p(count) ** 0.5 for role, count in called.items()},
         **{f"near {role}": log1p(count) ** 0.5 for role, count in near.items()},
         **{name: count / 2 for name, count in figure.case.roles.items()},
         **{name: 2 * fit for name, fit in figure.answers.items() if name.startswith("job")},
@@ -50,6 +64,16 @@ def _sex_features(figure: Figure) -> dict[str, float]:
     return sex_features(figure.case.reading, figure.person)
 
 
-def _age_group(figure: Figure) -> Traits:
-    stated = stated_age_group(figure.case.reading, figure.person)
-    return Traits({"age_group": stated}, 0.97) if stated else _USUALLY_ADULT
+def _row(figure: Figure, chance: float, types: dict[str, float], sexes: dict[str, float]) -> Row:
+    reading, person = figure.case.reading, figure.person
+    values: Values = {"name": person.name}
+    if chosen := tuple(option for option in types if types[option] > 0.5):
+        values["types"] = chosen
+    sex, unknown = ranked(sexes)[0], 1 - sum(sexes.values())
+    # With no pronoun or title to go by, a head could only guess that most victims are men.
+    if _sex_features(figure) and sexes[sex] > unknown:
+        values["sex"] = sex
+    values["age_group"] = stated_age_group(reading, person) or "adult"
+    columns_right = prod(max(each, 1 - each) for each in types.values())
+    columns_right *= sexes[sex] if "sex" in values else max(unknown, 0)
+    return Row(values, chance, person.introduction.span, columns_right)

@@ -71,8 +71,9 @@ def _mentions(reading: Reading) -> Iterator[Mention]:
         if not _is_person(entity, name_words, text):
             continue
         start, end = entity.span.start, entity.span.end
-        if (job := ROLES.pattern.match(text, start, end)) and entity.text.count(" ") > 1:
-            start = job.end() + 1
+        first, *rest_of_name = entity.text.split(" ")
+        if len(rest_of_name) > 1 and ROLES.count(first):  # "Blogger Anita Rao"
+            start += len(first) + 1
         if rest := _NAME_GOES_ON.match(text, end):
             end = rest.end()
         last = found[-1] if found and found[-1].sentence == entity.sentence else None

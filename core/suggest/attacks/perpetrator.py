@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from nightdesk.core.records import Report
-from nightdesk.core.suggest.attacks.case import Case, word_features
+from nightdesk.core.suggest.attacks.case import Case, evened, word_features
 from nightdesk.core.suggest.attacks.picks import Pick, coded, pick_first, ranked
 from nightdesk.core.suggest.attacks.words import ACTORS, HARMS
 from nightdesk.core.suggest.judges import Candidate, Head, Judge
@@ -26,7 +26,7 @@ def pick_perpetrators(cases: Sequence[Case], judge: Judge) -> tuple[list[Pick], 
     """Whether one is mentioned, and the type."""
     chances: list[dict[str | None, float]] = [{} for _ in cases]
     features = list(map(_features, cases))
-    vectors = [np.r_[10 * case.story.state("perpetrator"), 3 * case.topic] for case in cases]
+    vectors = [np.r_[5 * evened(case.story.state("perpetrator")), 3 * case.topic] for case in cases]
     for kind in _TOLD_BY:
         head = Head(f"perpetrator {kind}", _did_it, c=0.1)
         candidates = [[Candidate(kind, *each)] for each in zip(features, vectors, strict=True)]

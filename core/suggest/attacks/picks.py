@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from nightdesk.core.records import Person, Report, Span, Value
+from nightdesk.core.records import Person, Report, Span, Value, Values
 
 Option = TypeVar("Option")
 ALTERNATIVES = 8
@@ -18,6 +18,17 @@ class Pick:
     """That it is right, before calibration."""
     span: Span | None = None
     runners_up: tuple[Value | None, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """A person or a group who may belong in the victim grid."""
+
+    values: Values
+    chance: float
+    span: Span | None
+    columns_right: float
+    """The chance that no column needs correcting, if they do belong."""
 
 
 def pick_first(values: Iterable[Value | None], chance: float, span: Span | None) -> Pick:

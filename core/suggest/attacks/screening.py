@@ -3,8 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
 from nightdesk.core.records import Report
 from nightdesk.core.suggest.attacks.case import topic_of
 from nightdesk.core.suggest.attacks.words import ACTORS, HARMS, ROLES
@@ -40,10 +38,7 @@ def _candidate(reading: Reading) -> Candidate[None]:
         )
         for topic, count in Counter(topic for each in sentences for topic in each).items()
     }
-    return Candidate(None, features, SCALE * topic_of(reading))
-
-
-SCALE = 3
+    return Candidate(None, features, 3 * topic_of(reading))
 
 
 def _topics(sentence: str) -> set[str]:

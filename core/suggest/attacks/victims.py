@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import log1p
 
 import numpy as np
 
 from nightdesk.core.codebook.names import name_likeness
 from nightdesk.core.records import Person, Report
-from nightdesk.core.suggest.attacks.case import Case
-from nightdesk.core.suggest.attacks.context import MENTIONS_READ, part_features
+from nightdesk.core.suggest.asking import Answer
+from nightdesk.core.suggest.attacks.case import Case, evened
+from nightdesk.core.suggest.attacks.context import part_features
+from nightdesk.core.suggest.attacks.fates import FATE, fate_prompt
 from nightdesk.core.suggest.attacks.people import Named, find_people
 from nightdesk.core.suggest.attacks.picks import coded_victims
-from nightdesk.core.suggest.judges import Candidate, Head, Judge, log_odds
+from nightdesk.core.suggest.judges import Candidate, Head, Judge
 from nightdesk.core.suggest.reader import Reader
 
-_MOST_ASKED = 14
+_MOST_ASKED = 20
 _SAME_PERSON = 0.8
 
 # Who is worth a question to the large model. These weights are fixed so that a refit asks the
@@ -37,7 +38,7 @@ _PROMISE = {
     "one word": -1.5,
     "share speaks": -2.0,
 }
-_PROMISING = 0.7
+_PROMISING = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,7 @@ class Figure:
     case: Case
     person: Named
     clues: dict[str, float]
+    fate: Answer
 
     def coded_in(self, reports: Sequence[Report]) -> Person | None:
         spellings = {mention.text for mention in self.person.mentions if " " in mention.text}
@@ -58,13 +60,23 @@ class Figure:
 
     @cached_property
     def answers(self) -> dict[str, float]:
-        return {}
+        return {
+            f"{cue}: {word}": self.fate.log_chance(cue, word) / 4 + 2
+            for cue in FATE.cues
+            for word in FATE.words
+        }
 
 
 def find_figures(cases: Sequence[Case], reader: Reader) -> list[list[Figure]]:
     shortlists = list(map(_shortlist, cases))
+    prompts = [
+        fate_prompt(case.reading, person)
+        for case, shortlist in zip(cases, shortlists, strict=True)
+        for person in shortlist
+    ]
+    fates = iter(FATE.ask(reader, prompts))
     return [
-        [Figure(case, person, clues) for person, clues in shortlist.items()]
+        [Figure(case, person, clues, next(fates)) for person, clues in shortlist.items()]
         for case, shortlist in zip(cases, shortlists, strict=True)
     ]
 
@@ -84,39 +96,21 @@ def _is_victim(figure: Figure, reports: Sequence[Report]) -> bool:
     return figure.coded_in(reports) is not None
 
 
-ALONE = Head("victim alone", _is_victim, c=0.15, trees=100)
-IN_COMPANY = Head("victim in company", _is_victim, c=1)
+VICTIM = Head("victim", _is_victim, c=0.06)
 
 
 def weigh_victims(figures: Sequence[Sequence[Figure]], judge: Judge) -> list[dict[Figure, float]]:
-    """Each person by themselves, and then beside the others: names in one list share a fate."""
-    alone = judge.weigh(ALONE, [list(map(_alone, each)) for each in figures])
-    return judge.weigh(IN_COMPANY, [[_in_company(f, each) for f in each] for each in alone])
+    return judge.weigh(VICTIM, [list(map(_candidate, each)) for each in figures])
 
 
-def _alone(figure: Figure) -> Candidate[Figure]:
+def _candidate(figure: Figure) -> Candidate[Figure]:
     case, person = figure.case, figure.person
-    features = figure.clues | figure.answers
-    features |= {
+    features = {
+        **figure.clues,
+        **figure.answers,
         "the victim": case.answer("victim", person.name),
         "the victim, in part": max(case.answer("victim", word) for word in person.name.split()),
         "the perpetrator": case.answer("perpetrator", person.name),
     }
-    entities = [mention.entity for mention in person.mentions[:MENTIONS_READ]]
-    tagged = case.reading.entity_states[entities].mean(axis=0)
-    states = [4 * tagged / np.linalg.norm(tagged)]
-    return Candidate(figure, features, np.concatenate(states))
-
-
-def _in_company(figure: Figure, chances: dict[Figure, float]) -> Candidate[Figure]:
-    others = {other: chance for other, chance in chances.items() if other is not figure}
-    sentence = figure.person.introduction.sentence
-    beside = [c for other, c in others.items() if other.person.introduction.sentence == sentence]
-    features = {
-        "alone": 2 * log_odds(chances[figure]),
-        "likeliest": chances[figure] > max(others.values(), default=0),
-        "other victims": log1p(sum(others.values())),
-        "listed": bool(beside),
-        "list": log_odds(sum(beside) / len(beside)) if beside else 0,
-    }
-    return Candidate(figure, features)
+    states = [8 * evened(figure.fate.state(cue)) for cue in FATE.cues]
+    return Candidate(figure, features, np.concatenate([*states, 4 * case.topic]))

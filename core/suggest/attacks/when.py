@@ -5,16 +5,17 @@ from collections.abc import Sequence
 from datetime import date
 from math import log1p
 
+from msgspec.structs import astuple
+
 from nightdesk.core.codebook.dates import MONTHS, from_date
 from nightdesk.core.records import PartialDate, Report
 from nightdesk.core.suggest.attacks.case import Case, strongest
-from nightdesk.core.suggest.attacks.picks import Pick, coded, pick_first, ranked
+from nightdesk.core.suggest.attacks.picks import ALTERNATIVES, Pick, coded, pick_first, ranked
 from nightdesk.core.suggest.judges import Candidate, Head, Judge
 from nightdesk.core.suggest.mentions.dates import DateMention, find_dates
 
 Dates = dict[PartialDate, list[DateMention]]
 _MOST_DATES = 60
-_WITH_PART = {"year": 1.0, "month": 1.0, "day": 1.0}
 
 
 def pick_dates(cases: Sequence[Case], judge: Judge) -> list[Pick]:
@@ -63,7 +64,7 @@ def _features(case: Case, when: PartialDate, dates: Dates) -> dict[str, float]:
         f"{precision} stated": bool(own),
         "mentions": log1p(len(dates[when])),
         "dates": log1p(len(dates)) / 2,
-        "year answer": max(case.answer("year", f"{when.year}"), 0),
+        "year answer": case.answer("year", str(when.year)),
         "month answer": case.answer("month", MONTHS[when.month - 1].title()) if when.month else 0,
         **strongest("within", (_mention_features(case, each) for each in dates[when])),
         **strongest("own", (_mention_features(case, each) for each in own)),
@@ -93,18 +94,16 @@ def _mention_features(case: Case, mention: DateMention) -> dict[str, float]:
 
 
 def _pick(dates: Dates, chances: dict[PartialDate, float]) -> Pick:
+    """The date with most parts right on average. Coders often leave out a day that is stated."""
     if not chances:
         return Pick(None, 0.5)
-
-    def merit(when: PartialDate) -> float:
-        return sum(chances[wider] * WIDER ** (wider != when) for wider in _widened(when))
-
-    best = max(chances, key=merit)
-    said = sorted(dates[best], key=lambda mention: (mention.sentence < 0, mention.date != best))
-    span = said[0].span if said and said[0].sentence >= 0 else None
-    counted_from_crawl = not any(mention.certain for mention in said)
-    others = ranked(chances)
-    return pick_first([best, *others[:7], None], chances[best], span)
+    likeliest = ranked(chances)[: ALTERNATIVES - 1]
+    best = max(chances, key=lambda when: sum(p * _agreement(when, d) for d, p in chances.items()))
+    in_text = [mention for mention in dates[best] if mention.sentence >= 0]
+    span = min(in_text, key=lambda mention: mention.date != best).span if in_text else None
+    return pick_first([best, *likeliest, None], chances[best], span)
 
 
-WIDER = 0.5
+def _agreement(a: PartialDate, b: PartialDate) -> int:
+    parts = zip(astuple(a), astuple(b), strict=True)
+    return (a == b) + sum(part is not None and part == other for part, other in parts)

@@ -2,21 +2,34 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
+
+_WORD = re.compile(r"\w+")
 
 
 class Lexicon:
     """Named groups of words. A word ending in `*` is a stem, and `_` is a space or a hyphen."""
 
     def __init__(self, groups: Mapping[str, str]):
-        self.groups = tuple(groups)
         choices = "|".join(f"(?P<{name}>{_pattern(words)})" for name, words in groups.items())
-        self.pattern = re.compile(rf"\b(?:{choices})\b", re.IGNORECASE)
-        self.count = lru_cache(maxsize=4096)(self._count)
+        self._entry = re.compile(rf"(?:{choices})\b", re.IGNORECASE)
+        first_words = re.sub(r"_\S+", "", " ".join(groups.values()))
+        # Trying the whole pattern at every word would take most of a refit's time.
+        self._may_open = lru_cache(65_536)(re.compile(_pattern(first_words), re.I).fullmatch)
+        self.count = lru_cache(32_768)(self._count)
+
+    def find(self, text: str) -> Iterator[re.Match[str]]:
+        """A match's `lastgroup` names its group."""
+        end = 0
+        for word in _WORD.finditer(text):
+            is_new = self._may_open(word[0]) and word.start() >= end
+            if is_new and (found := self._entry.match(text, word.start())):
+                end = found.end()
+                yield found
 
     def _count(self, text: str) -> Counter[str]:
-        return Counter(str(found.lastgroup) for found in self.pattern.finditer(text))
+        return Counter(str(found.lastgroup) for found in self.find(text))
 
 
 def _pattern(words: str) -> str:
@@ -95,16 +108,19 @@ ACTORS = Lexicon(
 GROUPS = Lexicon(
     {
         "journalists": "journalists reporters bloggers editors photographers media_workers",
-        "defenders": "activists defenders campaigners dissidents critics lawyers",
-        "workers": "workers unionists employees labourers laborers teachers doctors nurses "
+        "defenders": "activists defenders campaigners",
+        "critics": "dissidents critics lawyers",
+        "unionists": "unionists union_leaders union_members",
+        "workers": "workers employees labourers laborers teachers doctors nurses "
         "drivers farmers miners crew",
-        "protesters": "protesters protestors demonstrators supporters",
+        "protesters": "protesters protestors demonstrators",
         "children": "children schoolchildren pupils minors boys teenagers",
         "girls": "girls schoolgirls",
         "women": "women",
         "students": "students",
         "prisoners": "prisoners detainees inmates hostages",
-        "people": "people persons civilians citizens residents villagers passengers migrants "
-        "refugees asylum_seekers members leaders men others",
+        "civilians": "civilians citizens residents villagers passengers migrants refugees "
+        "asylum_seekers",
+        "people": "people persons members supporters leaders men",
     }
 )
