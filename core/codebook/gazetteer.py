@@ -1,6 +1,5 @@
 """The world's towns, regions and countries, in a SQLite index in the user's cache."""
 
-import fcntl
 import re
 import sqlite3
 import sys
@@ -12,6 +11,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook.countries import country_code, country_name, place_key, state_code
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.locks import locked
 from nightdesk.core.records import Place, Record
 
 Level = Literal["city", "region", "country"]
@@ -154,10 +154,9 @@ def ensure() -> Path:
         return path
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with path.with_suffix(".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(path.with_suffix(".lock"), if_held=None) as lock:
             if not path.exists():
-                _build(path, lock.fileno())
+                _build(path, lock)
     except OSError as error:
         raise NightdeskError(
             f"Cannot build the index of places in {path.parent}: {error}. "

@@ -18,9 +18,10 @@ from nightdesk.core.crawl.filing import Filing
 from nightdesk.core.crawl.hosts import Hosts
 from nightdesk.core.crawl.links import wanted_links
 from nightdesk.core.crawl.listings import Listing, read_listing
-from nightdesk.core.crawl.locks import running_alone
 from nightdesk.core.crawl.stories import fetch_story, parse
 from nightdesk.core.dataset import Dataset
+from nightdesk.core.locks import running_alone
+from nightdesk.core.progress import Progress, no_progress
 from nightdesk.core.records import Record
 from nightdesk.core.store import crawls, links, sources
 from nightdesk.core.store.crawls import Crawl
@@ -28,7 +29,6 @@ from nightdesk.core.store.links import Link
 from nightdesk.core.store.sources import Source
 from nightdesk.core.text import counted
 
-Progress = Callable[[str, int, int], None]
 Errand = Callable[[], Awaitable[None]]
 
 HOSTS_AT_ONCE = 200
@@ -68,7 +68,7 @@ class Crawled(Record, frozen=True):
 
 def crawl(
     dataset: Dataset,
-    progress: Progress = lambda task, done, total: None,
+    progress: Progress = no_progress,
     limits: Limits = DEFAULT_LIMITS,
     today: date | None = None,
 ) -> Crawled:

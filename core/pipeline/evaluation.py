@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from nightdesk.core.codebook import Codebook
+from nightdesk.core.progress import Progress, no_progress
 from nightdesk.core.records import CodedArticle, Suggestion
 from nightdesk.core.suggest.batches import suggest_in_batches
 from nightdesk.core.suggest.engine import Engine, blank
-from nightdesk.core.suggest.model import Model, Progress, no_progress
+from nightdesk.core.suggest.model import Model
 from nightdesk.core.suggest.scoring import Figures, case_of, score
 from nightdesk.core.suggest.training import fingerprint
 

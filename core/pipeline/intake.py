@@ -15,13 +15,13 @@ from nightdesk.core.formats.files import Refusal
 from nightdesk.core.formats.recognition import Reading, recognise
 from nightdesk.core.formats.url_lists import CAMEO_CODES
 from nightdesk.core.pipeline.intake_writer import LABELS_MODEL, IntakeWriter
+from nightdesk.core.progress import Progress, no_progress
 from nightdesk.core.records import (
     Place,
     Record,
     Report,
 )
 from nightdesk.core.store.exports import is_part_of_database
-from nightdesk.core.suggest.model import Progress, no_progress
 from nightdesk.core.text import clean_line, counted
 
 __all__ = ["LABELS_MODEL", "Imported", "import_file"]

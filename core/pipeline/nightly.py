@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from nightdesk.core.crawl.locks import running_alone
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.locks import running_alone
+from nightdesk.core.progress import Progress, no_progress
 from nightdesk.core.records import Record
-from nightdesk.core.suggest.model import Progress, no_progress
 from nightdesk.core.text import clean_line
 
 

@@ -6,6 +6,7 @@ from itertools import count
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.carry_over import carry_over_all
+from nightdesk.core.progress import Progress
 from nightdesk.core.records import Article
 from nightdesk.core.similarity.bands import LEAST_SHARED_BANDS, bands_of, scheme
 from nightdesk.core.similarity.neighbours import Comparison
@@ -14,7 +15,6 @@ from nightdesk.core.similarity.shingles import Shingles, from_bytes, shingles_of
 from nightdesk.core.similarity.wording import wording_hash
 from nightdesk.core.store import Store, copies, queue, signatures
 from nightdesk.core.store.articles import get_article, get_articles
-from nightdesk.core.suggest.model import Progress
 
 LOT = 15_000
 """Ordering needs memory for every pair, so a longer backlog is ordered one lot after another."""

@@ -13,10 +13,11 @@ from nightdesk.core.formats.articles import web_address
 from nightdesk.core.formats.files import Refusal
 from nightdesk.core.formats.json_values import Located, read_values
 from nightdesk.core.formats.jsonl import read_entries, suggestion_record
+from nightdesk.core.progress import Progress, no_progress
 from nightdesk.core.records import Article
 from nightdesk.core.suggest.batches import suggest_in_batches
 from nightdesk.core.suggest.engine import blank
-from nightdesk.core.suggest.model import Model, Progress, no_progress
+from nightdesk.core.suggest.model import Model
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,31 @@
+"""Keeps a job from running twice at once."""
+
+import fcntl
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+
+from nightdesk.core.errors import NightdeskError
+
+
+@contextmanager
+def locked(path: Path, *, if_held: str | None) -> Iterator[int]:
+    """Hold a lock file. If another process has it, fail with `if_held`, or wait if that is None.
+
+    The system frees the lock when its holders end, so a kill leaves nothing to clean up. A child
+    that is handed the descriptor holds it too.
+    """
+    with path.open("a") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | (fcntl.LOCK_NB if if_held else 0))
+        except BlockingIOError:
+            raise NightdeskError(if_held) from None
+        yield file.fileno()
+
+
+def running_alone(database: Path, job: str) -> AbstractContextManager[int]:
+    database = database.resolve()
+    return locked(
+        database.with_name(f"{database.name}-{job}.lock"),
+        if_held=f"`nightdesk {job}` is already running on {database}. Wait for it to finish.",
+    )
