@@ -5,10 +5,13 @@ python -m benchmarks.keys --db COPY.db       any database with a queue; decision
 """
 
 import argparse
+import re
 import sys
 import tempfile
 import time
 from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
@@ -35,6 +38,8 @@ class Bare(App):
 Bare().run()
 """
 ESCAPE = "\x03"  # Ctrl+C leaves too, without the wait that tells Esc from an arrow key
+QUIET_SECONDS = 0.045
+"""Longer than the pause before a search, so that the search counts as its key's."""
 
 
 def make_night(data, database):
@@ -44,66 +49,131 @@ def make_night(data, database):
         prepare(dataset, models=False)
 
 
-def time_opening(start, words):
-    seconds = []
-    for _ in range(5):
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    """From the key, or the start, to the last byte that it caused."""
+    cpu_seconds: float
+    megabytes: float = 0
+    """At the peak, for a whole process."""
+    kilobytes_sent: float = 0
+
+
+class Stopwatch:
+    """Presses keys, and keeps what each kind of key has cost."""
+
+    def __init__(self, terminal):
+        self.terminal = terminal
+        self.costs = defaultdict(list)
+
+    def press(self, what, keys):
+        """A list is sent an item at a time, and a string a letter at a time."""
+        for key in keys:
+            self.costs[what].append(self.cost_of(key))
+
+    def cost_of(self, key):
+        terminal = self.terminal
+        self.settle(0)
+        cpu, sent = cpu_seconds(terminal), time.perf_counter()
+        terminal.send(key)
+        size = self.settle()
+        seconds = terminal.last_output - sent if size else 0
+        return Cost(seconds, cpu_seconds(terminal) - cpu, kilobytes_sent=size / 1000)
+
+    def settle(self, quiet=QUIET_SECONDS):
+        """Wait until nothing is painted and nothing is at work, not even off the screen."""
+        size, was_working = 0, False
+        while (more := self.terminal.read(quiet)) or was_working or is_working(self.terminal):
+            size, was_working = size + more, is_working(self.terminal)
+        return size
+
+    def footer(self):
+        return self.terminal.text.splitlines()[-1]
+
+
+def cpu_seconds(terminal):
+    """Of every thread, ended ones too. The clock is the one that clock_getcpuclockid(3) gives."""
+    return time.clock_gettime(~terminal.process.pid << 3 | 2)
+
+
+def is_working(terminal):
+    for status in Path(f"/proc/{terminal.process.pid}/task").glob("*/status"):
+        with suppress(OSError):  # the thread has ended
+            if re.search(r"^State:\s+[RD]", status.read_text(), re.MULTILINE):
+                return True
+    return False
+
+
+def time_opening(start, words, times=5):
+    costs = []
+    for _ in range(times):
         with start() as terminal:
-            seconds.append(terminal.wait_for(words) - terminal.started)
-            megabytes = terminal.peak_megabytes()
-    return f"opens in {median(seconds):.2f} s and {megabytes:.0f} MB"
+            seconds = terminal.wait_for(words, patience=60) - terminal.started
+            costs.append(Cost(seconds, cpu_seconds(terminal), terminal.peak_megabytes()))
+    return sorted(costs, key=lambda cost: cost.seconds)[times // 2]
 
 
-def time_desk(terminal, articles):
-    paints = defaultdict(list)
-
-    def press(what, keys):
-        paints[what] += [terminal.press(key) for key in keys]
-
+def time_coding(watch, articles):
+    press = watch.press
     press("next article", "]" * articles)
     press("previous article", "[" * articles)
     for _ in range(articles // 10):
+        press("scroll", "j bk")
         press("new event", "n")
         press("next field", "\t\t")
-        press("typing a date", "dfri\r")
-        press("typing a place", "lspringf\r")
-        press("typing tags", "tgun con\r")
+        for field, keys in (("a date", "dfri"), ("a place", "lspringf"), ("tags", "tgun con")):
+            press(f"first key of typing {field}", keys[:2])
+            press(f"typing {field}", keys[2:])
+            press(f"taking {field}", "\r")
         press("help", "?")
         press("close a screen", ESCAPE)
         press("next article", "]")
-    while len(paints["confirm to next article"]) < articles // 2:
-        footer = terminal.text.splitlines()[-1]
-        # A key of another kind first: a repeated Enter is held back, in case it is a held key.
-        terminal.send("k")
-        time.sleep(AFTER_DECISION_SECONDS)
-        if "Enter confirm" in footer:
-            press("confirm to next article", "\r")
-        elif "Enter fill in" in footer:
-            press("nothing here, to next article", "0")
-        else:
-            press("accept a stop", "\r")
-    return paints
+    while len(watch.costs["confirm to next article"]) < articles // 2:
+        decide_or_accept(watch)
 
 
-def show(what, paints):
-    times = [paint.seconds * 1000 for paint in paints]
-    kilobytes = percentile([paint.size / 1000 for paint in paints], 0.95)
-    print(
-        f"{what:32}{len(times):5}{median(times):9.1f}{percentile(times, 0.95):9.1f}{kilobytes:9.1f}"
-    )
+def decide_or_accept(watch):
+    # A key of another kind first: a repeated Enter is held back, in case it is a held key.
+    watch.terminal.send("k")
+    time.sleep(AFTER_DECISION_SECONDS)
+    watch.settle(0)
+    footer = watch.footer()
+    if "Enter confirm" in footer:
+        watch.press("confirm to next article", "\r")
+    elif "Enter fill in" in footer:
+        watch.press("nothing here, to next article", "0")
+    elif "nothing here" in footer:
+        watch.press("accept a stop", "\r")
+    elif "take the decision back" in footer:
+        watch.press("a key while a decision waits for the lock", "k")
+    else:
+        raise RuntimeError(f"There is no article to decide on:\n{watch.terminal.text}")
+
+
+def show(what, costs):
+    times = [cost.seconds * 1000 for cost in costs]
+    cpu = percentile([cost.cpu_seconds * 1000 for cost in costs], 0.95)
+    kilobytes = percentile([cost.kilobytes_sent for cost in costs], 0.95)
+    figures = (median(times), percentile(times, 0.95), cpu, kilobytes)
+    print(f"{what:32}{len(times):5}", *(f"{each:8.1f}" for each in figures))
 
 
 def run(database, articles):
     bare = [sys.executable, "-c", BARE_APP]
-    print("bare Textual app", time_opening(lambda: Terminal(bare), "ready"))
-    print("desk", time_opening(lambda: desk(database), "nothing here"))
-    print(f"{'':32}{'keys':>5}{'p50 ms':>9}{'p95 ms':>9}{'p95 KB':>9}")
+    for name, cost in (
+        ("bare Textual app", time_opening(lambda: Terminal(bare), "ready")),
+        ("desk", time_opening(lambda: desk(database), "nothing here")),
+    ):
+        print(f"{name} opens in {cost.seconds:.2f} s and {cost.megabytes:.0f} MB")
+    print(f"{'':32}{'keys':>5}{'p50 ms':>9}{'p95 ms':>9}{'p95 CPU':>9}{'p95 KB':>9}")
     with Terminal(bare) as terminal:
         terminal.wait_for("ready")
-        show("bare Textual app", [terminal.press("j") for _ in range(articles)])
+        show("bare Textual app", list(map(Stopwatch(terminal).cost_of, "j" * articles)))
     with desk(database) as terminal:
         terminal.wait_for("nothing here")
-        for what, paints in time_desk(terminal, articles).items():
-            show(what, paints)
+        time_coding(watch := Stopwatch(terminal), articles)
+        for what, costs in watch.costs.items():
+            show(what, costs)
         print(f"peak memory {terminal.peak_megabytes():.0f} MB")
 
 

@@ -1,7 +1,7 @@
 """Times `prepare --no-models`, and scores its order.
 
 python -m benchmarks.ordering DATA            a night, and the worst night
-python -m benchmarks.ordering DATA --scale    also a backlog, and a night after four years
+python -m benchmarks.ordering DATA --scale    also a backlog of 13,000
 """
 
 import argparse
@@ -9,27 +9,26 @@ import gzip
 import json
 import random
 import re
-import subprocess
-import sys
 import time
 from datetime import date
 from itertools import pairwise
 from pathlib import Path
-from statistics import mean, median
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from msgspec.structs import replace
 
+from benchmarks.exchange import cost_of_process
+from benchmarks.terminal import NIGHTDESK
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.dataset.reviews import import_reviews
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import Article, Review
-from nightdesk.core.store.copies import reviewed_neighbour
 from nightdesk.core.store.queue import waiting_ids
 
-NIGHT, WORST_NIGHT, BACKLOG, FOUR_YEARS = 99, 1_296, 13_000, 139_000
+NIGHT, WORST_NIGHT, BACKLOG = 99, 1_296, 13_000
 
 
 def read_articles(path):
@@ -63,16 +62,8 @@ def add_all(dataset, articles, reviewed=False):
 
 def prepare_as_process(path):
     """Wall seconds, CPU seconds and peak MB of the whole command."""
-    # A child's peak counts its parent's size at the fork, so a small process starts the command.
-    measure = (
-        "import resource, subprocess, sys, time; started = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-        "used = resource.getrusage(resource.RUSAGE_CHILDREN);"
-        "print(time.perf_counter() - started, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)"
-    )
-    command = [Path(sys.executable).with_name("nightdesk"), "--db", path, "prepare", "--no-models"]
-    printed = subprocess.check_output([sys.executable, "-c", measure, *command])
-    return tuple(map(float, printed.split()))
+    cost = cost_of_process(NIGHTDESK, "--db", path, "prepare", "--no-models")
+    return cost.seconds, cost.cpu_seconds, cost.megabytes
 
 
 def all_pairs(articles):
@@ -153,38 +144,6 @@ def backlog(folder, articles):
     print(f"backlog of {BACKLOG:,}: {wall:.1f} s ({cpu:.1f} s CPU), {peak:.0f} MB")
 
 
-def after_four_years(folder, articles):
-    """Each night is new, but for ten edited copies of articles from the first week."""
-    nights, past = articles[: 3 * NIGHT], articles[3 * NIGHT :]
-    path = folder / "years.db"
-    with Dataset.open(path, create=True) as dataset:
-        add_all(dataset, recombined(past, FOUR_YEARS), reviewed=True)
-    wall, cpu, peak = prepare_as_process(path)
-    print(f"signing {FOUR_YEARS:,} imported: {wall:.0f} s ({cpu:.0f} s CPU), {peak:.0f} MB")
-
-    oldest = recombined(past, FOUR_YEARS)
-    empty, full, found = [], [], 0
-    for number in range(3):
-        copies = [
-            replace(old, url=f"{old.url}/again", text=f"{old.text}\n\nAn update follows.")
-            for old in (next(oldest) for _ in range(10))
-        ]
-        night = copies + nights[number * NIGHT : (number + 1) * NIGHT - len(copies)]
-        for timings, target in ((empty, folder / f"empty-{number}.db"), (full, path)):
-            with Dataset.open(target, create=True) as dataset:
-                ids = add_all(dataset, night)
-            timings.append(prepare_as_process(target))
-        with Dataset.open(path) as dataset:
-            found += sum(reviewed_neighbour(dataset.store, each) is not None for each in ids[:10])
-            add_all(dataset, night, reviewed=True)
-    (wall, cpu, _), (base, base_cpu, _) = (map(median, zip(*t, strict=True)) for t in (full, empty))
-    print(
-        f"a night after {FOUR_YEARS:,}: {wall:.2f} s ({cpu:.2f} s CPU) against {base:.2f} s "
-        f"({base_cpu:.2f} s CPU) when empty: {wall / base:.2f}x ({cpu / base_cpu:.2f}x CPU); "
-        f"{found} of 30 old copies found"
-    )
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -197,7 +156,6 @@ def main():
         one_night(folder, "worst night", news[-WORST_NIGHT:])
         if options.scale:
             backlog(folder, news)
-            after_four_years(folder, news)
 
 
 if __name__ == "__main__":

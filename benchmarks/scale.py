@@ -1,0 +1,275 @@
+"""One night, on an empty database and after years of work: every key, screen, command and export.
+
+python -m benchmarks.scale DATA FOLDER [--shares 0 0.1 1] [--only keys commands exports upkeep]
+
+FOLDER keeps the databases (see benchmarks.years), and needs 6 GB. Each run works on copies. The
+keys are also timed while another process commits without rest, and with a backlog waiting.
+"""
+
+import argparse
+import shutil
+import sys
+import time
+from contextlib import contextmanager
+from itertools import repeat
+from multiprocessing import Process
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
+
+from benchmarks.exchange import cost_of_process, records
+from benchmarks.keys import ESCAPE, Cost, Stopwatch, time_coding, time_opening
+from benchmarks.ordering import BACKLOG, add_all, read_articles, recombined
+from benchmarks.terminal import NIGHTDESK, desk, percentile
+from benchmarks.years import UNSEEN, built, years
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.statistics import PAGES
+from nightdesk.core.pipeline.export import FORMATS
+from nightdesk.core.pipeline.intake import import_file
+from nightdesk.core.pipeline.prepare import prepare
+from nightdesk.core.records import Suggestion
+from nightdesk.core.store.articles import find_article
+from nightdesk.core.store.connection import to_json
+from nightdesk.core.store.copies import reviewed_neighbour
+from nightdesk.core.store.suggestions import save_suggestion, set_models_problem
+from nightdesk.tui.guard import AFTER_DECISION_SECONDS
+
+PARTS = ("keys", "commands", "exports", "upkeep")
+LABELLED = {"protests-dev.jsonl": 55, "attacks-dev.jsonl": 15}
+UNLIKELY, OLD_COPIES = 20, 10
+ARTICLES_CODED = 20
+SEARCHES = ("police", "teachers 2017", "in:ohio", "by:ana")
+TOOLS = {
+    "duplicate events": ("2", "Likely duplicate events"),
+    "duplicate people": ("3", "Likely duplicate people"),
+    "follow-ups": ("4", "Planned, and not yet reported"),
+    "tags": ("5", "Tags"),
+    "sources": ("6", "Sources"),
+}
+ERASE_ALL = "\x15"
+BARE_EXPORT = """import json, sqlite3, sys
+with open(sys.argv[2], "w") as out:
+    for row in sqlite3.connect(sys.argv[1]).execute("SELECT url, title, text FROM articles"):
+        print(json.dumps(row), file=out)"""
+
+
+def labelled_file(data, folder):
+    rows = [row for name, count in LABELLED.items() for row in records(data / name)[:count]]
+    path = folder / "night.jsonl"
+    path.write_text("".join(f"{to_json(row)}\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def add_unlabelled(dataset, news):
+    """Articles for title triage, and edited copies of the oldest. Gives the copies' ids."""
+    with dataset.store.write():
+        for article_id in add_all(dataset, news[-UNLIKELY:]):
+            for name in dataset.codebooks:
+                unlikely = Suggestion(name, "default", 0, skippable=True)
+                save_suggestion(dataset.store, article_id, unlikely)
+    oldest = [find_article(dataset.store, number + 1) for number in range(OLD_COPIES)]
+    edited = [
+        replace(old, url=f"{old.url}/again", text=f"{old.text}\n\nAn update follows.")
+        for old in oldest
+    ]
+    return add_all(dataset, edited)
+
+
+def command(database, *arguments):
+    return cost_of_process(NIGHTDESK, "--db", database, *arguments)
+
+
+def time_new_night(database, data, news):
+    costs = {"import a night": command(database, "import", labelled_file(data, database.parent))}
+    with Dataset.open(database) as dataset:
+        copies = add_unlabelled(dataset, news)
+    costs["prepare --no-models"] = command(database, "prepare", "--no-models")
+    with Dataset.open(database) as dataset:
+        found = sum(reviewed_neighbour(dataset.store, each) is not None for each in copies)
+    return costs | {f"reviewed originals found, of {OLD_COPIES}": found}
+
+
+def time_commands(database):
+    typed = ("queue", "search police", "search teachers in:ohio", "stats", "stats --all")
+    return {each: command(database, *each.split()) for each in typed}
+
+
+def time_exports(database):
+    out = database.with_name("out")
+    costs = {
+        f"export {name}": command(database, "export", "--format", name, out) for name in FORMATS
+    }
+    bare = cost_of_process(sys.executable, "-c", BARE_EXPORT, database, out)
+    return costs | {"baseline: the texts alone as JSON": bare}
+
+
+def time_upkeep(database):
+    return {each: command(database, each) for each in ("check", "backup")}
+
+
+def time_screens(watch):
+    press = watch.press
+
+    def show(what, key, words):
+        press(what, key)
+        watch.terminal.wait_for(words)
+
+    def close():
+        press("close a screen", ESCAPE)
+
+    def decide(what, key, words):
+        time.sleep(AFTER_DECISION_SECONDS)
+        show(what, key, words)
+
+    decide("undo a decision", "u", "Undid")
+    show("history", "H", "History of article")
+    close()
+    decide("redo a decision", "U", "Redid")
+    press("new event", "N")
+    press("victim grid", "an")
+    press("typing a victim's name", "maria")
+    press("taking a name, and leaving the grid", "\r\r")
+    press("match to a known event", "m")
+    if "Enter take" in watch.footer():
+        close()
+    press("find in the article", "\x06the")
+    close()
+    press("ask the partner", "fok")
+    decide("ask the partner", "\r", "Sent to the list")
+
+    show("search: open", "/", "Search")
+    for typed in SEARCHES:
+        press("search: a letter, to its results", typed + ERASE_ALL)
+    press("search: next result", "\t\t")
+    show("an event", "\r", " article")
+    show("an event's history", "H", "History of event")
+    close()
+    press("back to search", ESCAPE)
+    close()
+
+    show(f"statistics: {PAGES[0]}", "S", "Statistics")
+    for number, page in enumerate(PAGES[1:], 2):
+        show(f"statistics: {page}", str(number), f"[{page}]")
+    close()
+    show("export screen, to its last count", "E", "all that is reviewed")
+    press("export screen: typing a filter", "/2017")
+    show("export screen: filtered counts", "\r", "since 2017")
+    close()
+    for what, key, words in (
+        ("questions", "Q", "Questions and disagreements"),
+        ("carried copies", "C", "Carried over"),
+    ):
+        show(what, key, words)
+        press("down a list", "j")
+        close()
+    show("more", "M", "Add an article")
+    for what, (key, words) in TOOLS.items():
+        show(what, key, words)
+        press("down a list", "j")
+        close()
+    close()
+    show("triage: open", "T", "Title triage")
+    decide("triage: skip a screenful", "\r", "Skipped")
+
+
+def time_desk(database):
+    opening = time_opening(lambda: desk(database), "nothing here", times=3)
+    with desk(database) as terminal:
+        terminal.wait_for("nothing here", patience=60)
+        time_coding(watch := Stopwatch(terminal), ARTICLES_CODED)
+        time_screens(watch)
+        peak = round(terminal.peak_megabytes())
+    return {"open the desk": opening} | slowest(watch) | {"the desk's peak, MB": peak}
+
+
+def slowest(watch):
+    return {
+        what: Cost(
+            percentile([cost.seconds for cost in costs], 0.95),
+            percentile([cost.cpu_seconds for cost in costs], 0.95),
+        )
+        for what, costs in watch.costs.items()
+        if costs
+    }
+
+
+def commit_without_rest(database):
+    with Dataset.open(database) as dataset:
+        store = dataset.store
+        store.batches(repeat(None), lambda _: set_models_problem(store, str(time.time())))
+
+
+def time_coding_alone(database):
+    with desk(database, "ben") as terminal:
+        terminal.wait_for("nothing here", patience=60)
+        time_coding(watch := Stopwatch(terminal), ARTICLES_CODED)
+    return slowest(watch)
+
+
+def time_beside_a_writer(database):
+    writer = Process(target=commit_without_rest, args=[database])
+    writer.start()
+    try:
+        return time_coding_alone(database)
+    finally:
+        writer.kill()
+
+
+def backlog(data, folder, news):
+    def fall_behind(dataset):
+        with TemporaryDirectory() as scratch:
+            import_file(dataset, labelled_file(data, Path(scratch)), "ana")
+        add_unlabelled(dataset, news)
+        add_all(dataset, recombined(news[:-UNSEEN], BACKLOG))
+        prepare(dataset, models=False)
+
+    return built(folder / "backlog.db", fall_behind)
+
+
+@contextmanager
+def copy_of(database):
+    with TemporaryDirectory(dir=database.parent) as scratch:
+        yield Path(shutil.copy(database, Path(scratch, "data.db")))
+
+
+def measure(data, folder, shares, parts):
+    """Gives each column's heading, with its costs by row."""
+    news = read_articles(data / "news-2020.jsonl.gz")
+    timers = dict(zip(PARTS, (time_desk, time_commands, time_exports, time_upkeep), strict=True))
+    for share in shares:
+        with copy_of(years(data, folder, share)) as database:
+            costs = time_new_night(database, data, news)
+            for part in parts:
+                print(f"{share:g} of four years: {part}", file=sys.stderr)
+                costs |= timers[part](database)
+            yield f"{share:.0%}" if share else "empty", costs
+            if share == shares[-1] and "keys" in parts:
+                yield "and a writer", time_beside_a_writer(database)
+    if "keys" in parts:
+        with copy_of(backlog(data, folder, news)) as database:
+            yield "backlog", time_desk(database)
+
+
+def cell(cost):
+    if not isinstance(cost, Cost):
+        return str(cost)
+    peak = f" {cost.megabytes:.0f} MB" if cost.megabytes else ""
+    return f"{cost.seconds * 1000:,.0f} ({cost.cpu_seconds * 1000:,.0f}){peak}"
+
+
+def print_table(columns):
+    print(f"{'ms (CPU ms); p95 of a kind of key':42}", *(f"{each:>23}" for each in columns))
+    for row in dict.fromkeys(row for costs in columns.values() for row in costs):
+        cells = (f"{cell(costs.get(row, '')):>23}" for costs in columns.values())
+        print(" ".join((f"{row:42}", *cells)).rstrip())
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--shares", type=float, nargs="+", default=[0, 0.1, 1])
+    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
+    options = parser.parse_args()
+    print_table(dict(measure(options.data, options.folder, options.shares, options.only)))
