@@ -138,7 +138,7 @@ class ScriptedCoder:
 
     def _paint(self):
         self.shell.frame(120, 36)
-        self.shell.top.on_paint()(self._clock)
+        self.shell.on_paint(self._clock)
 
     def _cost(self, values, wanted):
         wrong = wrong_fields(self.codebook, values, wanted)

@@ -67,5 +67,5 @@ class DeskApp(App[None], inherit_bindings=False):
 
     def _paint(self, width: int, height: int) -> None:
         self.canvas.show(self.shell.frame(width, height))
-        painted = self.shell.top.on_paint()
+        painted = self.shell.on_paint
         self.canvas.call_after_refresh(lambda: painted(time.monotonic()))

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
+from math import inf
 from typing import Protocol, TypeVar
 
 from nightdesk.core.dataset.decisions import Outcome
@@ -48,6 +49,8 @@ class Shell:
         self._guard = KeyGuard()
         self._held: Held | None = None
         self._message: Line = []
+        self.on_paint: Callable[[float], None] = lambda _: None
+        """To be called, with the time, once the latest frame has reached the terminal."""
         self.views: list[View] = [CodingView(self)]
 
     @property
@@ -106,7 +109,7 @@ class Shell:
             else:
                 self._attempt(held.act)
         view = self.top
-        view.keep_up()
+        self._attempt(view.keep_up)
         view.key_pressed()
         act, weight = self._meaning(view, key)
         verdict = self._guard.judge(key, at, weight, view.painted_at)
@@ -140,7 +143,16 @@ class Shell:
         )
 
     def frame(self, width: int, height: int) -> list[Line]:
-        view = self.top
+        try:
+            lines = self._lines(self.top, width, height)
+            self.on_paint = self.top.on_paint()
+        except (NightdeskError, OSError) as error:
+            # Nothing can be decided on a screen that did not draw.
+            self.top.painted_at, self.on_paint = inf, lambda _: None
+            lines = filled(wrap(line((f" ! {error}", WARNING)), width, 3), height)
+        return [drawn(fit(each, width)) for each in lines[-height:]]
+
+    def _lines(self, view: View, width: int, height: int) -> list[Line]:
         view.keep_up()
         prompt = view.prompt.draw(width) if view.prompt else []
         notice = self._message or self._trouble()
@@ -148,8 +160,7 @@ class Shell:
         status = status or ([] if prompt else [line(" ") + view.status()])
         room = max(0, height - len(prompt) - len(status) - 1)
         body = filled(view.draw(width, room), room)
-        lines = [*body, *prompt, *status, self._footer(view, width)]
-        return [drawn(fit(each, width)) for each in lines[-height:]]
+        return [*body, *prompt, *status, self._footer(view, width)]
 
     def _meaning(self, view: View, key: str) -> tuple[Callable[[], None], Weight]:
         if prompt := view.prompt:

@@ -72,7 +72,8 @@ def overruled_fields(known: Known, entry: Entry) -> list[str]:
     return [
         field.name
         for field in known.codebook(entry).fields
-        if not field.kind.same(entry.values.get(field.name), outcome.get(field.name))
+        if not field.fields  # people are always the union of the reports'
+        and not field.kind.same(entry.values.get(field.name), outcome.get(field.name))
     ]
 
 

@@ -45,6 +45,11 @@ class Sitting:
         dataset.store.patience = PATIENCE_SECONDS
         self._resume()
 
+    def current_sheet(self) -> Sheet:
+        if self.sheet is None:
+            raise NightdeskError("There is no article on the desk.")
+        return self.sheet
+
     def open(self, article_id: int) -> None:
         """Go to any article, waiting or reviewed."""
         self._refuse_while_waiting()
@@ -82,6 +87,8 @@ class Sitting:
 
     def settle(self, opened: Opened, side: Mapping[str, Review]) -> Outcome:
         """Take one side of a disagreement whole, without putting the article on the desk."""
+        if not side:
+            raise NightdeskError("That coding was taken back. Take the other, or open the article.")
         draft = replace(
             first_draft(self.dataset, opened),
             form=form_taking(side, opened.standing, self.dataset.codebooks),
@@ -142,6 +149,18 @@ class Sitting:
             self.look_again()
         return None
 
+    def look_again(self) -> None:
+        """Take in what has changed in the database. Work on the form is left as it is."""
+        sheet, store = self.sheet, self.dataset.store
+        if sheet is None or self._has_left_the_queue(sheet):
+            self.step()
+            return
+        with store.read():
+            if not sheet.draft.has_work:
+                self._take_in_prefill(sheet)
+            self.current_sheet().look_up_again()
+            self.progress = progress_of(store, self.coder, sheet.opened.article.id)
+
     def close(self) -> None:
         self.drafts.flush()
         self._claims.release()
@@ -166,37 +185,27 @@ class Sitting:
 
     def _show(self, article_id: int | None) -> None:
         self.sheet = None
-        if article_id is not None:
-            opened = open_article(self.dataset, self.coder, article_id)
-            draft = self.drafts.load(article_id, article_key(opened.article))
-            draft = (
-                fitted(draft, self.dataset.codebooks)
-                if draft
-                else first_draft(self.dataset, opened)
-            )
-            self.sheet = Sheet(self.dataset, opened, draft, partial(self._save, article_id))
-        self.progress = progress_of(self.dataset.store, self.coder, article_id)
+        with self.dataset.store.read():
+            if article_id is not None:
+                opened = open_article(self.dataset, self.coder, article_id)
+                saved = self.drafts.load(article_id, article_key(opened.article))
+                draft = fitted(saved, self.dataset.codebooks) if saved else None
+                self._put_on_desk(opened, draft or first_draft(self.dataset, opened))
+            self.progress = progress_of(self.dataset.store, self.coder, article_id)
+
+    def _put_on_desk(self, opened: Opened, draft: Draft) -> None:
+        self.sheet = Sheet(self.dataset, opened, draft, partial(self._save, opened.article.id))
 
     def _reopen(self, sheet: Sheet, made: Mapping[str, Review]) -> None:
         form = replace(form_from_reviews(made, self.dataset.codebooks), blind=sheet.form.blind)
         self._save(sheet.opened.article.id, replace(sheet.draft, form=form, reopened=True))
         self.reload()
 
-    def look_again(self) -> None:
-        """Take in what has changed in the database. Work on the form is left as it is."""
-        sheet = self.sheet
-        if sheet is None:
-            self.step()
-            return
-        article_id = sheet.opened.article.id
-        was_waiting = self.progress.number is not None
-        if not sheet.draft.has_work:
-            if was_waiting and not queued(self.dataset.store, self.coder, article_id):
-                self.step()
-                return
-            self._take_in_prefill(sheet)
-        self.current_sheet().look_up_again()
-        self.progress = progress_of(self.dataset.store, self.coder, article_id)
+    def _has_left_the_queue(self, sheet: Sheet) -> bool:
+        """It was decided or carried over elsewhere, before this coder had touched it."""
+        if sheet.draft.has_work or self.progress.number is None:
+            return False
+        return not queued(self.dataset.store, self.coder, sheet.opened.article.id)
 
     def _take_in_prefill(self, sheet: Sheet) -> None:
         """It arrives as a stop, so that an Enter meant for the blank form cannot confirm it."""
@@ -206,7 +215,7 @@ class Sitting:
             if draft.form.entries != sheet.form.entries:
                 draft = replace(draft, form=replace(draft.form, count_sure=False))
             draft = replace(draft, keys=sheet.draft.keys, seconds=sheet.draft.seconds)
-            self.sheet = Sheet(self.dataset, opened, draft, partial(self._save, opened.article.id))
+            self._put_on_desk(opened, draft)
 
     def _draft_of(self, article_id: int) -> Draft | None:
         article = find_article(self.dataset.store, article_id)
@@ -214,11 +223,6 @@ class Sitting:
 
     def _save(self, article_id: int, draft: Draft) -> None:
         self.drafts.save(article_id, draft if draft.has_work else None)
-
-    def current_sheet(self) -> Sheet:
-        if self.sheet is None:
-            raise NightdeskError("There is no article on the desk.")
-        return self.sheet
 
     def _refuse_while_waiting(self) -> None:
         if self.waiting:

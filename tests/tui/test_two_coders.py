@@ -148,3 +148,16 @@ async def test_the_history_of_an_article_shows_both_codings(dataset):
         ana.sitting.open(shared)
         await ana.press("H")
         assert all(words in ana.screen for words in ("correct #1", "confirm #1", "400", "700"))
+
+
+async def test_a_disagreement_that_the_partner_has_just_settled_cannot_be_emptied(dataset):
+    shared = article(dataset)
+    confirm(dataset, "ben", shared, protest(400))
+    confirm(dataset, "ana", shared, protest(700), seen=())
+    async with desk(dataset) as ana:
+        await ana.press("Q")
+        confirm(dataset, "ben", shared, protest(550), settles=(1,))
+        await ana.press("enter")
+        assert "settled meanwhile" in ana.screen
+        await ana.press("2")
+    assert [event.values["size"].number for event in events(dataset)] == [550]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.dataset.comparing import paired
 from nightdesk.core.desk.opening import open_article
+from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Person, Review, Values
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.lines import Line, columns, line, wrap
@@ -24,7 +25,11 @@ class SettleView(PageView):
 
     def __init__(self, shell: "Shell", article_id: int) -> None:
         super().__init__(shell)
-        self.opened = open_article(self.dataset, self.sitting.coder, article_id)
+        with self.dataset.store.read():
+            self.opened = open_article(self.dataset, self.sitting.coder, article_id)
+        if not self.opened.questions:
+            shell.top.refresh()
+            raise NightdeskError(f"#{article_id} has been settled meanwhile.")
         self.title = f"Settle #{article_id} · {self.opened.article.title}"
         self.sides = (self.opened.standing, self.opened.other_side)
 
