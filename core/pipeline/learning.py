@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.pipeline.labelled import reviewed_by_team, stories_of
+from nightdesk.core.progress import Progress, no_progress
 from nightdesk.core.records import CodedArticle, Record
 from nightdesk.core.store.training import latest_review_id, note_training, read_since_training
 from nightdesk.core.suggest.choosing import Models
@@ -24,7 +25,6 @@ from nightdesk.core.suggest.heads import (
     usable_heads_in,
 )
 from nightdesk.core.suggest.language import is_readable
-from nightdesk.core.suggest.model import Progress, no_progress
 from nightdesk.core.suggest.reader import Reader
 from nightdesk.core.suggest.reading import Example
 from nightdesk.core.suggest.training import (

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from nightdesk.core.dataset import Dataset
+from nightdesk.core.progress import Progress, no_progress
 from nightdesk.core.records import Article
 from nightdesk.core.store import Store
 from nightdesk.core.store.articles import get_article
@@ -14,7 +15,7 @@ from nightdesk.core.store.suggestions import (
 )
 from nightdesk.core.suggest.batches import Suggested, suggest_in_batches
 from nightdesk.core.suggest.choosing import Models
-from nightdesk.core.suggest.model import Model, Progress, no_progress
+from nightdesk.core.suggest.model import Model
 from nightdesk.core.suggest.pretrained import ModelLoadError
 
 TASK = "Pre-filling"

@@ -23,3 +23,34 @@ def is_out_of_memory(error: BaseException) -> bool:
     """Only CUDA has an exception for it; MPS and the CPU say so in a RuntimeError."""
     said = any(words in str(error) for words in ("out of memory", "can't allocate memory"))
     return said or isinstance(error, torch.OutOfMemoryError | MemoryError)
+
+
+def move_for_inference(network: torch.nn.Module, device: torch.device) -> None:
+    network.to(device)
+    if device.type == "cpu" and torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
+        _pack(network)
+
+
+def _pack(parent: torch.nn.Module) -> None:
+    for name, layer in list(parent.named_children()):
+        if isinstance(layer, torch.nn.Linear) and layer.weight.dtype == torch.bfloat16:
+            setattr(parent, name, _PackedLinear(layer))
+        else:
+            _pack(layer)
+
+
+class _PackedLinear(torch.nn.Module):
+    """The same sums, a fifth sooner: oneDNN otherwise rearranges the weights for every batch.
+
+    These are the operators that torch.compile uses for it, without its need for a compiler.
+    """
+
+    def __init__(self, layer: torch.nn.Linear) -> None:
+        super().__init__()
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), 512)
+        self.bias = layer.bias
+
+    def forward(self, states: torch.Tensor) -> torch.Tensor:
+        linear = torch.ops.mkldnn._linear_pointwise
+        result: torch.Tensor = linear(states, self.weight, self.bias, "none", [], "")
+        return result

@@ -12,7 +12,12 @@ import numpy as np
 import torch
 from tokenizers import Encoding
 
-from nightdesk.core.suggest.device import best_device, fastest_dtype, is_out_of_memory
+from nightdesk.core.suggest.device import (
+    best_device,
+    fastest_dtype,
+    is_out_of_memory,
+    move_for_inference,
+)
 from nightdesk.core.suggest.passes import Array, Arrays, Pass, Prompt
 from nightdesk.core.suggest.pretrained import Pretrained, load_pretrained
 
@@ -34,6 +39,7 @@ class Runner:
         self.device = device
         self.batch_tokens = CPU_BATCH_TOKENS if device.type == "cpu" else GPU_BATCH_TOKENS
         self._loaded: dict[Pretrained, tuple[Any, Any]] = {}
+        self._moved: set[Pretrained] = set()
 
     def run(self, step: Pass, prompts: Sequence[Prompt]) -> Iterator[tuple[int, Arrays]]:
         """Each prompt's position and result, in the order in which they finish."""
@@ -87,8 +93,9 @@ class Runner:
 
     def _forward(self, step: Pass, batch: list[Encoding]) -> Array:
         tokenizer, network = self._load(step.model)
-        if network.device.type != self.device.type:
-            network.to(self.device)
+        if step.model not in self._moved:  # here, where a failing GPU is expected
+            move_for_inference(network, self.device)
+            self._moved.add(step.model)
         columns = {
             "input_ids": _padded([tokens.ids for tokens in batch], tokenizer.pad_token_id),
             "attention_mask": _padded([tokens.attention_mask for tokens in batch], 0),

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nightdesk.core.suggest.passes import Pass, mean_state
-from nightdesk.core.suggest.pretrained import MINILM
+from nightdesk.core.suggest.pretrained import MINILM, load_pretrained
 from nightdesk.core.suggest.runner import Runner, batches_by_length
 
 TEXTS = [f"A march of {'very ' * number}many people." for number in range(8)]
@@ -21,6 +21,12 @@ def test_every_prompt_is_in_one_batch_within_the_budget(lengths, budget):
     batches = list(batches_by_length(lengths, budget))
     assert sorted(n for batch in batches for n in batch) == list(range(len(lengths)))
     assert all(len(b) == 1 or len(b) * max(lengths[n] for n in b) <= budget for b in batches)
+
+
+def test_batched_and_in_the_fastest_precision_a_model_says_what_it_would_alone(reader):
+    tokenizer, network = load_pretrained(MINILM, None, torch.float32)
+    alone = [mean_state(network, tokenizer, tokenizer(t, return_tensors="pt")) for t in TEXTS]
+    assert np.allclose(reader.embed(TEXTS), torch.cat(alone).detach(), atol=0.01)
 
 
 def test_running_out_of_memory_halves_the_batch(reader):
