@@ -157,13 +157,26 @@ class ScriptedCoder:
         elif any(stop.kind == "problem" for stop in self.sheet.stops_here):
             self._give_in(entry)
         elif self.sheet.stops:
-            self.do("confirm")
+            guesses = [
+                stop
+                for stop in self.sheet.stops
+                if stop.kind != "match" and stop.cursor.entry in (None, entry and entry.key)
+            ]
+            self.do(
+                "accept"
+                if len({stop.cursor for stop in guesses}) > 1 and self._all_shown(guesses)
+                else "confirm"
+            )
         elif any(self._needs_work(each) for each in self.form.entries):
             self.do("next_event")
         elif self._missing:
             self._add(self._missing.pop(0))
         else:
             self.do("confirm")
+
+    def _all_shown(self, stops):
+        shown = self.shell.top.workspace.form.shown
+        return all(stop.kind != "problem" and stop.cursor in shown for stop in stops)
 
     def _needs_work(self, entry):
         goal = self._goals.get(entry.key)

@@ -89,10 +89,10 @@ def _events_to_add(known: Known, form: Form) -> list[Offer]:
         added = replace(form.adding(entry), spare=rest, cursor=form.cursor)
         label = f"add {codebook.noun}: {codebook.summary(entry.values)}"
         offers.append(Offer(label, added, stays=True))
-    blank = [
-        Offer(f"new {book.noun}", with_new_event(form, book)) for book in known.codebooks.values()
-    ]
-    return offers[: MOST_OPTIONS - len(blank)] + blank
+    if form.count_sure:  # the way to a codebook that has no key of its own
+        books = known.codebooks.values()
+        offers += [Offer(f"new {book.noun}", with_new_event(form, book)) for book in books]
+    return offers[:MOST_OPTIONS]
 
 
 def _links(known: Known, form: Form, entry: Entry) -> list[Offer]:

@@ -14,6 +14,7 @@ from nightdesk.core.desk.form import Cursor, Form, Offer
 from nightdesk.core.desk.known import Known
 from nightdesk.core.desk.opening import Opened
 from nightdesk.core.desk.stops import Stop, accept, find_stops, must_be_seen
+from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Review
 
 EDITS_KEPT = 20
@@ -107,9 +108,7 @@ class Sheet:
         if here := self.stops_here:
             if any(stop.kind == "problem" for stop in here):
                 return "problem"
-            self.edit(accept(self.known, self.form, here))
-            if self.stops and not self.stops_here:
-                self.move(self.form.at(self.stops[0].cursor))
+            self._edit_and_go_on(accept(self.known, self.form, here))
             return "accepted"
         if waiting := [*(stop.cursor for stop in self.stops), *self.unseen()]:
             self.move(self.form.at(waiting[0]))
@@ -121,6 +120,17 @@ class Sheet:
                 self.edit(revealed.at(stops[0].cursor))
                 return "revealed"
         return "confirm"
+
+    def accept_event(self) -> None:
+        """A yes to the open event's guesses, and to the count. A match is always asked apart."""
+        form, entry = self.form, self.form.focused
+        for stop in self.stops:
+            is_guess = stop.kind in ("count", "unsure", "doubt") and stop.cursor in self._seen
+            if is_guess and stop.cursor.entry in (None, entry and entry.key):
+                form = accept(self.known, form.at(stop.cursor), [stop])
+        if form is self.form:
+            raise NightdeskError("This event has no ? on the screen.")
+        self._edit_and_go_on(form)
 
     def is_ready(self, on_screen: Collection[Cursor] = ()) -> bool:
         """Whether Enter would confirm."""
@@ -172,6 +182,11 @@ class Sheet:
             second_review=draft.second_review,
             note=note,
         )
+
+    def _edit_and_go_on(self, form: Form) -> None:
+        self.edit(form)
+        if self.stops and not self.stops_here:
+            self.move(self.form.at(self.stops[0].cursor))
 
     def _at_nearby_stop(self, form: Form) -> Form:
         """Never out of the event, where the coder may have more to correct."""

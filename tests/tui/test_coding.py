@@ -7,6 +7,7 @@ from nightdesk.core.records import Guess, PartialDate, Size, Span, SuggestedRepo
 from nightdesk.core.store.suggestions import set_models_problem
 from tests.driving import desk
 from tests.making import (
+    COLUMBUS,
     DAYTON,
     FRIDAY,
     SCHOOLS,
@@ -253,3 +254,14 @@ async def test_a_draft_opens_after_its_codebook_is_turned_off(dataset):
     with Dataset.open(dataset.store.path) as later:
         async with desk(later) as ana:
             assert [entry.values["size"].number for entry in ana.form.entries] == [300]
+
+
+async def test_one_key_accepts_the_open_events_guesses_but_not_the_next_events(dataset):
+    unsure = dict.fromkeys(("date", "size", "tags"), Guess(0.5, sure=False))
+    reports = (SuggestedReport(protest(place=town), unsure) for town in (COLUMBUS, DAYTON))
+    suggest(dataset, article(dataset), *reports, count_sure=False)
+    async with desk(dataset) as ana:
+        await ana.press("y")
+        assert [len(entry.unsure) for entry in ana.form.entries] == [0, 3]
+        await ana.press("y", "enter")
+    assert len(events(dataset)) == 2

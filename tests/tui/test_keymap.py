@@ -25,7 +25,7 @@ async def test_a_coders_own_keys_work_and_show_in_the_footer_and_help(dataset, t
     ("text", "message"),
     [
         ('[article]\nconfrim = "y"', "'confrim'. Did you mean 'confirm'"),
-        ('[articel]\nconfirm = "y"', "'articel'"),
+        ('[articel]\nconfirm = "z"', "'articel'"),
         ('[article]\nconfirm = "entre"', "'entre' is not a key"),
         ('[article]\nconfirm = "ctrl+m"', "is not a key that a terminal sends"),
         ('[article]\nconfirm = "x"', "both confirm and remove"),

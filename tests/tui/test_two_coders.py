@@ -5,7 +5,8 @@ from nightdesk.core.dataset.reviews import reviews_of
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.store.questions import open_questions
-from nightdesk.core.store.reviews import double_coded
+from nightdesk.core.store.reviews import get_review
+from nightdesk.core.store.statistics import latest_double_coded
 from tests.driving import desk
 from tests.making import article, confirm, events, protest, story, suggest
 
@@ -104,7 +105,8 @@ async def test_a_double_coded_article_is_blind_and_then_settled_side_by_side(tmp
             (1, 400),
             (2, 700),
         ]
-        assert {(a.coder, b.coder) for a, b in double_coded(dataset.store)} == {("ana", "ben")}
+        (pair,) = latest_double_coded(dataset.store, "protests", 10)
+        assert [get_review(dataset.store, each).coder for each in pair] == ["ana", "ben"]
         assert open_questions(dataset.store) == []
 
 

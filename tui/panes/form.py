@@ -12,7 +12,7 @@ from nightdesk.core.desk.sheet import Sheet
 from nightdesk.core.desk.stops import must_be_seen
 from nightdesk.core.text import counted
 from nightdesk.tui.keymap import Keymap, key_label
-from nightdesk.tui.lines import Line, joined, line, line_width, padded, width_of, wrap
+from nightdesk.tui.lines import Line, fit, joined, line, line_width, padded, width_of, wrap
 from nightdesk.tui.panes.people import GridFocus, cell_text, column_keys, grid_columns, people_rows
 from nightdesk.tui.styles import CURSOR, KEY, PLAIN, QUIET, STRONG, UNSURE, WARNING
 
@@ -182,12 +182,16 @@ class FormLayout:
             return []
         keys = self.keymap.keys("grid" if self.grid else "article", "option")
         lines: list[Line] = []
+        has_room = False
         for key, offer in zip(keys, options(self.known, self.form), strict=False):
             option = line((key_label(key), KEY), f" {offer.label}")
-            if lines and line_width(lines[-1] + option) + 3 <= self.width:
+            if has_room and line_width(lines[-1] + option) + 3 <= self.width:
                 lines[-1] += line("   ") + option
+            elif cursor.entry is None:  # an event to add is shown in full once it is added
+                lines.append(fit(line(" " * indent) + option, self.width))
             else:
-                lines += wrap(line(" " * indent) + option, self.width, indent + 2)
+                wrapped = wrap(line(" " * indent) + option, self.width, indent + 2)
+                lines, has_room = lines + wrapped, len(wrapped) == 1
         return lines
 
 

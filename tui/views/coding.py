@@ -113,6 +113,7 @@ class CodingView(View):
             enter = "fill in" if any(stop.kind == "problem" for stop in here) else "accept"
         return [
             ("confirm", enter),
+            *([("accept", "accept event")] if len(sheet.stops) > 1 else []),
             ("nothing", "nothing here"),
             *((f"new.{name}", book.noun) for name, book in self.dataset.codebooks.items()),
             *[("remove", "remove"), ("undo", "undo"), ("ask", "ask"), ("next_article", "skip")],
@@ -126,8 +127,9 @@ class CodingView(View):
             return Weight.CAREFUL if has_edit else Weight.REACHING
         if action == "confirm":
             return Weight.DECIDING if sheet and sheet.is_ready() else Weight.CAREFUL
-        weights = {"nothing": Weight.DECIDING, "remove": Weight.CAREFUL, "quit": Weight.CAREFUL}
-        return weights.get(action, Weight.PLAIN)
+        if action == "nothing":
+            return Weight.DECIDING
+        return Weight.CAREFUL if action in ("accept", "remove", "quit") else Weight.PLAIN
 
     def handle(self, action: str) -> None:
         if self.sitting.waiting and action not in WHILE_WAITING:

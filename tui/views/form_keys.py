@@ -45,6 +45,9 @@ class FormKeys:
     def do_previous_event(self) -> None:
         self.sheet.move_on(edits.at_next_event(self.form, -1))
 
+    def do_accept(self) -> None:
+        self.sheet.accept_event()
+
     def do_option(self, index: str) -> None:
         offers = options(self.known, self.form)
         if int(index) >= len(offers):
