@@ -9,7 +9,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook.countries import country_code, country_name, place_key, state_code
+from nightdesk.core.codebook.countries import country_name, place_key, state_code
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.locks import locked
 from nightdesk.core.records import Place, Record
@@ -38,7 +38,6 @@ class Entry(Record, frozen=True):
 
 
 class Gazetteer:
-    country_code = staticmethod(country_code)
     country_name = staticmethod(country_name)
 
     def __init__(self, path: Path) -> None:

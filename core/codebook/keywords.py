@@ -19,11 +19,11 @@ def link_words(text: str) -> str:
 
 
 def has_stem(words: str, stems: Sequence[str]) -> bool:
-    return bool(stems) and _pattern(tuple(stems)).search(words) is not None
+    return bool(stems) and _pattern(tuple(stems)).search(f" {words}") is not None
 
 
 @cache
 def _pattern(stems: tuple[str, ...]) -> re.Pattern[str]:
     """A stem begins a word. One that ends in a full stop is the whole word."""
     endings = (re.escape(fold(stem)) + (r"\b" if stem.endswith(".") else "") for stem in stems)
-    return re.compile(rf"\b(?:{'|'.join(endings)})")
+    return re.compile(f" (?:{'|'.join(endings)})")  # A space is found far faster than \b.

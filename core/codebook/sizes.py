@@ -13,8 +13,9 @@ _PLURALS = {"tens": 10, "dozens": 20, "scores": 20} | {
 _A_FEW = ("couple", "few", "several")
 _UNCOUNTED = {"lone": 1, "single": 1, "sole": 1, "pair": 2, "trio": 3, "nobody": 0, "none": 0}
 _RANGE = ("to", "or", "and", "-")
+_DECIMAL = re.compile(r"[0-9]+(?:[.,][0-9]+)?")
 _TOKEN = re.compile(
-    rf"{GROUPED_FIGURE}(?! ?million)|[0-9]+(?:[.,][0-9]+)?|[a-z]+|(?<=[0-9]) ?- ?(?=[0-9])"
+    rf"{GROUPED_FIGURE}(?! ?million)|{_DECIMAL.pattern}|[a-z]+|(?<=[0-9]) ?- ?(?=[0-9])"
 )
 _DASHES = str.maketrans("–—−", "---")
 _LONGEST_PHRASE = 300
@@ -30,7 +31,7 @@ def read_size(phrase: str) -> Size | None:
         number, end = _amount(words, start)
         if number is not None:
             number *= _scale_shared_with_high_end(number, words, end)
-            is_count = abs(number - round(number)) < 1e-6 and number <= LARGEST
+            is_count = number <= LARGEST and abs(number - round(number)) < 1e-6
             return Size(round(number), phrase) if is_count else None
     return next((Size(_UNCOUNTED[word], phrase) for word in words if word in _UNCOUNTED), None)
 
@@ -86,7 +87,7 @@ def _multiplier(words: list[str], start: int) -> tuple[float | None, int]:
     if word[0].isdigit():
         whole = read_count(word)
         is_decimal = whole is None or ("." in word and words[end : end + 1] == ["million"])
-        count = float(word.replace(",", ".")) if is_decimal and word.count(",") < 2 else whole
+        count = float(word.replace(",", ".")) if is_decimal and _DECIMAL.fullmatch(word) else whole
     elif word in WORDS:
         compound = read_count(" ".join(words[start : start + 2])) if end < len(words) else None
         count, end = (WORDS[word], end) if compound is None else (compound, end + 1)

@@ -20,8 +20,19 @@ _SALES_PITCH = re.compile(
     r"|free articles|(?:enable|turn on) (?:javascript|js|cookies)|ad ?blocker",
     re.IGNORECASE,
 )
-_LONGEST_STUB_WORDS = 100
-_SHORTEST_TEASER_WORDS = 20
+# The whole page is searched for these, since trafilatura leaves a paywall's box out of the text.
+_WALL = re.compile(
+    r"to\s+(?:continue|keep)\s+reading"
+    r"|(?:subscribe|(?:sign|log)\s?in)[\w\s]{0,20}\sto\s+(?:read|unlock)"
+    r"|(?:story|article|content)\s+is\s[\w\s]{0,30}\ssubscribers"
+    r'|"isAccessibleForFree"\s*:\s*"?false',  # schema.org's mark
+    re.IGNORECASE,
+)
+_WHAT_A_PAGE_SAYS = (
+    '//text()[not(parent::style or parent::script[not(contains(@type, "ld+json"))])]'
+)
+_LONGEST_TEASER_WORDS = 100
+_SHORTEST_STORY_WORDS = 20
 
 
 def extract_article(html: bytes | str, url: str | None = None) -> Article:
@@ -42,7 +53,7 @@ def extract_article(html: bytes | str, url: str | None = None) -> Article:
     title = clean_line(about.title or "")
     return Article(
         title=title,
-        text="\n\n".join(_without_paywall(_paragraphs(page, title))) or None,
+        text="\n\n".join(_without_paywall(_paragraphs(page, title), page)) or None,
         url=url or about.url,
         published=date.fromisoformat(about.date) if about.date else None,
         outlet=clean_line(about.sitename or "") or None,
@@ -72,12 +83,14 @@ def _unwrap_lines(page: HtmlElement) -> None:
             element.tail = element.tail.replace("\n", " ")
 
 
-def _without_paywall(paragraphs: list[str]) -> list[str]:
-    """Stored text never changes, so an offer to subscribe must not take the story's place."""
-    if _words(paragraphs) > _LONGEST_STUB_WORDS:
+def _without_paywall(paragraphs: list[str], page: HtmlElement) -> list[str]:
+    """Stored text never changes, so neither a teaser nor an offer may take the story's place."""
+    if _words(paragraphs) > _LONGEST_TEASER_WORDS:
         return paragraphs
-    teaser = [paragraph for paragraph in paragraphs if not _SALES_PITCH.search(paragraph)]
-    return teaser if teaser == paragraphs or _words(teaser) >= _SHORTEST_TEASER_WORDS else []
+    if _WALL.search(" ".join(page.xpath(_WHAT_A_PAGE_SAYS))):
+        return []
+    story = [paragraph for paragraph in paragraphs if not _SALES_PITCH.search(paragraph)]
+    return story if story == paragraphs or _words(story) >= _SHORTEST_STORY_WORDS else []
 
 
 def _words(paragraphs: list[str]) -> int:

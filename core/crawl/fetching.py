@@ -26,6 +26,7 @@ MOST_TAGS = 100_000
 _REDIRECTS = (301, 302, 303, 307, 308)
 _SLOW_DOWN = (429, 503)
 _NOT_PAGES = ("image/", "audio/", "video/", "application/pdf", "application/zip")
+_READ_AS_WINDOWS = ("iso-8859-1", "latin1", "us-ascii")  # by browsers, and pages count on it
 _ROBOTS_BYTES = 512_000  # RFC 9309 lets a crawler stop reading at 500 KiB
 
 
@@ -54,10 +55,9 @@ class Page(Record, frozen=True):
         if self.body.count(b"<") > MOST_TAGS:
             raise FetchError(f"has over {MOST_TAGS:,} tags")
         try:
-            # Browsers read Latin-1 as its Windows superset, and pages count on it.
-            name = "cp1252" if self.charset in ("iso-8859-1", "latin1") else self.charset
-            return self.body.decode(name) if name else self.body
-        except (LookupError, ValueError):
+            name = "cp1252" if self.charset in _READ_AS_WINDOWS else self.charset
+            return self.body.decode(name, "replace") if name else self.body
+        except (LookupError, ValueError):  # What it named is no encoding.
             return self.body
 
 
@@ -110,7 +110,7 @@ class Visit:
         return page
 
     async def _follow(self, url: str, headers: Mapping[str, str], *, obey_robots: bool) -> Page:
-        target = _web_address(URL(), url)
+        target = _target(URL(), url)
         for _ in range(self._fetcher.limits.redirects + 1):
             crawl_delay = await self._ask_robots(target) if obey_robots else 0
             page = await self._request(target, headers, crawl_delay)
@@ -118,7 +118,7 @@ class Visit:
                 page = await self._request(target, headers, crawl_delay)
             if page.status not in _REDIRECTS or not page.location:
                 return page
-            target = _web_address(target, page.location)
+            target = _target(target, page.location)
         raise FetchError("redirects too many times")
 
     async def _ask_robots(self, url: URL) -> float:
@@ -175,7 +175,7 @@ class Visit:
         )
 
 
-def _web_address(base: URL, link: str) -> URL:
+def _target(base: URL, link: str) -> URL:
     try:
         url = base.join(URL(link))
         if url.scheme in ("http", "https") and url.host:

@@ -49,6 +49,10 @@ def wanted_links(links: Iterable[Link], codebooks: Collection[Codebook]) -> dict
 
 
 def _is_wanted(link: Link, codebooks: Collection[Codebook]) -> bool:
+    # One look at everything together rules out nearly all of a night's million links.
+    together = f"{link.title} {link.url}"
+    if not any(codebook.wants_link(together) for codebook in codebooks):
+        return False
     # Never the host: every link of the Rally Times would match.
     parts = urlsplit(link.url)
     return (

@@ -76,3 +76,8 @@ def test_an_event_takes_the_most_specific_size_and_then_the_lowest():
     assert KIND.combine(sizes).number == 400
     assert KIND.combine(sizes[:2]).number == 100
     assert KIND.combine([read_size("hundreds"), read_size("several hundred")]).number == 200
+
+
+@pytest.mark.parametrize("typed", ["9 999 999 999 999", "9.999.999.999.999", "9" * 55])
+def test_an_outlandish_figure_is_no_size_rather_than_a_crash(typed):
+    assert read_size(typed + " k" * 120) is None

@@ -35,11 +35,27 @@ def test_a_date_is_not_made_up_from_a_copyright_line():
     assert extract_article(page).published is None
 
 
+def brief(text, then):
+    return f"<html><body><article><h1>{MARCH}</h1><p>{text}</p>{then}</article></body></html>"
+
+
 @pytest.mark.parametrize("teaser", ["", paragraphs(MARCH)[1]])
-def test_a_paywall_leaves_its_teaser_and_never_its_offer(teaser):
-    page = f"""<html><body><article><h1>{MARCH}</h1><p>{teaser}</p>
-        <p>Already a subscriber? Log in to continue reading.</p></article></body></html>"""
-    assert extract_article(page).text == (teaser or None)
+@pytest.mark.parametrize(
+    "wall",
+    [
+        "<p>Already a subscriber? Log in to continue reading.</p>",
+        '<aside class="paywall">This story is for subscribers only.</aside>',
+        '<script type="application/ld+json">{"isAccessibleForFree": "False"}</script>',
+    ],
+)
+def test_a_paywalls_teaser_never_takes_the_storys_place(teaser, wall):
+    article = extract_article(brief(teaser, wall))
+    assert (article.title, article.text) == (MARCH, None)
+
+
+def test_a_brief_beside_a_plea_to_subscribe_is_a_whole_story():
+    text = paragraphs(MARCH)[1]
+    assert extract_article(brief(text, "<p>Subscribe to our newsletter.</p>")).text == text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "windows-1252"])

@@ -159,3 +159,11 @@ def test_a_pasted_address_is_fetched_at_once_or_says_why_not(dataset, site):
         fetch_article(f"{paper.url}/gone", dataset.settings)
     with pytest.raises(NightdeskError, match="not a web address"):
         fetch_article("file:///story.html", dataset.settings)
+
+
+def test_one_damaged_byte_spoils_only_itself(dataset, site):
+    body = story("Peña’s “march”").encode().replace(b"</body>", b"\xe9</body>")
+    page = Reply(body, 200, {"Content-Type": "text/html; charset=utf-8"})
+    follow(dataset, site(ONE_STORY | {"/a": page}).url)
+    crawl(dataset)
+    assert waiting(dataset)[0].title == "Peña’s “march”"

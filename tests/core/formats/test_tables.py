@@ -120,3 +120,20 @@ def test_cells_come_back_as_they_were_written(tmp_path_factory, titles):
         write_workbook(file, [Sheet("a", list(COLUMNS), rows)])
     for path in folder.iterdir():
         assert [row.cells["title"] for row in read_table(path, COLUMNS, ["url"])] == titles
+
+
+@pytest.mark.parametrize("title", ["Peña", "It’s over", "Марш", "集会"])
+def test_one_damaged_byte_does_not_turn_a_utf8_file_into_windows_1252(tmp_path, title):
+    good, bad = read(tmp_path, f"url,title\na,{title}\nb,caf".encode() + b"\xe9\n")
+    assert good == {"url": "a", "title": title}
+    assert str(bad).startswith("line 3: it holds bytes that are not text")
+
+
+@pytest.mark.parametrize("title", ["«\xa0Liberté\xa0»\xa0–\xa0oui", "„groß“", "“CAFÉ”"])
+def test_windows_text_that_happens_to_hold_valid_utf8_is_still_read(tmp_path, title):
+    assert read(tmp_path, f"url,title\na,{title}\n".encode("cp1252"))[0]["title"] == title
+
+
+def test_another_alphabets_code_page_is_refused_rather_than_misread(tmp_path):
+    (bad,) = read(tmp_path, "url,title\na,Марш учителей\n".encode("cp1251"))
+    assert "Save the file as UTF-8" in str(bad)
