@@ -1,8 +1,6 @@
 """Adding and removing the outlets to crawl."""
 
-import re
 from collections.abc import Iterable
-from urllib.parse import urlsplit
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
@@ -10,9 +8,7 @@ from nightdesk.core.records import Record
 from nightdesk.core.store.sources import delete_source, save_source
 from nightdesk.core.text import clean_line
 from nightdesk.core.urls import canonical_url
-
-LONGEST_ADDRESS = 2000
-_BARE_HOST = re.compile(r"(localhost|[\w-]+(\.[\w-]+)*\.[^\W\d_]{2,}|\d+(\.\d+){3})(:\d+)?([/?]|$)")
+from nightdesk.core.web_addresses import web_address
 
 
 class Outlet(Record, frozen=True):
@@ -20,23 +16,6 @@ class Outlet(Record, frozen=True):
 
     url: str
     town: str | None = None
-
-
-def web_address(typed: str) -> str:
-    """An address as people type it: `gazette.example/news` means https."""
-    url = clean_line(typed)
-    if _BARE_HOST.match(url):
-        url = f"https://{url}"
-    try:
-        parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        valid = False
-    if not valid or " " in parts.netloc or len(url) > LONGEST_ADDRESS:
-        raise NightdeskError(
-            f"{url[:80]!r} is not a web address. Give one that starts with http:// or https://."
-        )
-    return parts.geturl()
 
 
 def add_sources(dataset: Dataset, outlets: Iterable[Outlet]) -> tuple[int, int]:

@@ -15,12 +15,12 @@ from nightdesk.core.crawl.failures import FetchError, StatusError
 from nightdesk.core.crawl.fetching import Fetcher, Limits, Page, Visit
 from nightdesk.core.crawl.hosts import Hosts
 from nightdesk.core.crawl.links import is_another_page, story_address, title_from, was_turned_away
-from nightdesk.core.crawl.sources import web_address
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Record
 from nightdesk.core.settings import Settings
 from nightdesk.core.store.links import Link
 from nightdesk.core.urls import without_tracking
+from nightdesk.core.web_addresses import web_address
 
 Parsed = TypeVar("Parsed")
 

@@ -20,6 +20,7 @@ from nightdesk.core.formats.files import (
 )
 from nightdesk.core.formats.tables import Row, date_column, read_table
 from nightdesk.core.records import Article
+from nightdesk.core.web_addresses import as_web_address
 
 # fmt: off
 COLUMNS = {
@@ -38,23 +39,14 @@ COLUMNS = {
 }
 # fmt: on
 
-_URL = re.compile(r"https?://[^\s/?#]+.*", re.IGNORECASE)
-_URL_WITHOUT_SCHEME = re.compile(r"www\.\S+|(?:[a-z0-9-]+\.)+[a-z]{2,}/\S*", re.IGNORECASE)
 _OTHER_ADDRESS = re.compile(r"(?:file|ftp|urn|doi):\S+")
 _SENTENCE_END = re.compile(r"[.!?…][\"”’')]*[ \t]*\n")
 _LONGEST_TITLE = 200
 
 
-def web_address(written: str) -> str | None:
-    """The URL, if that is what was written."""
-    url = written.strip().removeprefix("<").removesuffix(">")
-    if _URL.fullmatch(url):
-        return url
-    return f"https://{url}" if _URL_WITHOUT_SCHEME.fullmatch(url) else None
-
-
 def checked_url(written: str) -> str | None:
-    url = web_address(written)
+    """A site's name alone is refused: every story from that site would become one article."""
+    url = as_web_address(written)
     if url is None and not is_blank(written):
         raise NightdeskError(f"{quoted(written)} is not a URL. Begin it with http:// or https://.")
     return url
@@ -70,8 +62,8 @@ class ArticleFields:
         # With its text at hand, an article can go by an address that nobody could fetch.
         is_label = cells["text"] and _OTHER_ADDRESS.fullmatch(cells["url"])
         url, outlet = cells["url"] if is_label else checked_url(cells["url"]), cells["outlet"]
-        if url is None and _URL.fullmatch(outlet.strip()) and not cells["text"]:
-            url, outlet = outlet.strip(), ""  # "Source" is the outlet to some, and to some the link
+        if url is None and not cells["text"] and (url := as_web_address(outlet)):
+            outlet = ""  # "Source" is the outlet to some, and to some the link
         return Article(
             title=cells["title"],
             text=cells["text"] or None,
@@ -106,7 +98,7 @@ def read_plain_text(path: Path) -> Iterator[Entry]:
     if is_garbled(text):
         raise NightdeskError(f"{path}: {GARBLED}")
     first, _, rest = text.partition("\n")
-    if url := web_address(first):
+    if url := as_web_address(first):
         text = rest.strip()
         first, _, rest = text.partition("\n")
     wraps = rest[:1].islower()

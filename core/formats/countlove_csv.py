@@ -11,7 +11,6 @@ from nightdesk.core.codebook.dates import from_date, from_iso, iso
 from nightdesk.core.codebook.places import as_written, format_location, parse_location
 from nightdesk.core.codebook.sizes import read_size
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats.articles import web_address
 from nightdesk.core.formats.date_column import DateColumn, DateOrder
 from nightdesk.core.formats.entries import Entry, read_each
 from nightdesk.core.formats.files import MB, Refusal, is_blank, quoted, refuse_if_over
@@ -21,6 +20,7 @@ from nightdesk.core.records import Article, PartialDate, Place, Report, Review, 
 from nightdesk.core.store.exports import CoveredEvent
 from nightdesk.core.text import clean_line
 from nightdesk.core.urls import canonical_url
+from nightdesk.core.web_addresses import as_web_address
 
 CODEBOOK = "protests"
 LEGACY, CURATED, SOURCE, TOTAL = "Event (legacy; see tags)", "Curated", "Source", "Total Articles"
@@ -54,7 +54,7 @@ def read_countlove_csv(
         values = protest_values(
             codebook, dates, cells["Date"], cells["Location"], cells["Attendees"], cells["Tags"]
         )
-        if values == codebook.defaults() and not web_address(cells[SOURCE]):
+        if values == codebook.defaults() and not as_web_address(cells[SOURCE]):
             raise NightdeskError("It has no date, location, attendees, tags or source.")
         return row.where, values, row
 
@@ -65,7 +65,7 @@ def read_countlove_csv(
             continue
         where, values, row = found
         kept = {name: as_written(row.cells[name]) for name in (LEGACY, CURATED, SOURCE, TOTAL)}
-        url = web_address(kept[SOURCE])
+        url = as_web_address(kept[SOURCE])
         # Without a source, only what the row says can tell it from another.
         title = "" if url else " · ".join(filter(None, map(row.cells.get, HEADER[:5])))
         article = Article(title=title, url=url)

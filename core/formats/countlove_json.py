@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import IO, Any, TypeGuard
+from typing import IO, Any, TypeGuard, get_args
 from uuid import NAMESPACE_URL, uuid5
 
 import msgspec
 
-from nightdesk.core.codebook import Codebook
+from nightdesk.core.codebook import Codebook, TagsKind
+from nightdesk.core.codebook.kinds.tags import TagKind
 from nightdesk.core.codebook.places import as_written
-from nightdesk.core.formats.articles import web_address
 from nightdesk.core.formats.countlove_csv import (
     CODEBOOK,
     SOURCE,
@@ -23,10 +23,12 @@ from nightdesk.core.formats.files import Refusal
 from nightdesk.core.formats.json_values import Located, write_array
 from nightdesk.core.records import Article, Record, Report, Review
 from nightdesk.core.store.exports import CoveredEvent
+from nightdesk.core.store.tags import TeamTag
 from nightdesk.core.text import clean_line
 from nightdesk.core.urls import canonical_url
+from nightdesk.core.web_addresses import as_web_address
 
-TAG_KINDS = ("category", "position", "detail")
+TAG_KINDS: tuple[TagKind, ...] = get_args(TagKind)
 ARTICLE_EXTRAS = ("origin", "test_set")
 
 _Id = int | str
@@ -64,17 +66,18 @@ def is_countlove_json(value: object) -> TypeGuard[dict[str, Any]]:
     )
 
 
-def tag_kinds(document: Mapping[str, Any]) -> dict[str, str]:
-    """The kind of each tag that the file lists."""
+def _unknown_tags(document: Mapping[str, Any], codebook: Codebook) -> tuple[TeamTag, ...]:
+    """The tags that the file lists and the codebook lacks, with their kinds."""
+    known = {n for f in codebook.fields if isinstance(f.kind, TagsKind) for n in f.kind.known}
     tags = document.get("tags")
     listed = [(kind, tags.get(kind)) for kind in TAG_KINDS] if isinstance(tags, dict) else []
-    return {
-        clean_line(name): kind
+    return tuple(
+        TeamTag(clean_line(name), kind)
         for kind, names in listed
         if isinstance(names, list | dict)
         for name in names
-        if isinstance(name, str)
-    }
+        if isinstance(name, str) and clean_line(name) not in known
+    )
 
 
 def read_countlove_json(
@@ -92,7 +95,7 @@ def read_countlove_json(
     reports: defaultdict[str, list[Report]] = defaultdict(list)
 
     def add_article(where: str, url: str | None, title: str, **more: Any) -> str:
-        url = web_address(url or "")
+        url = as_web_address(url or "")
         key = canonical_url(url) if url else title
         articles.setdefault(key, (where, Article(title="" if url else title, url=url, **more)))
         return key
@@ -133,9 +136,11 @@ def read_countlove_json(
     for part, read in (("articles", read_article), ("events", read_event)):
         items = (Located(f"{part}, item {n}", item) for n, item in enumerate(document[part], 1))
         yield from filter(None, read_each(items, read))
+    tags = _unknown_tags(document, codebook)
     for key, (where, article) in articles.items():
         review = Review(CODEBOOK, "", "imported", tuple(reports[key]))
-        yield Entry(where, article, (review,), reviewed=True)
+        yield Entry(where, article, (review,), reviewed=True, tags=tags)
+        tags = ()
 
 
 def write_countlove_json(

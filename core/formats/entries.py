@@ -8,6 +8,7 @@ import msgspec
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.files import Refusal
 from nightdesk.core.records import Article, Record, Review, Value
+from nightdesk.core.store.tags import TeamTag
 
 
 class Rulings(Record, frozen=True):
@@ -32,6 +33,8 @@ class Entry(Record, frozen=True):
     """By codebook, the key of the article that a carried review points at."""
     rulings: dict[str, Rulings] = {}
     """By event id."""
+    tags: tuple[TeamTag, ...] = ()
+    """What the file says of tags as a whole. It comes with the first entry."""
     page: str | bytes | None = None
     """HTML from which the article's text has yet to be extracted."""
 

@@ -25,8 +25,11 @@ Json = dict[str, Any]
 
 _AS_IMPORTED = "hrdsattack"
 """The key among the extras for what the codebook has no field for, and the labels as spelt."""
+_NO_ATTACK = "no_attack"
+"""The key among an article's extras for labels that name no violation."""
 _TITLE, _TEXT, _PUBLISHED = "Input.title", "Input.article_interface", "Input.publish_date"
 _GDELT_ID, _URL = "Input.GLOBALEVENTID", "Input.url"
+_VIOLATIONS = "violations"
 _NO_TYPE = "insufficient information"
 _LABELS = {
     "state_security_forces": "state actor",
@@ -81,9 +84,8 @@ def read_hrdsattack(
         sample = dict(record.sample)
         title, text, url = (str(sample.pop(key, None) or "") for key in (_TITLE, _TEXT, _URL))
         reports = tuple(
-            Report(values, extras={_AS_IMPORTED: labels})
+            Report(_values(labels, codebook), extras={_AS_IMPORTED: labels})
             for labels in (record.merged_sample, *record.other_attacks)
-            if (values := _values(labels, codebook)) not in ({}, {"perpetrator_mentioned": False})
         )
         article = Article(
             title=title,
@@ -96,6 +98,30 @@ def read_hrdsattack(
         return Entry(found.where, article, (Review(CODEBOOK, "", "imported", reports),), True)
 
     return read_each(values, entry)
+
+
+def without_non_attacks(entry: Entry, codebook: Codebook) -> Entry:
+    """No violation is HRDsAttack's way of saying "no attack". Such labels stay with the article.
+
+    A report that has its event is from one of our own copies, and stays an event.
+    """
+
+    def is_attack(report: Report) -> bool:
+        rows = codebook.people(report.values)
+        coded = (report.values, *(row.values for row in rows))
+        return bool(report.event_id) or any(_VIOLATIONS in values for values in coded)
+
+    review = next((each for each in entry.reviews if each.codebook == CODEBOOK), None)
+    if review is None or all(field.name != _VIOLATIONS for field in codebook.fields):
+        return entry
+    if not (aside := [_labels(each, codebook) for each in review.reports if not is_attack(each)]):
+        return entry
+    attacks = replace(review, reports=tuple(filter(is_attack, review.reports)))
+    return replace(
+        entry,
+        article=replace(entry.article, extras=entry.article.extras | {_NO_ATTACK: aside}),
+        reviews=tuple(attacks if each is review else each for each in entry.reviews),
+    )
 
 
 def publish_date(record: object) -> str:
@@ -165,8 +191,10 @@ def _record(entry: Entry, codebook: Codebook) -> Json:
     article, (review,) = entry.article, entry.reviews
     imported = article.extras.get(_AS_IMPORTED)
     imported = imported if is_hrdsattack(imported) else {"sample": {}}
-    reports = [_corrected(each, entry) for each in review.reports] or [Report({})]
-    primary, *others = [_labels(each, codebook) for each in reports]
+    labels = [_labels(_corrected(each, entry), codebook) for each in review.reports]
+    if review.how == "imported" and isinstance(aside := article.extras.get(_NO_ATTACK), list):
+        labels += aside
+    primary, *others = labels or [_spelt({}, codebook)]
     text = article.text or ""
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.escape(entity[0]), text)

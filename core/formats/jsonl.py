@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta
 
 from nightdesk.core.codebook import Codebook
+from nightdesk.core.codebook.kinds.tags import TagKind
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.articles import COLUMNS, ArticleFields
 from nightdesk.core.formats.date_column import DateColumn, DateOrder
@@ -26,6 +27,7 @@ from nightdesk.core.records import (
     Span,
     Suggestion,
 )
+from nightdesk.core.store.tags import TeamTag
 from nightdesk.core.text import clean_line
 
 Codebooks = Mapping[str, Codebook]
@@ -43,6 +45,13 @@ class _Signature(Record, frozen=True):
     how: How = "imported"
     made: Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d[\dT:.+Z -]{0,30}\Z")] | None = None
     copy_of: str | None = None
+
+
+class _Tag(Record, frozen=True):
+    """One of the `team_tags`."""
+
+    kind: TagKind | None = None
+    retired: bool = False
 
 
 class _Bookkeeping(Record, frozen=True):
@@ -154,6 +163,7 @@ def _entry(record: Located, fields: ArticleFields, codebooks: Codebooks) -> Entr
             copy_of[name] = signed.copy_of
         if score is not None:
             scores[name] = score
+    tags = _checked(rest, "team_tags", dict[str, _Tag] | None) or {}
     _refuse_unknown_codebooks(rest)
     page = rest.pop("html", None)
     extras = (rest.pop("extras") if isinstance(rest.get("extras"), dict) else {}) | rest
@@ -165,6 +175,9 @@ def _entry(record: Located, fields: ArticleFields, codebooks: Codebooks) -> Entr
         scores=scores,
         copy_of=copy_of,
         rulings=rulings,
+        tags=tuple(
+            TeamTag(clean_line(n), tag.kind, retired=tag.retired) for n, tag in tags.items()
+        ),
         page=page if isinstance(page, str) and not cells["text"] else None,
     )
 
@@ -241,6 +254,8 @@ def _record(entry: Entry, codebooks: Codebooks) -> Json:
     record["review"] = first = signatures[entry.reviews[0].codebook]
     if others := {name: each for name, each in signatures.items() if each != first}:
         record["reviews"] = others
+    if entry.tags:
+        record["team_tags"] = {tag.name: _Tag(tag.kind, tag.retired) for tag in entry.tags}
     return record
 
 

@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from nightdesk.core.codebook import Codebook, TagsKind
+from nightdesk.core.codebook import Codebook
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import (
     articles,
@@ -37,8 +37,6 @@ _NOT_TEXT = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"{\\rtf", b"BZh9", b"\xfd7zX
 class Reading(NamedTuple):
     format: str
     entries: Iterator[Entry | Refusal]
-    tag_kinds: Mapping[str, str] = {}
-    """For tags that the codebook lacks."""
     from_strangers: bool = False
     """Nobody on the team chose its URLs."""
 
@@ -103,13 +101,7 @@ def _json(path: Path, codebooks: Codebooks, order: DateOrder | None) -> Reading:
     first = next((each.value for each in top if isinstance(each, Located)), None)
     if countlove_json.is_countlove_json(first):
         protests = codebooks[countlove_csv.CODEBOOK]
-        known = [field.kind.known for field in protests.fields if isinstance(field.kind, TagsKind)]
-        kinds = countlove_json.tag_kinds(first)
-        return Reading(
-            "countlove-json",
-            countlove_json.read_countlove_json(first, protests, order),
-            {name: kind for name, kind in kinds.items() if not any(name in tags for tags in known)},
-        )
+        return Reading("countlove-json", countlove_json.read_countlove_json(first, protests, order))
     if hrdsattack.is_hrdsattack(first):
         records = (each.value for each in read_values(path) if isinstance(each, Located))
         dates = DateColumn(lambda: map(hrdsattack.publish_date, records), order)

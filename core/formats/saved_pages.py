@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import cast
 
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats.articles import web_address
 from nightdesk.core.formats.entries import Entry
 from nightdesk.core.formats.files import LARGEST_RECORD, extension, open_bytes, refuse_if_over
 from nightdesk.core.records import Article
+from nightdesk.core.web_addresses import as_web_address
 
 EXTENSIONS = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
 
@@ -31,4 +31,4 @@ def read_saved_page(path: Path) -> Iterator[Entry]:
         url, page = str(body["Content-Location"]), cast(bytes, body.get_payload(decode=True))
     else:
         url = found[1].decode(errors="replace") if (found := _SAVED_FROM.search(page)) else ""
-    yield Entry("the page", Article(url=web_address(url)), page=page)
+    yield Entry("the page", Article(url=as_web_address(url)), page=page)

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats.articles import web_address
 from nightdesk.core.formats.entries import Entry
 from nightdesk.core.formats.files import FENCE, Refusal, quoted, read_lines
 from nightdesk.core.formats.tables import read_unheaded
 from nightdesk.core.records import Article
+from nightdesk.core.web_addresses import as_web_address
 
 CAMEO_CODES = ("14", "17", "18", "19", "20")
 """Protest; and coercion, assault, fighting and mass violence."""
@@ -22,7 +22,7 @@ _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
 
 def is_url_list(lines: Sequence[str], *, may_be_table: bool) -> bool:
     listed = [text for text in map(_listed, lines) if text]
-    urls = sum(web_address(text.split()[0]) is not None for text in listed)
+    urls = sum(as_web_address(text.split()[0]) is not None for text in listed)
     is_prose = any(len(text.split()) > 30 for text in listed)
     is_table = may_be_table and any(all(mark in text for text in listed) for mark in ",;")
     return len(listed) < 2 * urls and not (is_prose or is_table)
@@ -69,6 +69,6 @@ def _listed(line: str) -> str:
 
 
 def _entry(where: str, written: str, title: str = "") -> Entry | Refusal:
-    if url := web_address(written):
+    if url := as_web_address(written):
         return Entry(where, Article(title=title, url=url))
     return Refusal(where, f"{quoted(f'{written} {title}')} is not a URL.")

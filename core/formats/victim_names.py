@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise, permutations
 from urllib.parse import unquote
 
@@ -21,61 +21,69 @@ _ASCII_LETTERS[ord("'")] = ""
 
 
 class VictimNames:
-    """One word of a name is enough, unless it is ordinary: Ann Hall leaves City Hall alone."""
+    """A name is there in full, or in part: by one of its words that is not an ordinary one."""
 
     def __init__(self, names: Iterable[str], ordinary: Iterable[str]) -> None:
         ordinary_words = {word for text in ordinary for word in fold(text).split()}
-        self._words: set[str] = set()
-        self._pairs: set[tuple[str, ...]] = set()
+        self._parts: set[str] = set()
+        self._parts_by_pair: dict[tuple[str, ...], set[str]] = {}
         self._whole: set[str] = set()
         self._run_together: defaultdict[str, set[str]] = defaultdict(set)
         # O'Neill is "oneill" in one URL and "o-neill" in another.
         for name in {spelt for each in names for spelt in (each, _APOSTROPHE.sub(" ", each))}:
             untitled = name_key(name).split()
             words = [word for word in _words_of(name) if word in untitled]
-            pairs = set(permutations(words[:_MOST_WORDS], 2))
-            self._pairs |= pairs | {(first, f"{second}s") for first, second in pairs}
-            distinctive = _distinctive(name, words) - ordinary_words
-            self._words |= distinctive | ({f"{word}s" for word in distinctive} - ordinary_words)
+            proper = _proper(name, words)
+            pairs = set(filter(proper.intersection, permutations(words[:_MOST_WORDS], 2)))
+            parts = {word for word in proper if len(word) >= _SHORTEST_WORD} - ordinary_words
+            parts |= {f"{word}s" for word in parts} - ordinary_words
+            self._parts |= parts
+            for pair in pairs | {(first, f"{second}s") for first, second in pairs}:
+                self._parts_by_pair.setdefault(pair, set()).update(parts)
             self._whole.update(words if len(words) == 1 else ())
             # #FreeNasrinSotoudeh in a URL has no capitals, and Chinese has no spaces.
             joined = {"".join(pair) for pair in pairs if len("".join(pair)) >= _SHORTEST_RUN}
             for run in joined | {word for word in words if word[0] >= "\u0e00"}:
                 self._run_together[run[:2]].add(run)
-        self._in_any_name = {word for pair in self._pairs for word in pair} | self._words
-        self._in_any_name |= self._whole
+        self._in_any_name = {word for pair in self._parts_by_pair for word in pair}
+        self._in_any_name |= self._parts | self._whole
         self._harmless: set[str] = set()
         """Words already seen to be in no name, which is nearly all that a dataset has."""
 
     def __bool__(self) -> bool:
         return bool(self._in_any_name)
 
-    def any_part_in(self, text: str, town: str = "") -> bool:
-        """The words of the event's own town are ordinary too."""
-        plain = unquote(text) if "%" in text else text
-        if self._among(_words_of(plain), town):
-            return True
-        has_break = _HAS_INNER_BREAK.search(plain) is not None
-        return has_break and self._among(_words_of(_INNER_BREAK.sub(" ", plain)), town)
+    def any_part_in(self, text: str) -> bool:
+        if all(map(self._harmless.issuperset, _readings(text))):
+            return False
+        return self.in_full(text) or bool(self.parts_in(text))
 
     def in_full(self, text: str) -> bool:
-        """For a codebook's own tag: sharing one word with a victim gives nobody away."""
-        return self._in_full(_words_of(text))
+        """Any two words of a name side by side, or the whole of a name that has only one."""
+        return any(
+            self._has_a_run(words)
+            or not self._parts_by_pair.keys().isdisjoint(pairwise(words))
+            or not self._whole.isdisjoint(words)
+            for words in _readings(text)
+        )
 
-    def _among(self, words: list[str], town: str) -> bool:
-        if self._harmless.issuperset(words):
-            return False
+    def parts_in(self, text: str) -> set[str]:
+        return self._parts.intersection(word for words in _readings(text) for word in words)
+
+    def parts_of_those_named_in(self, text: str) -> set[str]:
+        """The words that, beside this text, can be taken to mean a victim."""
+        pairs = {pair for words in _readings(text) for pair in pairwise(words)}
+        named = pairs & self._parts_by_pair.keys()
+        return {part for pair in named for part in self._parts_by_pair[pair]}
+
+    def _has_a_run(self, words: list[str]) -> bool:
         if len(self._harmless) > _WORDS_REMEMBERED:
             self._harmless.clear()
         unseen = set(words) - self._harmless
         if any(map(self._runs_together, unseen)):
             return True
         self._harmless |= unseen - self._in_any_name
-        found = self._words & unseen
-        return self._in_full(words) or bool(found and found.difference(_words_of(town)))
-
-    def _in_full(self, words: list[str]) -> bool:
-        return not self._pairs.isdisjoint(pairwise(words)) or not self._whole.isdisjoint(words)
+        return False
 
     def _runs_together(self, word: str) -> bool:
         if len(word) < _SHORTEST_RUN and word.isascii():
@@ -87,15 +95,21 @@ class VictimNames:
         )
 
 
+def _readings(text: str) -> Iterator[list[str]]:
+    """Its words; and again, with FreeAda and Ada's each taken apart."""
+    plain = unquote(text) if "%" in text else text
+    yield _words_of(plain)
+    if _HAS_INNER_BREAK.search(plain):
+        yield _words_of(_INNER_BREAK.sub(" ", plain))
+
+
 def _words_of(text: str) -> list[str]:
     if text.isascii():
         return text.translate(_ASCII_LETTERS).split()
     return _LETTERS.findall(fold(text))
 
 
-def _distinctive(name: str, words: list[str]) -> set[str]:
-    """Not the `van` of a name that has capitals, nor a word as short as `Li`."""
-    lower_case = (
-        set() if name.islower() else {fold(word) for word in name.split() if word.islower()}
-    )
-    return {word for word in words if len(word) >= _SHORTEST_WORD} - lower_case
+def _proper(name: str, words: list[str]) -> set[str]:
+    """Not an initial, nor the `de la` of a name that has capitals."""
+    small = "" if name.islower() else " ".join(filter(str.islower, name.split()))
+    return {word for word in words if len(word) > 1 or not word.isascii()} - set(_words_of(small))

@@ -13,12 +13,12 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.countlove_json import ARTICLE_EXTRAS, TAG_KINDS
 from nightdesk.core.formats.discretion import Discretion
 from nightdesk.core.formats.entries import Entry, Rulings
-from nightdesk.core.records import Article, Event, Report, Review
+from nightdesk.core.records import Article, Report, Review
 from nightdesk.core.store import exports
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.events import choices_of, merged_events, number_of
 from nightdesk.core.store.exports import Coverage, CoveredEvent, Selection
-from nightdesk.core.store.tags import team_tags, term_counts
+from nightdesk.core.store.tags import TeamTag, team_tags, term_counts
 
 
 class ExportSource:
@@ -43,13 +43,13 @@ class ExportSource:
         """Each with only the URL and title of its first article, as a tidy table has it."""
         for covered in exports.covered_events(self.dataset.store, codebook.name, self.selection):
             first = next((each for each in covered.coverage if each.url), covered.coverage[0])
-            yield self._discreet(codebook, covered.event, (replace(first, report=Report({})),))
+            yield self._discreet(codebook, covered, (replace(first, report=Report({})),))
 
     def linked_events(self, codebook: Codebook) -> Iterator[CoveredEvent]:
         """Each with all its reports and URLs, and no titles."""
         for covered in exports.covered_events(self.dataset.store, codebook.name, self.selection):
             untitled = tuple(replace(each, title="") for each in covered.coverage)
-            yield self._discreet(codebook, covered.event, untitled)
+            yield self._discreet(codebook, covered, untitled)
 
     def tags(self, codebook: Codebook) -> dict[str, list[str]]:
         """The tags in use, by kind, most used first."""
@@ -87,6 +87,11 @@ class ExportSource:
         absorbed = defaultdict(list)
         for old_id in sorted(self._merged_into):
             absorbed[latest_name(self._merged_into, old_id)].append(old_id)
+        # The old name of a renamed tag is only retired there, since events there may have it.
+        tags = tuple(
+            TeamTag(tag.name, tag.kind, retired=tag.retired or bool(tag.replaced_by))
+            for _, tag in sorted(team_tags(store).items())
+        )
         for article, written in exports.coded_articles(store, codebook, self.selection):
             reviews = tuple(map(self._current, written))
             rulings = {
@@ -100,13 +105,16 @@ class ExportSource:
                 for review in reviews
                 if review.source_article_id
             }
-            yield Entry("", article, reviews, True, copy_of=copy_of, rulings=rulings)
+            yield Entry("", article, reviews, True, copy_of=copy_of, rulings=rulings, tags=tags)
+            tags = ()
 
     def _discreet(
-        self, codebook: Codebook, event: Event, coverage: tuple[Coverage, ...]
+        self, codebook: Codebook, whole: CoveredEvent, shown: tuple[Coverage, ...]
     ) -> CoveredEvent:
-        covered = CoveredEvent(event, coverage)
-        return self._discretion.event(codebook, covered) if self._discretion else covered
+        covered = CoveredEvent(whole.event, shown)
+        if self._discretion is None:
+            return covered
+        return self._discretion.event(codebook, covered, [c.article_id for c in whole.coverage])
 
     def _event_id(self, report: Report) -> str:
         return latest_name(self._merged_into, report.event_id or "")

@@ -9,22 +9,17 @@ from msgspec.structs import replace
 from nightdesk.core.codebook.gazetteer import gazetteer
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats import hrdsattack
 from nightdesk.core.formats.date_column import DateOrder
 from nightdesk.core.formats.entries import Entry
 from nightdesk.core.formats.files import Refusal
 from nightdesk.core.formats.recognition import Reading, recognise
 from nightdesk.core.formats.url_lists import CAMEO_CODES
-from nightdesk.core.pipeline.intake_writer import LABELS_MODEL, IntakeWriter
+from nightdesk.core.pipeline.intake_writer import IntakeWriter
 from nightdesk.core.progress import Progress, no_progress
-from nightdesk.core.records import (
-    Place,
-    Record,
-    Report,
-)
+from nightdesk.core.records import Place, Record, Report
 from nightdesk.core.store.exports import is_part_of_database
 from nightdesk.core.text import clean_line, counted
-
-__all__ = ["LABELS_MODEL", "Imported", "import_file"]
 
 
 class Imported(Record, frozen=True):
@@ -94,7 +89,7 @@ def import_file(
         count = 0
         try:
             for count, entry in enumerate(reading.entries, 1):
-                yield entry if isinstance(entry, Refusal) else _completed(entry, reading)
+                yield entry if isinstance(entry, Refusal) else _completed(entry, reading, dataset)
                 if count % 100 == 0:
                     progress(task, count, 0)  # A stream has no total.
         except NightdeskError as error:
@@ -105,12 +100,12 @@ def import_file(
     writer = IntakeWriter(dataset, coder, task, reviewed)
     writer.write(entries())
     writer.write_copies()
-    writer.write_tag_kinds(reading.tag_kinds)
     result = Imported(reading.format, refusals=tuple(writer.refusals), broke_off=broke_off)
     return replace(result, **writer.counts)
 
 
-def _completed(entry: Entry, reading: Reading) -> Entry | Refusal:
+def _completed(entry: Entry, reading: Reading, dataset: Dataset) -> Entry | Refusal:
+    entry = hrdsattack.without_non_attacks(entry, dataset.all_codebooks[hrdsattack.CODEBOOK])
     given = entry.article
     if reading.from_strangers and not _names_a_site(given.url or ""):
         return Refusal(entry.where, "its URL names no site. Add it by hand if you trust it.")

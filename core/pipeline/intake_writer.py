@@ -1,7 +1,7 @@
 """Stores what was read from a file, never in place of what stands."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from msgspec.structs import replace
@@ -22,7 +22,7 @@ from nightdesk.core.store.events import choices_of, number_of
 from nightdesk.core.store.queue import is_waiting, partners_at_work
 from nightdesk.core.store.reviews import read_reviews, standing_reviews
 from nightdesk.core.store.suggestions import save_suggestion
-from nightdesk.core.store.tags import team_tags
+from nightdesk.core.store.tags import TeamTag, team_tags
 
 LABELS_MODEL = "imported labels"
 """The model that an unreviewed label is said to come from."""
@@ -53,11 +53,13 @@ class IntakeWriter:
         """Carried reviews wait for the end, since their source may come later in the file."""
         self._store.batches(self._copies, lambda copy: self._write_reviews([copy]))
 
-    def write_tag_kinds(self, kinds: Mapping[str, str]) -> None:
-        if new := kinds.keys() - team_tags(self._store).keys():
+    def _write_tags(self, tags: Sequence[TeamTag]) -> None:
+        """A tag that the team has changed here stays as it is."""
+        changed = team_tags(self._store)
+        if new := [tag for tag in tags if tag.name not in changed]:
             with action(self._dataset, self._coder, self._description, kind="import") as importing:
-                for name in new:
-                    importing.set("tag", (name,), [kinds[name], None, 0])
+                for tag in new:
+                    importing.set("tag", (tag.name,), [tag.kind, None, int(tag.retired)])
 
     def _write_part(self, entries: Sequence[Entry | Refusal]) -> None:
         reviewed = []
@@ -75,6 +77,8 @@ class IntakeWriter:
         if isinstance(entry, Refusal):
             self._refuse(entry)
             return None
+        if entry.tags:
+            self._write_tags(entry.tags)
         try:
             added = add_article(self._dataset, entry.article)
         except (BusyError, StorageError):

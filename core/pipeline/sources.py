@@ -6,11 +6,12 @@ from itertools import islice
 from pathlib import Path
 
 from nightdesk.core.crawl.opml import read_opml
-from nightdesk.core.crawl.sources import Outlet, web_address
+from nightdesk.core.crawl.sources import Outlet
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import crawler_db, tables
 from nightdesk.core.formats.files import LARGEST_RECORD, Refusal, read_lines, refuse_if_over
 from nightdesk.core.formats.workbook import is_workbook
+from nightdesk.core.web_addresses import web_address
 
 MOST_SOURCES = 100_000
 COLUMNS: tables.Columns = {

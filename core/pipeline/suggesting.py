@@ -9,7 +9,6 @@ from nightdesk.core.codebook import Codebook
 from nightdesk.core.codebook.loader import BUILT_IN
 from nightdesk.core.dataset.articles import cleaned
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats.articles import web_address
 from nightdesk.core.formats.files import Refusal
 from nightdesk.core.formats.json_values import Located, read_values
 from nightdesk.core.formats.jsonl import read_entries, suggestion_record
@@ -18,6 +17,7 @@ from nightdesk.core.records import Article
 from nightdesk.core.suggest.batches import suggest_in_batches
 from nightdesk.core.suggest.engine import blank
 from nightdesk.core.suggest.model import Model
+from nightdesk.core.web_addresses import as_web_address
 
 log = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ def _identified_articles(path: Path, labels: Collection[str]) -> Iterator[tuple[
         record = {key: value for key, value in found.value.items() if key not in labels}
         if "id" in record:
             ids[found.where] = record["id"]
-        if not web_address(str(record.get("url"))):
+        if not as_web_address(str(record.get("url"))):
             record.pop("url", None)
         return Located(found.where, record)
 

@@ -8,10 +8,11 @@ import click
 import msgspec
 
 from nightdesk.core.crawl.health import WORST_FIRST, crawl_status, source_health
-from nightdesk.core.crawl.sources import Outlet, add_sources, remove_sources, web_address
+from nightdesk.core.crawl.sources import Outlet, add_sources, remove_sources
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store.links import MOST_TRIES, failed_links
 from nightdesk.core.text import counted
+from nightdesk.core.web_addresses import web_address
 from nightdesk.tui.commands.invocation import Invocation
 from nightdesk.tui.commands.progress import progress_bars
 

@@ -111,6 +111,29 @@ def test_a_town_or_a_hall_that_shares_a_victims_name_stays(dataset):
     assert "Columbus City Hall, Columbus, OH" in text_of(dataset, "countlove-csv")
 
 
+def test_count_loves_rows_keep_what_only_shares_a_word_with_a_victim(dataset):
+    confirm(dataset, "ana", article(dataset), attack("Zenaida Foley", "A. A. Quillón"))
+    rows = COUNT_LOVE.partition("\n")[0] + (
+        '\n2026-03-13,"Foley Square, New York, NY",,Other,Other,Yes,https://a.example/a/a/zenaida,1\n'
+    )
+    (dataset.folder / "history.csv").write_text(rows)
+    import_file(dataset, dataset.folder / "history.csv", "ana")
+    assert text_of(dataset, "countlove-csv") == rows
+
+
+@pytest.mark.parametrize("format", ["protests-csv", "countlove-csv", "countlove-json"])
+@pytest.mark.parametrize("mourned", ["Tom Reyes", "Una Foley"])
+def test_a_common_surname_is_dropped_only_where_an_article_means_the_victim(
+    dataset, format, mourned
+):
+    confirm(dataset, "ana", article(dataset), attack("Una Foley"))
+    vigil = protest(place=replace(COLUMBUS, venue="Foley Square"))
+    confirm(dataset, "ana", article(dataset), vigil)
+    later = article(dataset, text=f"Fiction: they mourned {mourned}.")
+    confirm(dataset, "ana", later, (vigil, events(dataset)[0].id))
+    assert ("Foley" in text_of(dataset, format)) == (mourned != "Una Foley")
+
+
 @pytest.mark.parametrize(
     ("text", "names_one"),
     [
@@ -122,10 +145,13 @@ def test_a_town_or_a_hall_that_shares_a_victims_name_stays(dataset):
         ("the van der Meulen case", True),
         ("a van outside the hall, by Li", False),
         ("Annual planning rally", False),
+        ("van der Valk Hotel", False),
+        ("Vigil for May Hall", True),
     ],
 )
 def test_what_counts_as_a_name(text, names_one):
     names = VictimNames(
-        ["Dr Ann Hall", "Li Wu", "Una O’Doyle", "林晓雨", "Piet van der Meulen"], ["hall"]
+        ["Dr Ann Hall", "Li Wu", "Una O’Doyle", "林晓雨", "Piet van der Meulen", "may hall"],
+        ["hall", "may"],
     )
     assert names.any_part_in(text) == names_one

@@ -20,6 +20,7 @@ from nightdesk.core.dataset.corrections import (
 from nightdesk.core.dataset.decisions import triage
 from nightdesk.core.dataset.events import get_event, sources_of
 from nightdesk.core.dataset.reviews import import_reviews, reviewed_articles
+from nightdesk.core.dataset.tags import add_tag, list_tags, retire_tag, set_tag_kind
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline.export import export
@@ -203,3 +204,16 @@ def test_each_codebook_keeps_its_own_coder(dataset, tmp_path):
         import_file(there, tmp_path / "copy.jsonl", "cy")
         ((_, reviews),) = reviewed_articles(there)
     assert (reviews["protests"].coder, reviews["attacks"].coder) == ("ana", "ben")
+
+
+def test_the_teams_own_tags_travel_but_never_over_a_change_made_there(dataset, tmp_path):
+    for name in ("Kites", "Banners"):
+        add_tag(dataset, "ana", name, "category")
+    retire_tag(dataset, "ana", "Guns")
+    confirm(dataset, "ana", article(dataset), protest(tags=("Kites", "Banners")))
+    export(dataset, "jsonl", tmp_path / "copy.jsonl")
+    with Dataset.open(tmp_path / "there.db", create=True) as there:
+        add_tag(there, "cy", "Banners", "detail")
+        import_file(there, tmp_path / "copy.jsonl", "cy")
+        set_tag_kind(dataset, "ana", "Banners", "detail")
+        assert set(list_tags(there)) == set(list_tags(dataset))

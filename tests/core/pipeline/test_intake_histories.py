@@ -137,6 +137,22 @@ def test_hrdsattacks_records_come_out_as_they_went_in(dataset):
     assert json.loads(given_back(dataset, "hrdsattack")) == [HRDSATTACK]
 
 
+def test_a_record_with_no_violation_is_no_event_yet_keeps_its_labels(dataset, elsewhere):
+    record = HRDSATTACK | {"merged_sample": LABELS | {"violation_types": ["unknown"]}}
+    assert take(dataset, json.dumps([record])).reports == 0
+    assert (events(dataset, "attacks"), waiting_ids(dataset.store)) == ([], [])
+    take(elsewhere, given_back(dataset, "jsonl"))
+    assert json.loads(given_back(elsewhere, "hrdsattack")) == [record]
+
+
+def test_a_label_files_attack_with_no_violation_is_no_event(dataset):
+    noise = {"violations": [], "country": "MX", "victims": [{"keywords": "shoppers"}]}
+    imported = take(dataset, json.dumps({"text": "Fiction.", "attacks": [noise], "review": {}}))
+    assert (imported.reviewed, events(dataset, "attacks")) == (1, [])
+    (record,) = json.loads(given_back(dataset, "hrdsattack"))
+    assert record["merged_sample"]["victims"][0]["victim_keywords"] == "shoppers"
+
+
 def test_a_corrected_label_goes_out_corrected(dataset):
     take(dataset, json.dumps([HRDSATTACK]))
     edit_event(dataset, "ana", events(dataset, "attacks")[0], "date", PartialDate(2025, 10, 6))
