@@ -37,8 +37,8 @@ class NearCopy(Record, frozen=True):
     same_days: bool
 
 
-def find_near_copy(dataset: Dataset, article: Article) -> NearCopy | None:
-    neighbour = reviewed_neighbour(dataset.store, article.id)
+def find_near_copy(dataset: Dataset, coder: str, article: Article) -> NearCopy | None:
+    neighbour = reviewed_neighbour(dataset.store, article.id, coder)
     if neighbour is None or not article.text:
         return None
     source = get_article(dataset.store, neighbour.other_id)

@@ -58,7 +58,7 @@ def open_article(dataset: Dataset, coder: str, article_id: int) -> Opened:
         article,
         sample,
         suggestions={} if sample == "blank" else suggestions,
-        near_copy=find_near_copy(dataset, article),
+        near_copy=find_near_copy(dataset, coder, article),
     )
 
 
