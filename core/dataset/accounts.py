@@ -53,10 +53,8 @@ def account_of(dataset: Dataset, coder: str, number: int) -> Account:
             raise NightdeskError(
                 f"Event {number} is hidden until you have coded one of its articles blind."
             )
-        if event.codebook not in dataset.all_codebooks:
-            raise NightdeskError(f"Put codebooks/{event.codebook}.toml back beside the database.")
         return Account(
-            with_team_tags(dataset.store, dataset.all_codebooks[event.codebook]),
+            with_team_tags(dataset.store, dataset.codebook(event.codebook)),
             event,
             sources_of(dataset, event),
             choices_of(dataset.store, event.number),

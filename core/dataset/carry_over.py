@@ -35,8 +35,7 @@ def follow_review(dataset: Dataset, article_id: int) -> set[int]:
     """Bring an article's copies into line with its reviews. Gives the events to refresh."""
     store = dataset.store
     for copy_id in copies.carried_from(store, article_id):
-        reviews.drop_carried(store, copy_id, keeping=reviews.read_reviews(store, article_id))
-        queue.update_waiting(store, copy_id)
+        _point_at(store, copy_id, article_id)
     sources = {
         _carry_over(dataset, each) for each in copies.twins_of(store, article_id, waiting=True)
     }
@@ -51,19 +50,27 @@ def _carry_over(dataset: Dataset, copy_id: int) -> int | None:
         return None
     copy = get_article(store, copy_id)
     for source_id in copies.twins_of(store, copy_id, waiting=False):
-        read = reviews.read_reviews(store, source_id)
-        if read and may_carry_over(copy, get_article(store, source_id)):
+        if reviews.read_reviews(store, source_id) and may_carry_over(
+            copy, get_article(store, source_id)
+        ):
             if copy_id in dataset.drafts.drafted_by_anyone():
                 return None
-            for codebook, review_id in read.items():
-                coder = reviews.get_review(store, review_id).coder
-                carried = Review(
-                    codebook, coder, "carried", article_id=copy_id, source_article_id=source_id
-                )
-                reviews.set_carried(store, carried, reviews.insert_review(store, carried, None))
-            queue.update_waiting(store, copy_id)
+            _point_at(store, copy_id, source_id)
             return source_id
     return None
+
+
+def _point_at(store: Store, copy_id: int, source_id: int) -> None:
+    """Under just those codebooks that the source was read under, and the copy was not."""
+    read = reviews.read_reviews(store, source_id)
+    reviews.drop_carried(store, copy_id, keeping=read)
+    for codebook in sorted(read.keys() - reviews.standing_reviews(store, copy_id).keys()):
+        coder = reviews.get_review(store, read[codebook]).coder
+        carried = Review(
+            codebook, coder, "carried", article_id=copy_id, source_article_id=source_id
+        )
+        reviews.set_carried(store, carried, reviews.insert_review(store, carried, None))
+    queue.update_waiting(store, copy_id)
 
 
 def _events_of(store: Store, article_id: int) -> list[int]:

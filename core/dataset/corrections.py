@@ -3,7 +3,7 @@
 from nightdesk.core.dataset.actions import Action, action
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.duplicates import dismiss, pair_subject
-from nightdesk.core.dataset.event_values import people_in
+from nightdesk.core.dataset.event_values import is_forecast, people_in
 from nightdesk.core.dataset.events import ensure_event, get_event, sources_of
 from nightdesk.core.dataset.people import with_codes
 from nightdesk.core.dataset.renames import Renames
@@ -18,7 +18,7 @@ from nightdesk.core.store.people import person_name
 
 def edit_event(dataset: Dataset, coder: str, seen: Event, name: str, value: Value | None) -> Event:
     """Give one field a value of the coder's own, whatever the reports say."""
-    codebook = with_team_tags(dataset.store, dataset.all_codebooks[seen.codebook])
+    codebook = with_team_tags(dataset.store, dataset.codebook(seen.codebook))
     with action(
         dataset, coder, f"edit {codebook.field(name).label} of event {seen.number}"
     ) as edit:
@@ -40,11 +40,18 @@ def follow_article(
     dataset: Dataset, coder: str, seen: Event, name: str, article_id: int | None
 ) -> Event:
     """Make that article's value stand for one field; with None, let all the reports decide."""
-    label = dataset.all_codebooks[seen.codebook].field(name).label
-    source = f"#{article_id}" if article_id else "its reports"
-    with action(dataset, coder, f"take {label} of event {seen.number} from {source}") as choosing:
+    codebook = dataset.codebook(seen.codebook)
+    field, source = codebook.field(name), f"#{article_id}" if article_id else "its reports"
+    with action(
+        dataset, coder, f"take {field.label} of event {seen.number} from {source}"
+    ) as doing:
         event = _unchanged(dataset, seen, name)
-        set_choice(choosing, event.number, name, Choice(article_id) if article_id else None)
+        for each in sources_of(dataset, event):
+            if each.article_id == article_id and is_forecast(
+                codebook, field, each.report.values, event.values
+            ):
+                raise NightdeskError(f"{source} gives a forecast, which is never attendance.")
+        set_choice(doing, event.number, name, Choice(article_id) if article_id else None)
     return get_event(dataset, seen.number)
 
 
@@ -56,11 +63,14 @@ def merge_events(dataset: Dataset, coder: str, duplicate: int, kept: int) -> Eve
             raise NightdeskError(f"Events {duplicate} and {kept} are one event already.")
         if old.codebook != new.codebook:
             raise NightdeskError(f"Events {duplicate} and {kept} are of different codebooks.")
+        for event in (old, new):
+            if not event.articles:
+                raise ConflictError(
+                    f"Not merged: no report of event {event.number} stands any more."
+                )
         merging.set("merge", (old.number,), new.number)
-        corrected = choices_of(dataset.store, new.number)
-        for name, choice in choices_of(dataset.store, old.number).items():
-            if name not in corrected:
-                set_choice(merging, new.number, name, choice)
+        choices = _choices_beside(dataset, old, new) | _choices_beside(dataset, new, old)
+        _set_choices(merging, new.number, choices)
     return get_event(dataset, kept)
 
 
@@ -96,7 +106,21 @@ def set_choice(doing: Action, number: int, name: str, choice: Choice | None) -> 
     choices.pop(name, None)
     if choice is not None:
         choices[name] = choice
+    _set_choices(doing, number, choices)
+
+
+def _set_choices(doing: Action, number: int, choices: dict[str, Choice]) -> None:
     doing.set("choices", (number,), to_json(choices) if choices else None)
+
+
+def _choices_beside(dataset: Dataset, event: Event, other: Event) -> dict[str, Choice]:
+    """The corrections that outlast a merge. A plan's give way to news of what became of it."""
+    codebook, choices = dataset.codebook(event.codebook), choices_of(dataset.store, event.number)
+    if codebook.status(event.values) == "planned" != codebook.status(other.values):
+        for field in codebook.fields:
+            if field.kind.name in ("status", "size", "date"):
+                choices.pop(field.name, None)
+    return choices
 
 
 def _unchanged(dataset: Dataset, seen: Event, name: str) -> Event:

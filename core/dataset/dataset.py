@@ -34,6 +34,12 @@ class Dataset:
     def folder(self) -> Path:
         return self.store.path.parent
 
+    def codebook(self, name: str) -> Codebook:
+        """The one that stored work was coded under, whether or not it is turned on."""
+        if name not in self.all_codebooks:
+            raise NightdeskError(f"Put codebooks/{name}.toml back beside the database.")
+        return self.all_codebooks[name]
+
     def close(self) -> None:
         self.store.close()
 

@@ -57,9 +57,9 @@ def decide(dataset: Dataset, coder: str, decision: Decision) -> Outcome:
 
 
 def triage(dataset: Dataset, coder: str, skip: Collection[int], keep: Collection[int]) -> int:
-    """Review by title alone. Gives the number skipped: any decided meanwhile are left alone."""
+    """Review by title alone. Gives the number skipped: any touched meanwhile are left alone."""
     with dataset.store.write():
-        skipped = [each for each in skip if queue.is_waiting(dataset.store, each)]
+        skipped = [each for each in skip if queue.is_untouched(dataset.store, each)]
         description = f"skip {counted(len(skipped), 'title')} and keep {len(keep)}"
         with action(dataset, coder, description) as triaging:
             for article_id in skipped:

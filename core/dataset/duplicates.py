@@ -71,13 +71,17 @@ def duplicate_events(dataset: Dataset, coder: str) -> list[EventPair]:
 
 def unsettled_events(dataset: Dataset, coder: str, pairs: list[EventPair]) -> list[EventPair]:
     """The pairs that are neither merged nor kept apart, under the numbers that they now have."""
-    merged = candidates.merged_numbers(dataset.store)
+    numbers = {number for pair in pairs for number in (pair.older, pair.newer)}
+    gone = candidates.no_longer_shown(dataset.store, numbers)
     hidden, apart = hidden_events(dataset, coder), dismissed(dataset.store)
     left: dict[str, EventPair] = {}
     for pair in pairs:
         older, newer = pair.older, pair.newer
-        if older in merged or newer in merged:
-            older, newer = sorted(get_event(dataset, each).number for each in (older, newer))
+        if older in gone or newer in gone:
+            now = [get_event(dataset, each) for each in (older, newer)]
+            if not all(event.articles for event in now):
+                continue
+            older, newer = sorted(event.number for event in now)
         subject = pair_subject(older, newer)
         if older != newer and subject not in apart and hidden.isdisjoint((older, newer)):
             left.setdefault(subject, EventPair(older, newer, pair.points))

@@ -14,7 +14,10 @@ from nightdesk.core.dataset.team_tags import with_team_tags
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Choice, Event, Place, Values
 from nightdesk.core.store import events
+from nightdesk.core.store.event_cache import Cached, Stale, cache_events, stale_events
 from nightdesk.core.store.events import PERSON_TERM, Source
+
+_AT_ONCE = 2000
 
 
 def get_event(dataset: Dataset, reference: int | str) -> Event:
@@ -38,9 +41,9 @@ def ensure_event(dataset: Dataset, codebook: str, event_id: str | None) -> str:
     return event_id
 
 
-def sources_of(dataset: Dataset, event: Event, renames: Renames | None = None) -> list[Source]:
+def sources_of(dataset: Dataset, event: Event) -> list[Source]:
     """The event's standing reports, oldest article first, under today's tags and people."""
-    renames = renames or Renames.load(dataset.store)
+    renames = Renames.load(dataset.store)
     codebook = dataset.all_codebooks.get(event.codebook)
     return [
         replace(source, report=replace(source.report, values=values, event_id=event.id))
@@ -64,28 +67,30 @@ def values_if_linked(
 def refresh_events(dataset: Dataset, numbers: Iterable[int]) -> None:
     """Work these events out again. Call it inside the transaction that changed their reports."""
     store = dataset.store
+    if not (stale := stale_events(store, numbers)):
+        return
     renames = Renames.load(store)
-    surviving = {}
-    for number in numbers:
-        event = get_event(dataset, number)
-        surviving[event.number] = event
-        if event.number != number:
-            events.hide_event(store, number)
-    for event in surviving.values():
-        if sources := sources_of(dataset, event, renames):
-            _cache(dataset, event, sources, renames)
-        else:
-            events.hide_event(store, event.number)
+    codebooks = {name: with_team_tags(store, book) for name, book in dataset.all_codebooks.items()}
+    for start in range(0, len(stale), _AT_ONCE):
+        group = stale[start : start + _AT_ONCE]
+        sources = events.sources_by_event(store, (e.number for e in group if not e.is_merged))
+        worked_out = [
+            _worked_out(codebook, event, sources[event.number], renames)
+            if event.number in sources
+            else Cached(event.number)
+            for event in group
+            for codebook in [codebooks.get(event.codebook) or dataset.codebook(event.codebook)]
+        ]
+        cache_events(store, worked_out)
 
 
-def _cache(dataset: Dataset, event: Event, sources: list[Source], renames: Renames) -> None:
-    codebook = _codebook_of(dataset, event)
-    if len(sources) > 1:  # only combining asks which tags are opposites
-        codebook = with_team_tags(dataset.store, codebook)
-    reports = [(source.article_id, source.report.values) for source in sources]
-    choices = events.choices_of(dataset.store, event.number)
-    values = renames.apply(codebook, event_values(codebook, reports, choices))
-    articles = sum({source.article_id: 1 + source.copies for source in sources}.values())
+def _worked_out(
+    codebook: Codebook, event: Stale, sources: list[Source], renames: Renames
+) -> Cached:
+    reports = [(each.article_id, renames.apply(codebook, each.report.values)) for each in sources]
+    values = event_values(codebook, reports, event.choices)
+    if event.choices:
+        values = renames.apply(codebook, values)
     date = date_in(codebook, values)
     terms = [
         (field.name, term)
@@ -93,20 +98,12 @@ def _cache(dataset: Dataset, event: Event, sources: list[Source], renames: Renam
         if field.name in values
         for term in field.kind.terms(values[field.name])
     ]
-    events.cache_event(
-        dataset.store,
-        replace(event, values=values, articles=articles),
+    return Cached(
+        event.number,
+        values,
+        articles=sum({each.article_id: 1 + each.copies for each in sources}.values()),
         status=codebook.status(values),
         date=iso(date) if date else None,
         place=place_in(codebook, values) or Place(),
         terms=terms + [(PERSON_TERM, row.code) for row in people_in(values) if row.code],
     )
-
-
-def _codebook_of(dataset: Dataset, event: Event) -> Codebook:
-    if event.codebook not in dataset.all_codebooks:
-        raise NightdeskError(
-            f"Event {event.number} needs the codebook {event.codebook!r}. "
-            f"Put codebooks/{event.codebook}.toml back beside the database."
-        )
-    return dataset.all_codebooks[event.codebook]

@@ -2,33 +2,36 @@
 
 from collections.abc import Iterator
 
-import msgspec
-
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.events import get_event
-from nightdesk.core.records import Choice, Values
+from nightdesk.core.records import Values
 from nightdesk.core.store import changesets
 from nightdesk.core.store.changesets import Change, Changeset, Subject
-from nightdesk.core.store.events import family_of
-from nightdesk.core.store.reviews import get_review
+from nightdesk.core.store.events import choices_from, family_of
+from nightdesk.core.store.reviews import events_in_review, get_review
 
 
 def history_of(dataset: Dataset, subject: Subject, number: int) -> list[Changeset]:
     """Latest first. An event's includes that of the events merged into it."""
-    numbers = [number]
-    if subject == "event":
-        numbers = family_of(dataset.store, get_event(dataset, number).number)
-    return changesets.history(dataset.store, subject, numbers)
+    return changesets.history(dataset.store, subject, _numbers(dataset, subject, number))
 
 
-def changes_shown(dataset: Dataset, changeset: Changeset) -> list[str]:
-    """The values before and after, where a changeset's description does not give them."""
+def changes_shown(
+    dataset: Dataset, changeset: Changeset, subject: Subject, number: int
+) -> list[str]:
+    """The values before and after. Of a batch, such as an import, only this subject's part."""
+    store, numbers = dataset.store, set(_numbers(dataset, subject, number))
     shown: list[str] = []
-    for change in changesets.changes_in(dataset.store, changeset.id):
+    for change in changesets.changes_in(store, changeset.id):
         if change.cell == "standing":
-            shown += _reviews(dataset, change)
-        elif change.cell == "choices":
+            sides = filter(None, (change.before, change.after))
+            events = (each for review_id, _ in sides for each in events_in_review(store, review_id))
+            if not numbers.isdisjoint(events if subject == "event" else change.key[:1]):
+                shown += _reviews(dataset, change)
+        elif change.cell == "choices" and (
+            change.key[0] in numbers if subject == "event" else changeset.kind != "import"
+        ):
             shown += _choices(dataset, change)
     return shown
 
@@ -36,6 +39,12 @@ def changes_shown(dataset: Dataset, changeset: Changeset) -> list[str]:
 def in_full(codebook: Codebook, values: Values) -> str:
     shown = (field.kind.show(values.get(field.name)) for field in codebook.fields)
     return " · ".join(filter(None, shown))
+
+
+def _numbers(dataset: Dataset, subject: Subject, number: int) -> list[int]:
+    if subject == "event":
+        return family_of(dataset.store, get_event(dataset, number).number)
+    return [number]
 
 
 def _reviews(dataset: Dataset, change: Change) -> Iterator[str]:
@@ -49,12 +58,9 @@ def _reviews(dataset: Dataset, change: Change) -> Iterator[str]:
 
 
 def _choices(dataset: Dataset, change: Change) -> Iterator[str]:
-    codebook = dataset.all_codebooks[get_event(dataset, int(change.key[0])).codebook]
-    before, after = (
-        msgspec.json.decode(side or "{}", type=dict[str, Choice])
-        for side in (change.before, change.after)
-    )
-    for field in codebook.fields:
+    codebook = dataset.all_codebooks.get(get_event(dataset, int(change.key[0])).codebook)
+    before, after = choices_from(change.before), choices_from(change.after)
+    for field in codebook.fields if codebook else ():
         if before.get(field.name) != after.get(field.name):
             old, new = (
                 "as reported"

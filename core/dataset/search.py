@@ -75,13 +75,6 @@ class Search:
         events = (get_event(self._dataset, each) for each in dict.fromkeys(ids) if each)
         return [event for event in events if event.number not in hidden]
 
-    def article_to_open(self, article_id: int) -> int:
-        """A copy shows the coding that it carries, so the blind original is opened instead."""
-        reviews = reviews_of(self._dataset, article_id).values()
-        source = next((each.source_article_id for each in reviews if each.source_article_id), 0)
-        blind = search.blind_articles(self._dataset.store, self._coder)
-        return source if source and source in blind else article_id
-
     def _by_reference(self, typed: str) -> tuple[list[int], list[ArticleHit]]:
         """An event's number or id, also an old one; an article's `#number` or URL."""
         store = self._dataset.store

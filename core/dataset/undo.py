@@ -5,8 +5,8 @@ from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Record
 from nightdesk.core.store import Store, changesets
-from nightdesk.core.store.cells import article_of, read_cell, would_loop
-from nightdesk.core.store.changesets import Change, Changeset, ChangesetKind
+from nightdesk.core.store.cells import article_of, is_superseded, read_cell, would_loop
+from nightdesk.core.store.changesets import Changeset, ChangesetKind
 
 
 class Reverted(Record, frozen=True):
@@ -54,7 +54,12 @@ def _revert(dataset: Dataset, target: Changeset, kind: ChangesetKind) -> Reverte
     with action(dataset, target.coder, target.description, kind=kind, reverts=target.id) as reverse:
         for change in changes:
             if read_cell(store, change.cell, change.key) != change.after:
-                raise _in_the_way(store, target, change, kind)
+                raise _in_the_way(target, changesets.last_to_change(store, change, target.id), kind)
+            if change.cell == "link" and is_superseded(store, change.key[0]):
+                article_id = article_of(store, change.cell, change.key) or 0
+                raise _in_the_way(
+                    target, changesets.history(store, "article", [article_id])[0], kind
+                )
             reverse.set(change.cell, change.key, change.before)
         if any(would_loop(store, change.cell, change.key) for change in changes):
             raise ConflictError(
@@ -70,8 +75,7 @@ def _revert(dataset: Dataset, target: Changeset, kind: ChangesetKind) -> Reverte
     )
 
 
-def _in_the_way(store: Store, target: Changeset, change: Change, kind: str) -> ConflictError:
-    later = changesets.last_to_change(store, change, target.id)
+def _in_the_way(target: Changeset, later: Changeset | None, kind: str) -> ConflictError:
     reason = (
         f"{later.coder} has since done “{later.description}”" if later else "it has since changed"
     )

@@ -11,6 +11,7 @@ from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.renames import Renames
 from nightdesk.core.dataset.spellings import Spellings
 from nightdesk.core.store import search
+from nightdesk.core.store.tags import term_counts
 
 Entry = tuple[str, str, str]
 """A label as folded words with a space on each side; its facet; and the value as stored."""
@@ -102,7 +103,7 @@ class Vocabulary:
 
     def _labels(self, field: Field, renames: Renames) -> Iterator[tuple[str, str]]:
         if field.kind.name == "tags":
-            for name in (*search.terms_of(self._dataset.store, field.name), *renames.tags):
+            for name in (*sorted(term_counts(self._dataset.store, field.name)), *renames.tags):
                 yield name, renames.tag(name)
         for each in (field, *field.fields):
             if each.kind.name in ("choice", "choices"):

@@ -1,6 +1,6 @@
 """What the dataset already knows that bears on the form, looked up once and not on every key."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from typing import Any, TypeVar
 
 import msgspec
@@ -17,6 +17,7 @@ from nightdesk.core.desk.form import Entry
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Event, Person, Value, Values
 from nightdesk.core.store.candidates import latest_events
+from nightdesk.core.store.search import events_reported_in
 from nightdesk.core.store.tags import team_tags, term_counts
 
 Found = TypeVar("Found")
@@ -74,10 +75,12 @@ class Known:
     def recent_values(self, entry: Entry, field: Field) -> list[Value]:
         """The values that the team has given this field lately, latest first."""
 
-        return self._once(
-            ("recent", entry.codebook, field.name),
-            lambda: recent_values(self.dataset, self.codebook(entry), field),
-        )
+        def find() -> list[Value]:
+            # This article's own events may be the partner's side of a blind coding.
+            own = events_reported_in(self.dataset.store, [self.article.id])
+            return recent_values(self.dataset, self.codebook(entry), field, leaving_out=own)
+
+        return self._once(("recent", entry.codebook, field.name), find)
 
     def context(self, entry: Entry, field: Field) -> Context:
         """What typed input is read against."""
@@ -102,8 +105,11 @@ class Known:
         return found
 
 
-def recent_values(dataset: Dataset, codebook: Codebook, field: Field) -> list[Value]:
-    events = latest_events(dataset.store, codebook.name, RECENT_EVENTS)
+def recent_values(
+    dataset: Dataset, codebook: Codebook, field: Field, leaving_out: Collection[int] = ()
+) -> list[Value]:
+    latest = latest_events(dataset.store, codebook.name, RECENT_EVENTS)
+    events = (event for event in latest if event.number not in leaving_out)
     values = dict.fromkeys(each.values[field.name] for each in events if field.name in each.values)
     retired = retired_tags(dataset.store)
     return [value for value in values if retired.isdisjoint(field.kind.terms(value))]

@@ -53,10 +53,22 @@ def written_whole(path: Path, *, private: bool) -> Iterator[IO[bytes]]:
 def _replacing(path: Path, mode: int) -> Iterator[IO[bytes]]:
     partial = path.with_name(f".nightdesk-{uuid4().hex[:8]}.partial")
     try:
-        with open(partial, "xb", MB, opener=lambda at, flags: os.open(at, flags, mode)) as file:
+        unnamed = _unnamed_file(path.parent, mode)
+        descriptor = unnamed or os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+        with open(descriptor, "wb", MB) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
+            if unnamed:
+                # With any src_dir_fd, Python calls linkat, which alone follows this link.
+                os.link(f"/proc/self/fd/{unnamed}", partial, src_dir_fd=unnamed)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _unnamed_file(folder: Path, mode: int) -> int | None:
+    """On Linux's local disks. It leaves nothing behind, however the process ends."""
+    with suppress(AttributeError, OSError):
+        return os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode)
+    return None

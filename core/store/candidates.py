@@ -54,8 +54,10 @@ def events_numbered(store: Store, numbers: Iterable[int]) -> dict[int, Event]:
     return {row["number"]: event_from_row(row) for row in store.rows(sql, [to_json(list(numbers))])}
 
 
-def merged_numbers(store: Store) -> set[int]:
-    return set(store.column("SELECT number FROM events WHERE merged_into IS NOT NULL"))
+def no_longer_shown(store: Store, numbers: Iterable[int]) -> set[int]:
+    """Those of these events that were merged away, or have lost their last report."""
+    sql = "SELECT number FROM json_each(?) CROSS JOIN events ON number = value WHERE NOT articles"
+    return set(store.column(sql, [to_json(list(numbers))]))
 
 
 def close_pairs(store: Store, codebook: str) -> Iterator[tuple[int, int]]:

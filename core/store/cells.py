@@ -71,6 +71,11 @@ def article_of(store: Store, cell: Cell, key: Key) -> int | None:
     return int(key[0]) if cell in ("standing", "look_again", "kept") else None
 
 
+def is_superseded(store: Store, report_id: int | str) -> bool:
+    sql = "SELECT 1 FROM reports JOIN standing USING (review_id) WHERE id = ?"
+    return store.one(sql, [report_id]) is None
+
+
 def would_loop(store: Store, cell: Cell, key: Key) -> bool:
     """Whether following a merge or a rename from here leads back here."""
     if cell not in ("merge", "person", "tag"):

@@ -22,15 +22,20 @@ def has_neighbours(store: Store, article_id: int) -> bool:
     return store.one("SELECT 1 FROM neighbours WHERE article_id = ?", [article_id]) is not None
 
 
-def reviewed_neighbour(store: Store, article_id: int) -> Neighbour | None:
-    """The most alike article that a person has read: the one to diff against."""
+def reviewed_neighbour(store: Store, article_id: int, coder: str | None = None) -> Neighbour | None:
+    """The most alike article whose text a person has read: the one to diff against.
+
+    It is never one that `coder` has yet to code blind.
+    """
     row = store.one(
         """SELECT neighbours.* FROM neighbours
            JOIN standing ON standing.article_id = other_id
            JOIN reviews ON reviews.id = review_id
+           JOIN queue ON queue.article_id = other_id
            WHERE neighbours.article_id = ? AND how IN ('confirmed', 'imported')
+             AND NOT look_again AND coalesce(first_coder = ?, 1)
            ORDER BY jaccard DESC, review_id DESC""",
-        [article_id],
+        [article_id, coder],
     )
     return Neighbour(*row) if row else None
 

@@ -1,11 +1,11 @@
-"""Events: their rows, their reports, and the cache of their values."""
+"""Events: their rows, their reports and the coders' choices."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from nightdesk.core.records import Choice, Event, Place, Record, Report, Values
+from nightdesk.core.records import Choice, Event, Record, Report, Values
 from nightdesk.core.store.connection import Store, to_json
 from nightdesk.core.store.reviews import REPORT
 
@@ -14,8 +14,10 @@ PERSON_TERM = "@person"
 
 _VALUES = msgspec.json.Decoder(Values)
 _CHOICES = msgspec.json.Decoder(dict[str, Choice])
-_FAMILY = """WITH RECURSIVE family (number) AS (
-    SELECT ? UNION SELECT events.number FROM events JOIN family ON merged_into = family.number)"""
+FAMILIES = """WITH RECURSIVE family (root, number) AS (
+    SELECT value, value FROM json_each(?1) UNION ALL
+    SELECT root, events.number FROM family JOIN events ON merged_into = family.number)"""
+"""Each listed event beside itself, and beside all that were merged into it."""
 
 
 class Source(Record, frozen=True):
@@ -50,7 +52,7 @@ def surviving_event(store: Store, number: int) -> Event | None:
 
 def family_of(store: Store, number: int) -> list[int]:
     """This event and all that were merged into it."""
-    return store.column(f"{_FAMILY} SELECT number FROM family", [number])
+    return store.column(f"{FAMILIES} SELECT number FROM family", [to_json([number])])
 
 
 def merged_events(store: Store) -> dict[str, str]:
@@ -66,57 +68,37 @@ def all_events(store: Store, codebook: str) -> Iterator[Event]:
 
 
 def sources_of(store: Store, number: int) -> list[Source]:
+    return sources_by_event(store, [number]).get(number, [])
+
+
+def sources_by_event(store: Store, numbers: Iterable[int]) -> dict[int, list[Source]]:
+    """Oldest article first. An event with no standing report is left out."""
     rows = store.execute(
-        f"""{_FAMILY}
-            SELECT reports.id, reviews.article_id, reviews.coder, (
+        f"""{FAMILIES}
+            SELECT root, reports.id, reviews.article_id, reviews.coder, (
                 SELECT count(*) FROM reviews AS copy JOIN standing ON review_id = copy.id
                 WHERE copy.source_article_id = reviews.article_id
                   AND copy.codebook = reviews.codebook), reports.body
             FROM family CROSS JOIN reports ON event_number = family.number
             JOIN standing USING (review_id) JOIN reviews ON reviews.id = review_id
             ORDER BY reviews.article_id, reports.id""",
-        [number],
+        [to_json(list(numbers))],
     )
-    return [
-        Source(report_id, article_id, coder, copies, REPORT.decode(body))
-        for report_id, article_id, coder, copies, body in rows
-    ]
+    found: dict[int, list[Source]] = {}
+    for root, report_id, article_id, coder, copies, body in rows:
+        source = Source(report_id, article_id, coder, copies, REPORT.decode(body))
+        found.setdefault(root, []).append(source)
+    return found
 
 
 def choices_of(store: Store, number: int) -> dict[str, Choice]:
-    stored = store.value("SELECT choices FROM events WHERE number = ?", [number])
+    return choices_from(store.value("SELECT choices FROM events WHERE number = ?", [number]))
+
+
+def choices_from(stored: str | None) -> dict[str, Choice]:
     return _CHOICES.decode(stored) if stored else {}
 
 
 def events_with_term(store: Store, field: str, term: str) -> list[int]:
     sql = "SELECT event_number FROM event_terms WHERE field = ? AND term = ?"
     return store.column(sql, [field, term])
-
-
-def cache_event(
-    store: Store,
-    event: Event,
-    *,
-    status: str,
-    date: str | None,
-    place: Place,
-    terms: Iterable[tuple[str, str]],
-) -> None:
-    store.execute(
-        """UPDATE events SET articles = ?, status = ?, date = ?, country = ?,
-               region = ?, city = ?, latitude = ?, longitude = ?, body = ? WHERE number = ?""",
-        [
-            *(event.articles, status, date, place.country, place.region, place.city),
-            *(place.latitude, place.longitude, to_json(event.values), event.number),
-        ],
-    )
-    store.execute("DELETE FROM event_terms WHERE event_number = ?", [event.number])
-    store.execute_many(
-        "INSERT OR IGNORE INTO event_terms VALUES (?, ?, ?)",
-        ((field, term, event.number) for field, term in terms),
-    )
-
-
-def hide_event(store: Store, number: int) -> None:
-    hidden = Event("", number, "", {}, articles=0)
-    cache_event(store, hidden, status="", date=None, place=Place(), terms=())

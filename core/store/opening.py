@@ -11,6 +11,8 @@ from nightdesk.core.store.connection import Store
 from nightdesk.core.store.migrations import current_format, migrate
 
 APPLICATION_ID = int.from_bytes(b"ndsk")
+# Up to 32 MB of pages: with SQLite's 2 MB, a long transaction keeps spilling them to the disk.
+_SETTINGS = ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "cache_size = -32000")
 
 
 def open_store(path: Path, *, create: bool = False) -> Store:
@@ -25,7 +27,7 @@ def open_store(path: Path, *, create: bool = False) -> Store:
             raise _no_database(path)
         if not is_empty:
             refuse_strangers(store)
-        for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON"):
+        for setting in _SETTINGS:
             store.execute(f"PRAGMA {setting}")
         if is_empty:
             _create_schema(store)

@@ -33,7 +33,8 @@ def update_waiting(store: Store, article_id: int) -> None:
                waiting = look_again OR NOT EXISTS (SELECT 1 FROM standing WHERE article_id = ?1),
                first_coder = (
                    SELECT coder FROM standing JOIN reviews ON reviews.id = review_id
-                   WHERE standing.article_id = ?1 AND sample = 'double' AND second_id IS NULL)
+                   WHERE standing.article_id = ?1 AND sample = 'double' AND NOT EXISTS (
+                       SELECT 1 FROM standing WHERE article_id = ?1 AND second_id IS NOT NULL))
            WHERE article_id = ?1""",
         [article_id],
     )
@@ -99,15 +100,23 @@ def position_of(store: Store, article_id: int) -> int:
     return int(store.value("SELECT position FROM queue WHERE article_id = ?", [article_id]))
 
 
+_UNTOUCHED = """waiting AND NOT kept AND NOT look_again
+                AND article_id NOT IN (SELECT article_id FROM questions WHERE open)"""
+
+
+def is_untouched(store: Store, article_id: int) -> bool:
+    """Nobody has reviewed it, kept it in title triage, or asked about it."""
+    sql = f"SELECT 1 FROM queue WHERE article_id = ? AND {_UNTOUCHED}"
+    return store.one(sql, [article_id]) is not None
+
+
 def skippable_ids(store: Store, coder: str, codebooks: Collection[str], limit: int) -> list[int]:
     """Articles that score low under every codebook, and that no coder has kept or claimed."""
     return store.column(
-        """SELECT article_id FROM queue
-           WHERE waiting AND NOT kept AND NOT look_again
+        f"""SELECT article_id FROM queue WHERE {_UNTOUCHED}
              AND (SELECT count(*) FROM suggestions WHERE article_id = queue.article_id
                   AND skippable AND codebook IN (SELECT value FROM json_each(?1)))
                  = json_array_length(?1)
-             AND article_id NOT IN (SELECT article_id FROM questions WHERE open)
              AND article_id NOT IN (SELECT claims.article_id FROM claims JOIN coders ON name = coder
                                     WHERE coder != ?2 AND until > ?3)
            ORDER BY position LIMIT ?4""",
@@ -130,8 +139,10 @@ def claim(
            ON CONFLICT (name) DO UPDATE SET article_id = ?2, until = ?3""",
         [coder, on_screen, moment + seconds],
     )
+    # After a restore, a draft may be on an article that is not there.
     store.execute_many(
-        "INSERT OR IGNORE INTO claims VALUES (?, ?)", ((number, coder) for number in article_ids)
+        "INSERT OR IGNORE INTO claims SELECT id, ? FROM articles WHERE id = ?",
+        ((coder, number) for number in article_ids),
     )
 
 

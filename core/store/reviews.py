@@ -68,15 +68,6 @@ def reviewed_articles(store: Store) -> Iterator[Article]:
     return map(article_from_row, store.execute(sql))
 
 
-def double_coded(store: Store) -> Iterator[tuple[Review, Review]]:
-    """Each blind second review, after the first review that it was made without seeing."""
-    for first_id, second_id in store.rows(
-        """SELECT first_id, second_id FROM standing JOIN reviews ON reviews.id = second_id
-           WHERE second_id IS NOT NULL"""
-    ):
-        yield get_review(store, first_id), get_review(store, second_id)
-
-
 def has_confirmed(store: Store, at_least: int) -> bool:
     """Whether the team has confirmed that many articles at the desk."""
     sql = "SELECT count(*) FROM (SELECT DISTINCT article_id FROM reviews WHERE how = ? LIMIT ?)"

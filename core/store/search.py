@@ -57,12 +57,15 @@ def venues(store: Store) -> list[str]:
     return store.column("SELECT DISTINCT venue FROM events WHERE venue IS NOT NULL")
 
 
-def terms_of(store: Store, field: str) -> list[str]:
-    return _distinct(store, "term", "event_terms WHERE field = ?1", [field])
-
-
 def coders(store: Store) -> list[str]:
-    return _distinct(store, "coder", "coverage WHERE 1", [])
+    """It hops along an index from each name to the next, where DISTINCT would read it all."""
+    return store.column(
+        """WITH RECURSIVE hops (last) AS (
+               SELECT min(coder) FROM coverage
+               UNION ALL SELECT (SELECT min(coder) FROM coverage WHERE coder > last)
+               FROM hops WHERE last IS NOT NULL)
+           SELECT last FROM hops WHERE last IS NOT NULL"""
+    )
 
 
 def matching_events(store: Store, search: EventSearch) -> list[int]:
@@ -144,16 +147,6 @@ def events_reported_in(store: Store, article_ids: Sequence[int]) -> set[int]:
                   UNION SELECT merged_into FROM reported CROSS JOIN events USING (number))
               SELECT number FROM reported WHERE number IS NOT NULL"""
     return set(store.column(sql, [to_json(article_ids)]))
-
-
-def _distinct(store: Store, column: str, rows: str, parameters: list[str]) -> list[str]:
-    """It hops along an index from each value to the next, where DISTINCT would read it all."""
-    sql = f"""WITH RECURSIVE hops (last) AS (
-                  SELECT min({column}) FROM {rows}
-                  UNION ALL SELECT (SELECT min({column}) FROM {rows} AND {column} > last)
-                  FROM hops WHERE last IS NOT NULL)
-              SELECT last FROM hops WHERE last IS NOT NULL"""
-    return store.column(sql, parameters)
 
 
 def _expression(store: Store, words: Sequence[str]) -> str:

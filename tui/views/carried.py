@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from nightdesk.core.dataset.reviews import reviews_of
+from nightdesk.core.dataset.blind import article_to_open
 from nightdesk.core.records import Article, Review
 from nightdesk.core.store.articles import get_articles
 from nightdesk.core.store.copies import latest_carried
+from nightdesk.core.store.reviews import standing_reviews
 from nightdesk.tui.lines import Line, line, padded
 from nightdesk.tui.panes.heading import when
 from nightdesk.tui.styles import QUIET
@@ -20,15 +21,12 @@ class CarriedView(ListView[tuple[Article, Review]]):
 
     def load(self) -> Sequence[tuple[Article, Review]]:
         store = self.dataset.store
-        return [
-            (
-                article,
-                next(
-                    r for r in reviews_of(self.dataset, article.id).values() if r.source_article_id
-                ),
-            )
-            for article in get_articles(store, latest_carried(store, MOST_LISTED))
-        ]
+        with store.read():
+            return [
+                (article, next(review for review in reviews.values() if review.source_article_id))
+                for article in get_articles(store, latest_carried(store, MOST_LISTED))
+                for reviews in [standing_reviews(store, article.id)]
+            ]
 
     def describe(self, row: tuple[Article, Review], width: int) -> Line:
         article, review = row
@@ -36,4 +34,4 @@ class CarriedView(ListView[tuple[Article, Review]]):
         return line((f"{origin}  ", QUIET), article.title)
 
     def do_open(self) -> None:
-        self.shell.open_article(self.row[0].id)
+        self.shell.open_article(article_to_open(self.dataset, self.sitting.coder, self.row[0].id))

@@ -129,6 +129,7 @@ class EventView(ListView[Row]):
         self._done(f"The report of #{source.article_id} is now event {new.number}.")
 
     def do_history(self) -> None:
+        self.refresh()  # which refuses, if the partner has since added a blind coding
         self.shell.push(HistoryView(self.shell, "event", self.account.event.number))
 
     def _set(self, field: Field, value: Value | None) -> None:

@@ -32,7 +32,7 @@ class HistoryView(ListView[Changeset]):
         )
 
     def detail(self, row: Changeset, width: int) -> list[Line]:
-        shown = changes_shown(self.dataset, row)
+        shown = changes_shown(self.dataset, row, self._subject, self._number)
         return [each for text in shown for each in wrap(line(f" {text}"), width, 10)]
 
     def hints(self) -> list[tuple[str, str]]:

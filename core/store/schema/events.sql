@@ -32,6 +32,14 @@ CREATE TABLE event_terms (
 ) WITHOUT ROWID;
 CREATE INDEX event_terms_event ON event_terms (event_number);
 
+-- How many events have each term, so that typing a tag counts nothing.
+CREATE TABLE term_uses (
+    field TEXT NOT NULL,
+    term TEXT NOT NULL,
+    events INTEGER NOT NULL,
+    PRIMARY KEY (field, term)
+) WITHOUT ROWID;
+
 -- The articles whose standing reviews report each visible event, with merges and copies followed.
 CREATE TABLE coverage (
     event_number INTEGER NOT NULL,
@@ -43,24 +51,6 @@ CREATE TABLE coverage (
 CREATE INDEX coverage_kind ON coverage (kind);
 CREATE INDEX coverage_article ON coverage (article_id);
 CREATE INDEX coverage_coder ON coverage (coder);
-
-CREATE TRIGGER event_worked_out AFTER UPDATE OF body ON events BEGIN
-    DELETE FROM coverage WHERE event_number = new.number;
-    INSERT OR IGNORE INTO coverage
-    SELECT new.number, covering.article_id, covering.coder,
-        json_array(new.codebook, new.status, json_extract(new.body, '$.tags'))
-    FROM (
-        WITH RECURSIVE family (number) AS (
-            SELECT new.number
-            UNION ALL SELECT events.number FROM family JOIN events ON merged_into = family.number)
-        SELECT number FROM family) AS family
-    CROSS JOIN reports ON reports.event_number = family.number
-    CROSS JOIN standing USING (review_id)
-    CROSS JOIN reviews AS covering ON covering.id = standing.review_id OR (
-        covering.source_article_id = standing.article_id AND covering.codebook = new.codebook
-        AND EXISTS (SELECT 1 FROM standing AS copy WHERE copy.review_id = covering.id))
-    WHERE new.articles;
-END;
 
 -- What a coder has looked into and set aside: two that are not the same, or a plan with no news.
 CREATE TABLE dismissals (

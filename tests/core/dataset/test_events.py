@@ -1,5 +1,6 @@
 import pytest
 
+from nightdesk.core.dataset.actions import action
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.dataset.corrections import (
     edit_event,
@@ -11,8 +12,8 @@ from nightdesk.core.dataset.corrections import (
 from nightdesk.core.dataset.decisions import decide
 from nightdesk.core.dataset.events import get_event, sources_of
 from nightdesk.core.dataset.history import changes_shown, history_of
-from nightdesk.core.dataset.reviews import import_reviews, reviews_of
-from nightdesk.core.errors import ConflictError
+from nightdesk.core.dataset.reviews import import_reviews, make_stand, reviews_of
+from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Article, Report, Review, Size
 from nightdesk.core.store.questions import open_questions
 from nightdesk.core.store.queue import waiting_ids
@@ -71,7 +72,7 @@ def test_an_edit_to_what_the_partner_has_changed_is_a_conflict(dataset):
     with pytest.raises(ConflictError, match=r"ben has meanwhile .* 10"):
         edit_event(dataset, "ana", seen, "size", Size(20))
     latest = history_of(dataset, "event", seen.number)[0]
-    assert changes_shown(dataset, latest) == ["size: as reported → 10"]
+    assert changes_shown(dataset, latest, "event", 1) == ["size: as reported → 10"]
 
 
 def test_old_ids_resolve_after_a_merge_and_a_report_can_be_split_off_again(dataset):
@@ -129,3 +130,44 @@ def test_missing_text_is_filled_once_and_asks_for_another_look(dataset):
     assert (outcomes, waiting_ids(dataset.store)) == (["filled", "known"], [stub])
     confirm(dataset, "ana", stub)
     assert waiting_ids(dataset.store) == []
+
+
+def test_a_victim_list_that_is_made_to_stand_keeps_its_own_violations(dataset):
+    confirm(dataset, "ana", article(dataset), attack("Ida Rao"))
+    jailed = (attack("Tom Okoro", violations=("torture",)), events(dataset, "attacks")[0].id)
+    confirm(dataset, "ana", second := article(dataset), jailed)
+    event = follow_article(dataset, "ana", events(dataset, "attacks")[0], "victims", second)
+    (victim,) = dataset.codebooks["attacks"].spelled_out(event.values)["victims"]
+    assert victim.values["violations"] == ("torture",)
+
+
+@pytest.mark.parametrize(("duplicate", "kept"), [(1, 2), (2, 1)])
+def test_a_plans_corrected_forecast_is_not_the_attendance_after_a_merge(dataset, duplicate, kept):
+    confirm(dataset, "ana", article(dataset), protest())
+    edit_event(dataset, "ana", events(dataset)[0], "status", "planned")
+    edit_event(dataset, "ana", events(dataset)[0], "size", Size(5000))
+    confirm(dataset, "ana", article(dataset), protest())
+    values = merge_events(dataset, "ana", duplicate, kept).values
+    assert (values["status"], values["size"]) == ("held", Size(400))
+
+
+def test_a_forecast_that_was_made_to_stand_is_dropped_once_the_event_is_held(dataset):
+    confirm(dataset, "ana", plan := article(dataset), protest(5000, status="planned"))
+    follow_article(dataset, "ana", events(dataset)[0], "size", plan)
+    held = edit_event(dataset, "ana", events(dataset)[0], "status", "held")
+    assert "size" not in held.values
+    with pytest.raises(NightdeskError, match="forecast"):
+        follow_article(dataset, "ana", held, "size", plan)
+
+
+def test_a_history_shows_only_its_own_part_of_a_batch(dataset):
+    with action(dataset, "ana", "import a file", kind="import") as importing:
+        for size in (400, 700):
+            found = (Report(protest(size)),)
+            make_stand(
+                importing, Review("protests", "ana", "imported", found, article_id=article(dataset))
+            )
+    for subject in ("article", "event"):
+        (changeset,) = history_of(dataset, subject, 2)
+        (shown,) = changes_shown(dataset, changeset, subject, 2)
+        assert "700" in shown

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook.places import split_location
 from nightdesk.core.dataset.accounts import account_of
+from nightdesk.core.dataset.blind import article_to_open
 from nightdesk.core.dataset.corrections import merge_events
 from nightdesk.core.dataset.duplicates import duplicate_events
 from nightdesk.core.dataset.query import Filter, Query, read_query
@@ -168,7 +169,7 @@ def test_a_second_coder_sees_nothing_of_the_first_coding_until_they_have_coded(d
     assert not ana.find("lawmakers tag:education").articles
     assert [hit.id for hit in ana.find("lawmakers").articles] == [copy, blind]
     assert (ana.coding_of(blind), ana.coding_of(copy)) == (None, None)
-    assert (ana.article_to_open(copy), ben.article_to_open(copy)) == (blind, copy)
+    assert [article_to_open(dataset, coder, copy) for coder in ("ana", "ben")] == [blind, copy]
     assert (len(duplicate_events(dataset, "ana")), len(duplicate_events(dataset, "ben"))) == (0, 1)
     with pytest.raises(NightdeskError, match="hidden until"):
         account_of(dataset, "ana", 2)
