@@ -1,5 +1,6 @@
 """What a trained model's folder says about itself."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,17 +42,28 @@ def cause(error: BaseException) -> str:
 
 
 @contextmanager
-def saving(folder: Path, card: Card) -> Iterator[Path]:
-    """A place to write the model's files. The earlier model stands until they are all there."""
+def staged(folder: Path) -> Iterator[Path]:
+    """An empty place for files, which move into `folder` once they are all safely written."""
     staging = folder / ".saving"
-    shutil.rmtree(staging, ignore_errors=True)
+    shutil.rmtree(staging, ignore_errors=True)  # what a kill left behind
     staging.mkdir()
     yield staging
-    (staging / CARD).write_bytes(msgspec.json.format(msgspec.json.encode(card)))
-    mode = (staging / CARD).stat().st_mode
-    # The card goes first and comes back last, so that a mix of two models never loads.
-    (folder / CARD).unlink(missing_ok=True)
-    for file in sorted(staging.iterdir(), key=lambda file: file.name == CARD):
-        file.chmod(mode)  # safetensors ignores the umask, which would lock the partner out
+    files = sorted(staging.iterdir(), key=lambda file: file.name == CARD)
+    for file in files:
+        # safetensors ignores the umask, which would lock the partner out.
+        file.chmod(staging.stat().st_mode & 0o666)
+        with file.open("rb") as written:
+            os.fsync(written.fileno())
+    if staging / CARD in files:  # gone first and back last, so that a mix of two models never loads
+        (folder / CARD).unlink(missing_ok=True)
+    for file in files:
         file.replace(folder / file.name)
     staging.rmdir()
+
+
+@contextmanager
+def saving(folder: Path, card: Card) -> Iterator[Path]:
+    """A place to write a model's files. The earlier model stands until they are all there."""
+    with staged(folder) as staging:
+        yield staging
+        (staging / CARD).write_bytes(msgspec.json.format(msgspec.json.encode(card)))

@@ -3,9 +3,8 @@
 import fcntl
 import hashlib
 import logging
-import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean
@@ -19,9 +18,10 @@ from torch import Tensor, nn
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import CodedArticle, Record
 from nightdesk.core.suggest.model import Progress
+from nightdesk.core.suggest.papers.card import staged
 
 SEED = 0
-CHECKPOINT = "unfinished.safetensors"
+CHECKPOINTS = "unfinished-*.safetensors"
 LOSS_REPORTS = 10
 SECONDS_BETWEEN_CHECKPOINTS = 10
 TRAINING_TO_SAVING = 50
@@ -31,30 +31,33 @@ log = logging.getLogger(__name__)
 
 
 class Bookmark(Record, frozen=True):
-    """How far a run has come, and what it was asked to do."""
+    """What a run learns from, and how far it has come."""
 
-    request: str
     articles: tuple[str, ...]
     step: int = 0
 
 
 class Run:
-    """Takes up the folder's unfinished run if that was the same request, or else starts one."""
+    """Takes up the folder's unfinished run of the same request, or else starts one."""
 
     def __init__(
         self, folder: Path, request: str, coded: Sequence[CodedArticle], progress: Progress
     ):
         self.folder = folder
         self.progress = progress
-        self._checkpoint = folder / CHECKPOINT
-        by_digest = {_digest(article): article for article in coded}
-        self._bookmark = self._unfinished(request, by_digest) or Bookmark(request, tuple(by_digest))
+        # One for each request, so that a mistyped option cannot overwrite hours of work.
+        self._checkpoint = folder / CHECKPOINTS.replace("*", _digest(request))
+        # Labels are left out: a review that is corrected meanwhile is no reason to start again.
+        by_digest = {_digest(e.article.url, e.article.source_id, e.article.text): e for e in coded}
+        self._bookmark = self._unfinished(by_digest) or Bookmark(tuple(by_digest))
         # Reviews made since the kill wait for the next run: they would change every batch.
         self.coded = [by_digest[digest] for digest in self._bookmark.articles]
         torch.manual_seed(SEED)
 
-    def _unfinished(self, request: str, by_digest: dict[str, CodedArticle]) -> Bookmark | None:
+    def _unfinished(self, articles: Container[str]) -> Bookmark | None:
         if not self._checkpoint.exists():
+            if any(self.folder.glob(CHECKPOINTS)):
+                log.warning("The unfinished run had another --base or --steps. Starting again.")
             return None
         try:
             with safe_open(self._checkpoint, "pt") as file:
@@ -62,9 +65,9 @@ class Run:
         except (SafetensorError, msgspec.DecodeError):
             log.warning("%s is damaged. Starting again.", self._checkpoint)
             return None
-        if bookmark.request == request and by_digest.keys() >= set(bookmark.articles):
+        if all(article in articles for article in bookmark.articles):
             return bookmark
-        log.warning("The unfinished run had other options or reviews. Starting again.")
+        log.warning("The unfinished run had other articles. Starting again.")
         return None
 
     def fit(
@@ -75,13 +78,13 @@ class Run:
         take_step: Callable[[int], float],
     ) -> None:
         """`take_step` must choose its batch by the step's number alone, and return the loss."""
-        if self._bookmark.step:
-            self._restore(network, optimizer)
-            log.warning("Resuming after step %d of %d.", self._bookmark.step, steps)
-        self.progress("Training", self._bookmark.step, steps)
+        done = self._restore(network, optimizer) if self._bookmark.step else 0
+        if done:
+            log.warning("Resuming after step %d of %d.", done, steps)
+        self.progress("Training", done, steps)
         due = 0.0
         losses = []
-        for step in range(self._bookmark.step, steps):
+        for step in range(done, steps):
             torch.manual_seed(SEED + step)  # so that a resumed run drops out the same units
             optimizer.zero_grad()
             losses.append(take_step(step))
@@ -96,21 +99,25 @@ class Run:
 
     def finish(self) -> None:
         """Call this once the model is saved."""
-        self._checkpoint.unlink(missing_ok=True)
+        for checkpoint in self.folder.glob(CHECKPOINTS):
+            checkpoint.unlink()
 
     def _save(self, network: nn.Module, optimizer: torch.optim.Optimizer, step: int) -> None:
         tensors = dict(_weights(network))
         for number, state in optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer/{number}/{key}": value for key, value in state.items()}
         bookmark = msgspec.json.encode(msgspec.structs.replace(self._bookmark, step=step))
-        partial = self._checkpoint.with_suffix(".partial")
-        save_file(on_cpu(tensors), partial, {"bookmark": bookmark.decode()})
-        with partial.open("rb") as file:
-            os.fsync(file.fileno())
-        partial.replace(self._checkpoint)
+        with staged(self.folder) as staging:
+            save_file(
+                on_cpu(tensors), staging / self._checkpoint.name, {"bookmark": bookmark.decode()}
+            )
 
-    def _restore(self, network: nn.Module, optimizer: torch.optim.Optimizer) -> None:
+    def _restore(self, network: nn.Module, optimizer: torch.optim.Optimizer) -> int:
+        """Gives the number of steps that are done."""
         tensors = load_file(self._checkpoint)
+        if any(n not in tensors or tensors[n].shape != w.shape for n, w in _weights(network)):
+            log.warning("The unfinished run had other tags or another base. Starting again.")
+            return 0
         with torch.no_grad():
             for name, weights in _weights(network):
                 weights.copy_(tensors.pop(name))
@@ -119,6 +126,7 @@ class Run:
             _, number, key = name.split("/")
             saved["state"].setdefault(int(number), {})[key] = tensor.clone()
         optimizer.load_state_dict(saved)
+        return self._bookmark.step
 
 
 @contextmanager
@@ -146,7 +154,5 @@ def _weights(network: nn.Module) -> Iterator[tuple[str, Tensor]]:
     yield from network.named_buffers()
 
 
-def _digest(coded: CodedArticle) -> str:
-    values = {name: [report.values for report in found] for name, found in coded.reports.items()}
-    content = (coded.article.text, coded.article.published, values)
-    return hashlib.blake2b(msgspec.json.encode(content, order="sorted"), digest_size=8).hexdigest()
+def _digest(*content: object) -> str:
+    return hashlib.blake2b(msgspec.json.encode(content), digest_size=8).hexdigest()

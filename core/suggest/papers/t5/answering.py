@@ -10,7 +10,7 @@ import torch
 
 from nightdesk.core.records import Record
 from nightdesk.core.suggest.papers.card import damaged
-from nightdesk.core.suggest.papers.t5.network import load_tokenizer
+from nightdesk.core.suggest.papers.t5.network import fastest_attention, load_tokenizer
 from nightdesk.core.suggest.papers.t5.passages import INPUT_TOKENS
 from nightdesk.core.suggest.passes import Batch, Pass
 from nightdesk.core.suggest.pretrained import ModelLoadError, Pretrained
@@ -34,8 +34,9 @@ class Answerer:
             self.tokenizer = load_tokenizer(str(self.folder))
         except ModelLoadError as error:
             raise damaged(folder, error.__cause__ or error) from error
-        self._model = Pretrained(self.folder.name, "main", "T5ForConditionalGeneration")
         self._runner = Runner(self.folder.parent)
+        attention = ("attn_implementation", fastest_attention(self._runner.device))
+        self._model = Pretrained(self.folder.name, "main", "AutoModelForSeq2SeqLM", (attention,))
         self._runner.batch_tokens = max(self._runner.batch_tokens // BEAMS, LEAST_BATCH_TOKENS)
 
     def ask(self, prompts: Collection[str], longest: int) -> dict[str, list[Answer]]:

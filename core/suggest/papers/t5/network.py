@@ -43,15 +43,18 @@ def load_tokenizer(source: str) -> Any:
         return AutoTokenizer.from_pretrained(source)
 
 
+def fastest_attention(device: torch.device) -> str:
+    """On a CPU, fused attention with T5's position bias is slower than the plain kind."""
+    return "eager" if device.type == "cpu" else "sdpa"
+
+
 def load_for_training(source: str, config: T5Config, device: torch.device) -> Any:
-    # With T5's learnt position bias, a CPU's fused attention falls back to slow 32-bit code.
-    attention = "eager" if device.type == "cpu" else "sdpa"
     with _loading(source):
         network: Any = transformers.T5ForConditionalGeneration.from_pretrained(
             source,
             config=config,
             dtype=torch.float32,
-            attn_implementation=attention,
+            attn_implementation=fastest_attention(device),
             use_safetensors=True,
         )
     return network.to(device)

@@ -16,7 +16,7 @@ from nightdesk.core.suggest.papers import (
     train_paper_model,
 )
 from nightdesk.core.suggest.papers.bilstm import training
-from nightdesk.core.suggest.papers.run import CHECKPOINT, sole_use
+from nightdesk.core.suggest.papers.run import CHECKPOINTS, sole_use
 
 KILLED_AT_STEP_5 = """
 import os, pickle, signal, sys, torch
@@ -88,7 +88,7 @@ def test_a_killed_run_resumes_and_ends_with_the_same_weights(
     assert steps == [5, 6, 7, 8, 9]
     resumed, whole = (tmp_path / run / "network.safetensors" for run in ("killed", "whole"))
     assert resumed.read_bytes() == whole.read_bytes()
-    assert not (tmp_path / "killed" / CHECKPOINT).exists()
+    assert not any((tmp_path / "killed").glob(CHECKPOINTS))
 
 
 def test_t5_resumes_to_the_same_weights(tiny_t5, attacks, codebooks, tmp_path, caplog):
@@ -110,6 +110,14 @@ def test_another_request_starts_again_and_says_so(change, train, tmp_path, caplo
         train(tmp_path, **change)
     assert "Starting again" in caplog.text
     assert "Resuming" not in caplog.text
+
+
+def test_a_mistyped_option_does_not_cost_the_unfinished_run(train, tmp_path, caplog):
+    for steps in (9, 90):
+        with pytest.raises(KeyboardInterrupt):
+            train(tmp_path, steps=steps, progress=interrupt)
+    train(tmp_path, steps=9)
+    assert "Resuming after step 1 of 9" in caplog.text
 
 
 def test_the_earlier_model_stands_while_a_new_one_is_unfinished(train, tmp_path):
