@@ -8,12 +8,14 @@ _LEAST_SURE = 0.7
 """However right the others are, a guess below this is worth a look."""
 
 
-def sure_from(outcomes: Iterable[tuple[float, bool]]) -> float | None:
-    """The lowest confidence from which guesses were right nine times in ten, with one to spare."""
+def sure_from(
+    outcomes: Iterable[tuple[float, bool]], share: float = RIGHT_WHEN_SURE
+) -> float | None:
+    """The lowest confidence from which guesses were right this often, with one to spare."""
     threshold, right = None, 0
     for count, (confidence, is_right) in enumerate(sorted(outcomes, reverse=True), start=1):
         right += is_right
-        if confidence >= _LEAST_SURE and right - 1 >= RIGHT_WHEN_SURE * count:
+        if confidence >= _LEAST_SURE and right - 1 >= share * count:
             threshold = confidence
     return threshold
 

@@ -56,11 +56,12 @@ _DATE = re.compile(r"\b(?:" + "|".join(f"(?P<{f}>{p})" for f, p in _PATTERNS.ite
 _NEWSPAPER = re.compile(r"(?:USA|Russia|India|NBC's|NBC’s) (?:Today|TODAY)|Sunday (?:Times|Mirror)")
 _OF_YEAR = re.compile(rf",? (?:of )?({_STEP} year)\b")
 _LOOKS_AHEAD = re.compile(
-    r"\b(?:will|won[’']t|plans?|planning|upcoming|ahead of|slated|going to|intends?"
+    r"\b(?:will|won[’']t|plans?|planning|upcoming|ahead of|slated|going to|heading to|intends?"
     r"|(?:is|are|been|was also|were also) (?:also |now |being )?"
     r"(?:expected|planned|scheduled|set|due|organi[sz]ing|expecting|preparing|holding|hosting)"
     r"|(?:planned|scheduled|set) (?:for|to)|expected (?:to|on)|expects?|braces?|bracing|prepares?"
-    r"|call(?:s|ed|ing)? for)\b|[’']ll\b",
+    r"|call(?:s|ed|ing)? for (?:\w+ ){0,2}(?:protest|march|strike|rall|demonstration)\w*)\b"
+    r"|[’']ll\b",
     re.IGNORECASE,
 )
 _SAID = re.compile(r"\b(?:said|told|announced|tweeted|wrote|reported|confirmed)\b[^,.]{0,30}$")

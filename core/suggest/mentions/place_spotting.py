@@ -39,7 +39,7 @@ _REGION_BEFORE = re.compile(r"(?:state|province|region|department|governor|upsta
 _INSTITUTION = re.compile(
     r"(?:(?:University|City|Port) of (?:[\w ]+(?:, | at |-))?|UC[ -]|[Dd]owntown )(?P<after>.+)"
     r"|(?P<before>.+?) (?:Police|City|High|Public|Unified|Town|Fire|International|Metro\w*|State"
-    r"|Convention|Community|Municipal|School|University|College|Airport|Teachers|Mayor|Education)\b.*"
+    r"|Convention|Community|Municipal|School|University|College|Airport|Teachers|Mayor|Education|Commons|Coliseum|Civic)\b.*"
 )
 _WELL_KNOWN = 200_000
 """A town's other spellings count only from this size: small ones have too many odd ones."""
@@ -103,11 +103,10 @@ def _interpretations(
     if landmark and entity.label != "PER":
         yield name, "landmark", _meanings_in(landmark)
     if is_place:
-        is_region = _REGION_AFTER.match(text, entity.span.end) or _REGION_BEFORE.search(before)
-        if is_region or before.endswith(", "):
-            regions = [each for each in _meanings(name) if each.level == "region"]
-            ends_address = state_code(name) and _follows_town_in(text, entity, name)
-            yield name, "name", tuple(regions if is_region or ends_address else ())
+        if before.endswith(", ") and _ends_address(name, text, entity):
+            yield name, "name", _state(name)
+        if _REGION_AFTER.match(text, entity.span.end) or _REGION_BEFORE.search(before):
+            yield name, "name", tuple(each for each in _meanings(name) if each.level == "region")
         yield name, "name", _meanings(name)
     if entity.label in ("ORG", "LOC") and (inner := _INSTITUTION.fullmatch(name)):
         name = inner["after"] or inner["before"]
@@ -116,8 +115,8 @@ def _interpretations(
         yield name, "within", _meanings(name)
 
 
-def _follows_town_in(text: str, entity: Entity, state: str) -> bool:
-    """ "Olympia, Washington" names a state, and "Boston, Washington and Miami" a town."""
+def _ends_address(state: str, text: str, entity: Entity) -> bool:
+    """It is a state in "Olympia, Washington", and a town in "Boston, Washington and Miami"."""
     words = text[max(0, entity.span.start - 40) : entity.span.start - 2].split()[-3:]
     return any(_towns_in(" ".join(words[n:]), state) for n in range(len(words)))
 
@@ -130,13 +129,16 @@ def _meanings(name: str) -> tuple[Entry, ...]:
     found = gazetteer().lookup(name) or gazetteer().lookup(name.replace(".", ""))
     if not found and not name.endswith("County"):
         found = [each for each in gazetteer().lookup(region_key(name)) if each.level == "region"]
-    if not found and (state := state_code(name)):
-        found = [Entry(Place(region=state, country="US"), "region", 0)]
     return tuple(
         _whole_city(each)
-        for each in found
+        for each in found or _state(name)
         if each.own_name or each.level != "city" or each.population >= _WELL_KNOWN
     )
+
+
+def _state(name: str) -> tuple[Entry, ...]:
+    state = state_code(name)
+    return (Entry(Place(region=state, country="US"), "region", 0),) if state else ()
 
 
 def _whole_city(entry: Entry) -> Entry:

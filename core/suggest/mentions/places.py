@@ -101,7 +101,11 @@ def _likeliest(spotted: Spotted, areas: Areas, home: Place | None) -> Entry:
             return total + 2
         if entry.level == "region":
             is_state = place.country == "US" and spotted.name not in _TOWNS_BEFORE_STATES
-            return total + (3 if is_state else -1)
+            is_also_a_town = any(
+                each.level == "city" and each.place.country == place.country
+                for each in spotted.meanings
+            )
+            return total + (3 if is_state else -4 if is_also_a_town else -1)
         total += 0.75 * min(2, areas[place.country, place.region]) if place.region else 0
         total += entry.own_name and entry.population > _WORLD_CITY
         if home and place.country == home.country:
@@ -116,7 +120,7 @@ def _likeliest(spotted: Spotted, areas: Areas, home: Place | None) -> Entry:
 def _statehouses(
     reading: Reading, mentions: Sequence[PlaceMention], home: Place | None
 ) -> Iterator[PlaceMention]:
-    """ "The state Capitol" stands in the capital of the state that was named last."""
+    """A statehouse stands in the capital of the state that was named last."""
     states = {
         mention.sentence: mention.place.region
         for mention in mentions

@@ -1,7 +1,7 @@
 """Suggests the protests that an article reports.
 
-`findings` weighs sentences, towns, days and figures; `tagging` weighs tags; `drafts` makes reports
-of the likeliest; `confidence` says how far to trust each value.
+`findings` weighs sentences, towns, days and figures, with a module for each question. `tagging`
+weighs tags. `drafts` makes reports of the likeliest, and `verdicts` says which values are sure.
 """
 
 from collections.abc import Sequence
@@ -21,27 +21,31 @@ from nightdesk.core.suggest.reading import Example, Reading
 def suggest(
     readings: Sequence[Reading], reader: Reader, codebook: Codebook, heads: Heads
 ) -> list[Suggestion]:
-    judge = Fitted(heads)
+    judge, kind = Fitted(heads), tags_kind(codebook)
     found = find(readings, reader, judge)
-    tags = weigh_tags(found, [Precedents.stored_in(heads)] * len(found), reader, tags_kind(codebook), judge)
+    tags = weigh_tags(found, [Precedents.stored_in(heads)] * len(found), reader, kind, judge)
     thresholds = heads.notes["thresholds"]
-    return [suggestion_of(each, codebook, thresholds) for each in verdicts_on(found, tags, judge)]
+    return [
+        suggestion_of(each, codebook, thresholds) for each in verdicts_on(found, tags, kind, judge)
+    ]
 
 
 def fit(examples: Sequence[Example], reader: Reader, codebook: Codebook, prior: Heads) -> Heads:
     readings, reports = [each.reading for each in examples], [each.reports for each in examples]
     folds = folds_of(readings)
-    judge = Learner(reports, folds, prior)
+    judge, kind = Learner(reports, folds, prior), tags_kind(codebook)
     found = find(readings, reader, judge)
-    new = list(zip(map(precedent_of, (each.subject for each in found), reports), folds, strict=True))
+    new = list(
+        zip(map(precedent_of, (each.subject for each in found), reports), folds, strict=True)
+    )
 
     def precedents(without: int | None = None) -> Precedents:
         reviewed = [precedent for precedent, fold in new if precedent and fold != without]
         return Precedents(Precedents.stored_in(prior).all + reviewed)
 
     unseen = {fold: precedents(without=fold) for fold in set(folds)}
-    tags = weigh_tags(found, [unseen[fold] for fold in folds], reader, tags_kind(codebook), judge)
-    verdicts = verdicts_on(found, tags, judge)
+    tags = weigh_tags(found, [unseen[fold] for fold in folds], reader, kind, judge)
+    verdicts = verdicts_on(found, tags, kind, judge)
     thresholds = thresholds_for(verdicts, reports, prior.notes.get("thresholds", {}))
     stored = precedents().stored()
     return Heads(

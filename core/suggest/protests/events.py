@@ -14,7 +14,7 @@ from nightdesk.core.suggest.protests.scenes import Scenes
 from nightdesk.core.suggest.protests.story import Story
 from nightdesk.core.suggest.protests.towns import Town
 
-HAS_EVENT_FROM = 0.45
+HAS_EVENT_FROM = 0.5
 EVENT_FROM = 0.42
 _SPARE_FROM = 0.12
 _MOST_SPARE = 3
@@ -39,6 +39,10 @@ class Lineup:
     @property
     def suggested(self) -> list[Occasion]:
         return list(self.chances)[: self.count]
+
+    def rank(self, occasion: Occasion) -> int:
+        """How many of its town's occasions come before it."""
+        return [each for each in self.chances if each.town is occasion.town].index(occasion)
 
 
 def _is_filled(slot: Slot, reports: Sequence[Report]) -> bool | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from nightdesk.core.codebook.names import fold
 from nightdesk.core.codebook.places import comparable
 from nightdesk.core.records import PartialDate, Place, Report, Size, Values
 
@@ -40,3 +41,9 @@ def reports_on(town: Place, date: PartialDate | None, reports: Sequence[Report])
     there = reports_in(town, reports)
     then = [report for report in there if date_of(report.values) == date]
     return then or (there if len(there) == 1 else [])
+
+
+def is_at(venue: str, values: Values) -> bool:
+    """Coders word a venue freely: "City Hall", "the steps of City Hall"."""
+    ours, theirs = fold(venue), fold(place_of(values).venue or "")
+    return bool(theirs) and (ours in theirs or theirs in ours)

@@ -69,12 +69,17 @@ class Precedents:
 
     @classmethod
     def stored_in(cls, heads: Heads) -> "Precedents":
-        subjects = map(Subject, *(heads.arrays.get(name, ()) for name in ("gists", "causes", "days")))
+        subjects = map(
+            Subject, *(heads.arrays.get(name, ()) for name in ("gists", "causes", "days"))
+        )
         sets = (tuple(map(frozenset, each)) for each in heads.notes.get("tags", ()))
         return cls(list(map(Precedent, subjects, sets)))
 
     def stored(self) -> Heads:
-        arrays = {"gists": self._gists.astype(np.float16), "causes": self._causes.astype(np.float16)}
+        arrays = {
+            "gists": self._gists.astype(np.float16),
+            "causes": self._causes.astype(np.float16),
+        }
         return Heads(
             arrays=arrays | {"days": self._days},
             notes={"tags": [list(map(sorted, each.sets)) for each in self.all]},

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from nightdesk.core.codebook.dates import WEEKDAYS
 from nightdesk.core.suggest.asking import Answer, Question
 from nightdesk.core.suggest.protests.story import TITLE, Story
-from nightdesk.core.suggest.protests.wording import GATHERING, SCENE
+from nightdesk.core.suggest.protests.wording import GATHERING, SCENE, may_tell_of_protest
 from nightdesk.core.suggest.reader import Reader
 
 EXCERPT_CHARACTERS = 1400
@@ -13,8 +13,8 @@ _LONGEST_SENTENCE = 400
 _QUESTION = Question(
     cues={
         "whether": "",
-        "topic": "This article is about",
         "town": "Yes, they protested in the city of",
+        "venue": "Yes, they gathered at the",
         "day": "Yes, the protest was on",
         "size": "Yes, the number of protesters was",
         "cause": "Yes, they were protesting against",
@@ -33,8 +33,7 @@ def ask_about(stories: Sequence[Story], reader: Reader) -> list[Answer | None]:
 
 def prompt_for(story: Story) -> str | None:
     """Rules choose the excerpt, so that a refit finds every answer in the cache."""
-    wording = frozenset().union(*story.wording)
-    if not (wording & {"protest", "protesters"} or (wording & GATHERING and wording & SCENE)):
+    if not may_tell_of_protest(frozenset().union(*story.wording)):
         return None
     room, chosen = EXCERPT_CHARACTERS, {}
     for number in sorted(story.numbers, key=lambda number: -_promise(story, number)):
@@ -45,8 +44,8 @@ def prompt_for(story: Story) -> str | None:
     title, *body = sorted(chosen, key=chosen.__getitem__)
     excerpt = f"{title}. {' '.join(body)}".translate(_PLAIN)
     return (
-        f"{excerpt}\n\nDoes this article report that protesters held or will hold a street "
-        "protest? If so, where, when, how many and why?"
+        f"{excerpt}\n\nBased on the article, are people holding a protest, strike or "
+        "demonstration for a cause? Yes or no?"
     )
 
 

@@ -1,37 +1,50 @@
 """Which sentences describe a protest, learnt from the paragraphs that reports cite."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from nightdesk.core.records import Report
 from nightdesk.core.suggest.judges import Candidate, Head
 from nightdesk.core.suggest.protests.story import TITLE, Story
-from nightdesk.core.suggest.protests.wording import GATHERING, SCENE
+from nightdesk.core.suggest.protests.wording import GATHERING, SCENE, tells_of_protest
 
 Scenes = dict[int, float]
 """For each sentence, the chance that it describes one."""
-Line = tuple[int, int]
-"""A sentence's number, and its paragraph's."""
 
 
-def _is_cited(line: Line, reports: Sequence[Report]) -> bool | None:
-    if not all(report.evidence for report in reports):
-        return None
-    return any(line[1] in report.evidence for report in reports)
+class Line(NamedTuple):
+    number: int
+    paragraph: int
+    is_likely: bool
+    """By its wording alone, which stands in where reports cite no paragraphs."""
+
+
+def _is_cited(line: Line, reports: Sequence[Report]) -> bool:
+    return any(
+        line.paragraph in report.evidence if report.evidence else line.is_likely
+        for report in reports
+    )
 
 
 _SETTING = ("protest", "protesters", "rally", "march", "acted", "campaign", "opinion", "market")
-IS_SCENE = Head("scene", _is_cited, c=0.3)
+IS_SCENE = Head("scene", _is_cited, c=0.1)
 
 
 def sentence_candidates(story: Story) -> list[Candidate[Line]]:
     reading = story.reading
     vectors = 2 * np.vstack([reading.embeddings, reading.title_embedding])
     return [
-        Candidate((number, story.paragraph(number)), _features(story, number), vectors[number])
+        Candidate(_line(story, number), _features(story, number), vectors[number])
         for number in story.numbers
     ]
+
+
+def _line(story: Story, number: int) -> Line:
+    wording = story.wording[number]
+    has_facts = story.towns_in[number] or story.dates_in[number] or wording & SCENE
+    return Line(number, story.paragraph(number), tells_of_protest(wording) and bool(has_facts))
 
 
 def _features(story: Story, number: int) -> dict[str, float]:
@@ -53,7 +66,8 @@ def _features(story: Story, number: int) -> dict[str, float]:
         "gathering": is_gathering,
         "old news": story.is_old_news(number),
         "old news before": any(story.is_old_news(n) for n in (number - 1, number - 2) if n >= 0),
-        "rally, not protest": "rally" in wording and not wording & {"protest", "protesters"},
+        "rally, not protest": "rally" in wording and not tells_of_protest(wording),
+        "tells of protest": tells_of_protest(wording),
         "rare protesters": ("protesters" in wording) * (1 - story.shares["protesters"]),
         "title": number == TITLE,
         "early": 1 / (1 + max(0, number) / 4),

@@ -1,17 +1,17 @@
 """Whether a protest has been held, or is only planned."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from nightdesk.core.records import Report
 from nightdesk.core.suggest.asking import Answer
 from nightdesk.core.suggest.judges import Candidate, Head
 from nightdesk.core.suggest.mentions.dates import looks_ahead
 from nightdesk.core.suggest.protests.days import Occasion
+from nightdesk.core.suggest.protests.events import Lineup
 from nightdesk.core.suggest.protests.labels import reports_on
 from nightdesk.core.suggest.protests.scenes import Scenes
 from nightdesk.core.suggest.protests.story import TITLE, Story
-from nightdesk.core.suggest.protests.wording import GATHERING
 
 _EVENT = r"\b(?:protest|rally|march|demonstration|walkout|strike|vigil)s?\b"
 _CANCEL = r"\b(?:cancel+ed|cancels?|call(?:ed|s)? off|postpone[ds]?)\b"
@@ -29,33 +29,28 @@ IS_PLANNED = Head("planned", _is_planned, c=0.7)
 
 
 def status_candidates(
-    story: Story, scenes: Scenes, answer: Answer | None, occasions: Sequence[Occasion]
+    story: Story, scenes: Scenes, answer: Answer | None, lineup: Lineup
 ) -> list[Candidate[Occasion]]:
-    return [Candidate(each, _features(story, scenes, answer, each)) for each in occasions]
+    return [Candidate(each, _features(story, scenes, answer, each)) for each in lineup.chances]
 
 
 def _features(
     story: Story, scenes: Scenes, answer: Answer | None, occasion: Occasion
 ) -> dict[str, float]:
-    def share(numbers: Sequence[int], of: Sequence[bool]) -> float:
-        weights = [scenes[number] ** 2 for number in numbers]
-        return (
-            2
-            * sum(w for w, counts in zip(weights, of, strict=True) if counts)
-            / (0.1 + sum(weights))
-        )
+    def share(signs: Mapping[int, bool]) -> float:
+        """Of these sentences, weighted by how well they describe a protest."""
+        weights = {number: scenes[number] ** 2 for number in signs}
+        return 2 * sum(weights[n] for n in signs if signs[n]) / (0.1 + sum(weights.values()))
 
-    there = sorted(occasion.town.sentences)
-    named = [mention.sentence for mention in occasion.town.mentions]
-    dated = [mention.sentence for mention in occasion.mentions]
+    ahead = {number: looks_ahead(story.texts[number]) for number in occasion.town.sentences}
     gap = story.days_until(occasion.date)
     features: dict[str, float] = {
         "after today": gap > 0,
         "before today": gap < 0,
-        "date ahead": share(dated, [mention.ahead for mention in occasion.mentions]),
-        "town ahead": share(named, [looks_ahead(story.texts[number]) for number in named]),
-        "scenes ahead": share(there, [looks_ahead(story.texts[number]) for number in there]),
-        "scenes past": share(there, ["gathered" in story.wording[number] for number in there]),
+        "date ahead": share({each.sentence: each.ahead for each in occasion.mentions}),
+        "town ahead": share({m.sentence: ahead[m.sentence] for m in occasion.town.mentions}),
+        "scenes ahead": share(ahead),
+        "scenes past": share({number: "gathered" in story.wording[number] for number in ahead}),
         "title ahead": "expected" in story.wording[TITLE],
     }
     if answer:
@@ -66,9 +61,5 @@ def _features(
 
 def is_called_off(story: Story, occasion: Occasion) -> bool:
     """No training article has a cancelled protest, so a rule decides, and is never sure."""
-    leading = [
-        number
-        for number in sorted(occasion.town.sentences)[:3]
-        if story.wording[number] & GATHERING
-    ]
+    leading = sorted(occasion.town.sentences)[:3]
     return any(_CALLED_OFF.search(story.texts[number]) for number in leading)

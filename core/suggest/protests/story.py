@@ -9,9 +9,9 @@ from math import sqrt
 from typing import TypeVar
 
 from nightdesk.core.codebook.dates import as_date
-from nightdesk.core.records import PartialDate, Span
+from nightdesk.core.records import PartialDate, Place, Span
 from nightdesk.core.suggest.mentions.dates import DateMention, find_dates
-from nightdesk.core.suggest.mentions.places import PlaceMention, find_places
+from nightdesk.core.suggest.mentions.places import PlaceMention, find_places, outlet_town
 from nightdesk.core.suggest.mentions.sizes import SizeMention, find_sizes
 from nightdesk.core.suggest.protests.wording import GROUPS, wording_of
 from nightdesk.core.suggest.reading import Reading
@@ -30,6 +30,8 @@ class Story:
     places: list[PlaceMention]
     dates: list[DateMention]
     sizes: list[SizeMention]
+    home: Place | None
+    """The outlet's town, unless a dateline says that the story comes from another."""
 
     @property
     def today(self) -> date | None:
@@ -93,9 +95,10 @@ class Story:
 def story_of(reading: Reading) -> Story:
     texts = [*(sentence.text for sentence in reading.sentences), reading.article.title]
     wording = [wording_of(text) for text in texts]
-    return Story(
-        reading, texts, wording, find_places(reading), find_dates(reading), find_sizes(reading)
-    )
+    places, home = find_places(reading), outlet_town(reading.article)
+    if any(each.form == "dateline" and each.place != home for each in places):
+        home = None
+    return Story(reading, texts, wording, places, find_dates(reading), find_sizes(reading), home)
 
 
 def _by_sentence(mentions: Iterable[Mention]) -> dict[int, list[Mention]]:

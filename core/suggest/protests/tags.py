@@ -1,5 +1,6 @@
 """A protest's tags: first each tag is weighed alone, then whole sets that go together."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +19,9 @@ from nightdesk.core.suggest.protests.precedents import Precedents, Votes
 from nightdesk.core.suggest.protests.story import TITLE, Story
 
 _SETS_WEIGHED = 12
+_COUNTER = "Counter protest"
+_FOR = "pro|for|support(?:ing| of)?|demand(?:ing)?|defend(?:ing)?"
+_AGAINST = "anti|against|oppos(?:e|ed|ing)|end|stop|ban"
 _UNWEIGHED = 0.003
 """The chance of a tag that nothing pointed to."""
 
@@ -72,6 +76,7 @@ def tag_candidates(leads: Leads, kind: TagsKind) -> list[Candidate[str]]:
             **{f"{name} cast": sum(votes.values()) for name, votes in leads.polls.items()},
             kind.kind_of(tag): 1,
             "in title": _topic(tag) in title,
+            "side taken": _side_taken(tag, text),
             "uses": log1p(leads.precedents.tag_uses[tag]) / 2,
             "is the country": tag == country_name(leads.country or ""),
             "abroad": is_abroad,
@@ -82,7 +87,9 @@ def tag_candidates(leads: Leads, kind: TagsKind) -> list[Candidate[str]]:
     return candidates
 
 
-def set_candidates(leads: Leads, chances: dict[str, float], kind: TagsKind) -> list[Candidate[TagSet]]:
+def set_candidates(
+    leads: Leads, chances: dict[str, float], kind: TagsKind
+) -> list[Candidate[TagSet]]:
     """The sets that the polls name or that the likeliest tags make, if the codebook allows them."""
     composed = [_composed(chances, kind, least) for least in (0.5, 0.3)]
     offered = [*composed, *(tags for votes in leads.polls.values() for tags in votes)]
@@ -107,6 +114,27 @@ def set_candidates(leads: Leads, chances: dict[str, float], kind: TagsKind) -> l
         }
         candidates.append(Candidate(tags, features))
     return candidates
+
+
+def countered(chances: Votes, kind: TagsKind) -> Votes:
+    """The tags of those who turn out against a protest: the other side of its positions."""
+    turned: Votes = defaultdict(float)
+    for tags, chance in chances.items():
+        known = [kind.known[tag] for tag in tags if tag in kind.known]
+        sides = [tag.opposite for tag in known if tag.opposite]
+        others = [tag.name for tag in known if tag.kind != "position"]
+        names = [*(sides or [kind.no_position]), *others, _COUNTER]
+        turned[frozenset(name for name in names if name and name in kind.known)] += chance / 2
+    return turned
+
+
+def _side_taken(tag: str, text: str) -> int:
+    """1 if the words say that people are on the tag's side of its topic, -1 if on the other."""
+    topic = re.escape(_topic(tag).split(" ")[0]) if tag.startswith(("For ", "Against ")) else ""
+    if not topic or topic not in text:
+        return 0
+    pro, anti = (len(re.findall(rf"\b(?:{side})[ -]{topic}", text)) for side in (_FOR, _AGAINST))
+    return ((pro > anti) - (anti > pro)) * (1 if tag.startswith("For ") else -1)
 
 
 def _plain(text: str) -> str:

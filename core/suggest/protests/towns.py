@@ -1,29 +1,28 @@
-"""Which of the towns that an article names saw a protest."""
+"""The towns in which an article's protests could have been, each with its part of the text."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
 from dataclasses import dataclass
-from math import log1p, log10
 
-import numpy as np
-
-from nightdesk.core.records import Place, Report
-from nightdesk.core.suggest.asking import Answer
-from nightdesk.core.suggest.judges import Candidate, Head
-from nightdesk.core.suggest.mentions.places import PlaceMention, outlet_town
-from nightdesk.core.suggest.protests.labels import reports_in
+from nightdesk.core.codebook.places import distance_km
+from nightdesk.core.records import Place
+from nightdesk.core.suggest.mentions.places import PlaceMention
 from nightdesk.core.suggest.protests.scenes import Scenes
-from nightdesk.core.suggest.protests.story import TITLE, Story
-from nightdesk.core.suggest.protests.wording import GATHERING, GROUPS
+from nightdesk.core.suggest.protests.story import Story
 
-MOST_TOWNS = 40
+_MOST_TOWNS = 40
+_LOCAL_KM = 150
+_AT_HOME = 0.97
+_ASIDE = {"from", "about"}
 _BEFORE = {
     "in": r"\b(?:in|across|throughout|through|around|into)(?: the)?(?: [a-z]+)?(?: city of)? $",
     "opens": r"^\W*(?:And |Meanwhile,? )?[Ii]n (?:[a-z]+ )?$",
     "at": r"\b(?:at|outside|near|front of|on|toward|towards)(?: of)?(?: the)? $",
     "streets of": r"\b(?:streets of|downtown|central) $",
-    "from": r"(?:\bfrom|[a-z], of|[0-9], of|[A-Z][a-z]+ of|lives in|based in) $",
+    "from": r"(?:\bfrom|[a-z0-9], of|[A-Z][a-z]+ of|lives in|based in) $",
+    "about": r"\b(?:(?:war|fire|conflict|genocide|bombing|attacks?|strikes|deaths?|kill\w+|died"
+    r"|shot|shootings?|custody|crisis|situation|governments?|officials) (?:\w+ ){0,2}(?:in|on)"
+    r"|support (?:of|for)|solidarity with|[Ff]ree|against|by) $",
     "listed": r"(?:[A-Z][\w.]+[,;]|\band|including|such as|like) $",
     "to": r"\bto $",
 }
@@ -34,114 +33,79 @@ _AFTER = {
     "hosts": r" (?:protest|rall|march|demonstrat|streets)",
     "goes on": r",? and [A-Z]|[,;] [A-Z]",
 }
-_DEATH = re.compile(r"\b(?:death|died|kill\w+|shot|shooting|murder\w*|custody)\b")
 
 
 @dataclass(frozen=True, eq=False)
 class Town:
     place: Place
+    """Blank if neither the article nor its outlet gives any town."""
     mentions: tuple[PlaceMention, ...]
     """Empty for the outlet's town, if the article does not name it."""
     sentences: frozenset[int]
-    """Those that name it, and those that follow until another town is named."""
-
-
-def _has_protest(town: Town, reports: Sequence[Report]) -> bool | None:
-    return bool(reports_in(town.place, reports)) if reports else None
-
-
-HAS_PROTEST = Head("town", _has_protest, c=0.4)
+    """Those that name it, and those that follow until the scene moves to another town."""
 
 
 def towns_of(story: Story, scenes: Scenes) -> list[Town]:
-    mentions = defaultdict(list)
-    for number in story.numbers:
-        for mention in story.towns_in[number]:
+    mentions: dict[Place, list[PlaceMention]] = defaultdict(list)
+    for mention in story.places:
+        if mention.level == "city":
             mentions[mention.place].append(mention)
     weights = {
         place: sum(scenes[m.sentence] + 0.05 for m in each) for place, each in mentions.items()
     }
-    home = outlet_town(story.reading.article)
-    places = sorted(weights, key=lambda place: -weights[place])[:MOST_TOWNS]
-    places += [home] if home and home not in places else []
-    sentences, current = defaultdict(set), places[:1]
+    places = sorted(weights, key=lambda place: -weights[place])[:_MOST_TOWNS]
+    current = [story.home] if story.home else places[:1] or [Place()]
+    places = list(dict.fromkeys(current + places))
+    sentences = defaultdict(set)
     for number in story.numbers:
-        named = [mention.place for mention in story.towns_in[number]]
-        setting = [m.place for m in story.towns_in[number] if _sets_scene(story, m)]
-        current = setting or current
-        for place in named + current:
+        named = story.towns_in[number]
+        current = [m.place for m in named if not _ASIDE & cues_of(story, m)] or current
+        for place in [mention.place for mention in named] + current:
             sentences[place].add(number)
-    return [Town(place, tuple(mentions[place]), frozenset(sentences[place])) for place in places]
-
-
-def _sets_scene(story: Story, mention: PlaceMention) -> bool:
-    """ "Ana Ruiz of Dayton" leaves the story where it was."""
-    before, _ = story.around(mention.sentence, mention.span)
-    return not re.search(_BEFORE["from"], before[-40:]) or "streets of" in before[-12:]
-
-
-def town_candidates(story: Story, scenes: Scenes, answer: Answer | None) -> list[Candidate[Town]]:
-    towns = towns_of(story, scenes)
-    rows = [_features(story, town, scenes, answer) for town in towns]
-    for name in ("weight", "best scene", "answer", "scenes there"):
-        values = sorted((row[name] for row in rows), reverse=True)
-        for row in rows:
-            row[f"{name}, behind"] = row[name] - values[0]
-            row[f"{name}, first"] = row[name] == values[0]
-    shared = {"towns": log1p(len(towns)), "scenes": log1p(sum(scenes.values()))}
-    shared["elsewhere"] = log1p(sum("elsewhere" in wording for wording in story.wording))
     return [
-        Candidate(town, row | shared, _context(story, town, scenes))
-        for town, row in zip(towns, rows, strict=True)
+        Town(place, tuple(mentions[place]), frozenset(sentences[place] or story.numbers))
+        for place in places
     ]
 
 
-def _features(story: Story, town: Town, scenes: Scenes, answer: Answer | None) -> dict[str, float]:
-    numbers = sorted({mention.sentence for mention in town.mentions}) or [TITLE]
-    best = max(numbers, key=scenes.__getitem__)
-    countries = Counter(mention.place.country for mention in story.places)
-    names = {mention.name for mention in town.mentions if mention.form != "statehouse"}
-    features: dict[str, float] = defaultdict(float)
-    for mention in town.mentions:
-        for cue in _cues(story, mention):
-            features[cue] = 1
-            features[f"{cue} a scene"] = max(features[f"{cue} a scene"], scenes[mention.sentence])
-        features[f"share {mention.form}"] += 1 / len(town.mentions)
-    return {
-        **features,
-        **{f"says {group}": group in story.wording[best] for group in GROUPS},
-        "mentions": log1p(len(town.mentions)),
-        "weight": log1p(sum(scenes[number] for number in numbers)),
-        "best scene": scenes[best],
-        "next scene": scenes.get(best + 1, 0),
-        "scenes there": log1p(sum(scenes[number] for number in town.sentences)),
-        "gatherings": log1p(sum(bool(story.wording[number] & GATHERING) for number in numbers)),
-        "in title": bool(town.mentions) and numbers[0] == TITLE,
-        "early": 1 / (1 + max(0, numbers[0]) / 4),
-        "towns beside": log1p(len(story.towns_in[best])),
-        "death": bool(_DEATH.search(story.texts[best])),
-        "dated": any(d.form in ("weekday", "relative") for d in story.dates_in[best]),
-        "old news": story.is_old_news(best),
-        "sized": bool(story.sizes_in[best]),
-        "population": log10(100 + max((m.population for m in town.mentions), default=0)) / 3,
-        "country": countries[town.place.country] / (1 + countries.total()),
-        "capital": town.place.region == "DC",
-        "answer": max([answer.log_chance("town", n) for n in names] or [-15]) / 5 if answer else -3,
-    }
-
-
-def _cues(story: Story, mention: PlaceMention) -> list[str]:
+def cues_of(story: Story, mention: PlaceMention) -> set[str]:
+    """What the words around a name make of it: "in Dayton", "Ana Ruiz of Dayton"."""
     before, after = story.around(mention.sentence, mention.span)
-    cues = [name for name, words in _BEFORE.items() if re.search(words, before[-40:])]
-    cues += [name for name, words in _AFTER.items() if re.match(words, after)]
-    if mention.form in ("landmark", "statehouse") and {"at", "in", "to"} & set(cues):
-        cues.append(f"at {mention.form}")
-    return [*cues, mention.form]
+    cues = {name for name, words in _BEFORE.items() if re.search(words, before[-40:])}
+    cues |= {name for name, words in _AFTER.items() if re.match(words, after)}
+    if mention.form in ("landmark", "statehouse") and cues & {"at", "in", "to"}:
+        cues.add(f"at {mention.form}")
+    return cues - {"in"} if cues & _ASIDE else cues
 
 
-def _context(story: Story, town: Town, scenes: Scenes) -> np.ndarray:
-    """How the name reads where it stands nearest to a protest."""
-    states = story.reading.entity_states
-    rows = [(m.entity, scenes[m.sentence] ** 2) for m in town.mentions if m.entity is not None]
-    total = sum((weight * states[row] for row, weight in rows), np.zeros(states.shape[1]))
-    return np.asarray(3 * total / (np.linalg.norm(total) + 1e-9))
+def leaning_home(story: Story, towns: dict[Town, float]) -> dict[Town, float]:
+    """A local paper's protest is in its own town unless it says otherwise.
+
+    The training articles are national and have no outlet's town, so this is a rule.
+    """
+    home = story.home
+    if home is None:
+        return {town: chance if town.mentions else _AT_HOME for town, chance in towns.items()}
+
+    away = {
+        town: _with_odds(chance, _local_odds(story, town, home))
+        for town, chance in towns.items()
+        if town.place != home
+    }
+    at_home = _AT_HOME * (1 - max(away.values(), default=0))
+    return {town: away.get(town, max(towns[town], at_home)) for town in towns}
+
+
+def _local_odds(story: Story, town: Town, home: Place) -> float:
+    cues = [cues_of(story, mention) for mention in town.mentions]
+    if any("at statehouse" in each for each in cues):
+        return 4
+    if all(each & _ASIDE for each in cues):
+        return 1 / 16
+    distance = distance_km(town.place, home)
+    is_near = town.place.region == home.region or (distance is not None and distance < _LOCAL_KM)
+    return 1 if is_near else 1 / 4
+
+
+def _with_odds(chance: float, odds: float) -> float:
+    return odds * chance / (odds * chance + 1 - chance)

@@ -6,13 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import log1p
 
-from nightdesk.core.codebook.names import fold
 from nightdesk.core.records import Record, Report, Span
+from nightdesk.core.suggest.asking import UNLIKELY, Answer
 from nightdesk.core.suggest.judges import Candidate, Head
-from nightdesk.core.suggest.protests.days import Occasion, ties
-from nightdesk.core.suggest.protests.labels import place_of, reports_on
+from nightdesk.core.suggest.protests.days import Occasion
+from nightdesk.core.suggest.protests.events import Lineup
+from nightdesk.core.suggest.protests.labels import is_at, reports_on
 from nightdesk.core.suggest.protests.scenes import Scenes
 from nightdesk.core.suggest.protests.story import Story
+from nightdesk.core.suggest.protests.ties import ties
 
 _MOST_SITES = 10
 _COMMON_SITE = re.compile(
@@ -42,28 +44,27 @@ class Venue:
 
 def _is_venue(venue: Venue, reports: Sequence[Report]) -> bool | None:
     found = reports_on(venue.occasion.town.place, venue.occasion.date, reports)
-    written = [fold(place_of(report.values).venue or "") for report in found]
-    name = fold(venue.site.name)
-    return any(each and (name in each or each in name) for each in written) if found else None
+    return any(is_at(venue.site.name, report.values) for report in found) if found else None
 
 
 IS_VENUE = Head("venue", _is_venue, c=0.3)
 
 
 def venue_candidates(
-    story: Story, scenes: Scenes, occasions: Sequence[Occasion]
+    story: Story, scenes: Scenes, answer: Answer | None, lineup: Lineup
 ) -> list[Candidate[Venue]]:
     sites = sorted(_sites(story), key=lambda site: -scenes[site.sentence])
     times = Counter(site.name.lower() for site in sites)
     candidates = []
-    for occasion in occasions:
+    for occasion in lineup.chances:
         there = [site for site in sites if site.sentence in occasion.town.sentences]
         for rank, site in enumerate(there[:_MOST_SITES]):
             before, _ = story.around(site.sentence, site.span)
             leads_to = _LEADS_TO.search(before[-20:])
-            features = ties(story, occasion, occasions, site.sentence) | {
+            features = ties(story, occasion, lineup, site.sentence) | {
                 f"after {leads_to[1] if leads_to else 'nothing'}": 1,
                 "scene": 2 * scenes[site.sentence],
+                "answer": (answer.log_chance("venue", site.name) if answer else UNLIKELY) / 5,
                 "rank": log1p(rank),
                 "site word": bool(_SITE_WORD.search(site.name)),
                 "one word": " " not in site.name,
