@@ -1,7 +1,6 @@
-"""Fits the attack heads that ship, or cross-validates them on the same articles.
+"""Cross-validates the attack heads on the articles that the shipped ones are fitted on.
 
-    python -m benchmarks.attack_heads DATA           # five folds, with copies on one side
-    python -m benchmarks.attack_heads DATA --ship    # writes core/suggest/attacks/heads.safetensors
+    python -m benchmarks.attack_heads DATA
 
 Nearly every article in attacks-train.jsonl reports an attack, and most in a night's queue do not.
 Those with none come from protests-train.jsonl and Wikinews, less attack_doubtful.txt.
@@ -15,11 +14,11 @@ from benchmarks.labelled import CODEBOOKS, READER, labelled
 from nightdesk.core.dataset.articles import cleaned
 from nightdesk.core.formats.jsonl import read_records
 from nightdesk.core.pipeline.labelled import stories_of
+from nightdesk.core.pipeline.learning import read_examples
 from nightdesk.core.records import CodedArticle
 from nightdesk.core.suggest.engine import decide
-from nightdesk.core.suggest.heads import SHIPPED, Heads, heads_path, save_heads
+from nightdesk.core.suggest.heads import Heads
 from nightdesk.core.suggest.language import is_readable
-from nightdesk.core.suggest.reading import Example
 from nightdesk.core.suggest.scoring import case_of, score
 from nightdesk.core.suggest.training import fit_heads
 
@@ -76,15 +75,10 @@ def print_figures(pairs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--ship", action="store_true")
-    arguments = parser.parse_args()
-    coded = labelled(arguments.data, "attacks", "train") + without_attacks(arguments.data)
-    readings = READER.read([each.article for each in coded])
-    examples = list(map(Example, readings, (each.reports["attacks"] for each in coded)))
-    if arguments.ship:
-        save_heads(fit_heads(examples, READER, CODEBOOK, Heads()), heads_path(SHIPPED, "attacks"))
-    else:
-        print_figures(list(cross_validated(examples, stories_of(coded))))
+    data = parser.parse_args().data
+    coded = labelled(data, "attacks", "train") + without_attacks(data)
+    examples = read_examples(coded, "attacks", READER)
+    print_figures(list(cross_validated(examples, stories_of(coded))))
 
 
 if __name__ == "__main__":

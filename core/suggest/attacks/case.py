@@ -103,9 +103,9 @@ def evened(state: Array) -> Array:
     return np.asarray(roots / np.linalg.norm(roots))
 
 
-def topic_of(reading: Reading, sentences: int | None = None) -> Array:
-    """The mean embedding of the title and the first sentences, scaled to length 1."""
-    total = reading.title_embedding + reading.embeddings[:sentences].sum(axis=0)
+def topic_of(reading: Reading) -> Array:
+    """The mean embedding of the title and the sentences, scaled to length 1."""
+    total = reading.title_embedding + reading.embeddings.sum(axis=0)
     return np.asarray(total / np.linalg.norm(total))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from math import log1p
 
 from nightdesk.core.suggest.attacks.people import Mention, Named
-from nightdesk.core.suggest.attacks.words import HARMS, ROLES
+from nightdesk.core.suggest.attacks.words import HARMS, ROLES, Lexicon
 from nightdesk.core.suggest.reading import Reading
 
 MENTIONS_READ = 12
@@ -27,12 +27,16 @@ _AFTER = {
     "owner": re.compile(r"['’]s "),
 }
 _PRONOUN = re.compile(r"\b(?:(?P<man>he|him|his|himself)|(?P<woman>she|her|hers|herself))\b", re.I)
-_SEXED = re.compile(
-    r"\b(?:(?P<man>mr|sir|\w*(?<!wo)(?<!hu)m[ae]n|boys?|sons?|husband|father|brother|king|prince)"
-    r"|(?P<woman>mrs|ms|miss|lady|\w*wom[ae]n|\w*girls?|daughters?|wife|mother|sister|female))\b",
-    re.I,
+_SEXED = Lexicon(
+    {
+        "man": "mr sir man male boy son husband father brother king prince spokesman chairman "
+        "businessman cameraman policeman congressman",
+        "woman": "mrs ms miss lady woman female girl daughter wife mother sister spokeswoman "
+        "chairwoman businesswoman schoolgirl congresswoman",
+    }
 )
-_AGE = re.compile(r"\b(\d\d?)[- ]years?[- ]old|^,? (?:aged )?\(?(\d\d?)[,.)]")
+_AGE_BEFORE = re.compile(r"\b(\d\d?)[- ]years?[- ]old(?: \w+)? $")
+_AGE_AFTER = re.compile(r"(?:, (?:aged )?| \()(\d\d?)[,.)]|, an? (\d\d?)[- ]year[- ]old")
 _PRONOUN_REACH = 4  # sentences
 _ADULT = 18
 
@@ -54,7 +58,7 @@ def part_features(reading: Reading, person: Named, everyone: Sequence[Named]) ->
     title_words = set(re.findall(r"\w{3,}", reading.article.title.casefold()))
     return {
         **{clue: log1p(count) for clue, count in seen.items()},
-        **{f"share {clue}": count / len(mentions) for clue, count in seen.items() if count},
+        **{f"share {clue}": count / len(mentions) for clue, count in seen.items()},
         "mentions": log1p(len(person.mentions)),
         "once": len(person.mentions) == 1,
         "first sentence": log1p(mentions[0].sentence) / 2,
@@ -74,17 +78,14 @@ def _clues(reading: Reading, mention: Mention) -> Iterator[str]:
     yield from (f"sentence {harm}" for harm in harms)
     if harms:
         yield "harm in sentence"
-    yield from (f"before {harm}" for harm in HARMS.count(before))
-    yield from (f"after {harm}" for harm in HARMS.count(after))
-    if (
-        not HARMS.count(reading.article.title)
-        .keys()
-        .isdisjoint(HARMS.count(before) | HARMS.count(after))
-    ):
+    harms_before, harms_after = HARMS.count(before), HARMS.count(after)
+    yield from (f"before {harm}" for harm in harms_before)
+    yield from (f"after {harm}" for harm in harms_after)
+    if HARMS.count(reading.article.title) & (harms_before | harms_after):
         yield "the title's harm"
-    if HARMS.count(before):
+    if harms_before:
         yield "harm before"
-    if HARMS.count(after):
+    if harms_after:
         yield "harm suffered" if _AFTER["passive"].match(after) else "harm after"
 
 
@@ -99,8 +100,8 @@ def sex_features(reading: Reading, person: Named) -> dict[str, float]:
     """Pronouns and titles only: a name says nothing of sex."""
     seen: Counter[str] = Counter()
     for mention in person.mentions[:MENTIONS_READ]:
-        seen.update(f"titled {sex}" for sex in sexes_in(words_before(reading, mention, 2)))
-        seen.update(f"described {sex}" for sex in sexes_in(description(reading, mention)))
+        seen.update(f"titled {sex}" for sex in _SEXED.count(words_before(reading, mention, 2)))
+        seen.update(f"described {sex}" for sex in _SEXED.count(description(reading, mention)))
         seen.update(_pronouns(reading, mention))
     return {clue: log1p(count) for clue, count in seen.items()}
 
@@ -118,13 +119,9 @@ def _pronouns(reading: Reading, mention: Mention) -> Iterator[str]:
         yield f"{'later' if is_later else 'next'} pronoun {pronoun.lastgroup}"
 
 
-def sexes_in(text: str) -> set[str]:
-    return {str(found.lastgroup) for found in _SEXED.finditer(text)}
-
-
 def stated_age_group(reading: Reading, person: Named) -> str | None:
     for mention in person.mentions[:MENTIONS_READ]:
-        for words in (words_before(reading, mention, 2), words_after(reading, mention, 3)):
-            if found := _AGE.search(words):
-                return "child" if int(found[1] or found[2]) < _ADULT else "adult"
+        before, after = words_before(reading, mention, 4), words_after(reading, mention, 4)
+        if found := _AGE_BEFORE.search(before) or _AGE_AFTER.match(after):
+            return "child" if int(found[1] or found[2]) < _ADULT else "adult"
     return None

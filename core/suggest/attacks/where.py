@@ -91,7 +91,7 @@ def _pick(countries: Chances, regions: Chances, towns: Chances) -> Pick:
 
     town = next(iter(likely(towns)), None)
     region = next((area for area in likely(regions) if not town or _may_hold(area, town)), None)
-    others = {
+    others: dict[Place | None, float] = {
         **{_place(code, None, area): chance for area, chance in towns.items()},
         **{_place(code, area, None): chance for area, chance in regions.items()},
         **{area.place: chance for area, chance in countries.items()},
