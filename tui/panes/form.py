@@ -1,7 +1,7 @@
 """The form: the focused event open, and the others in brief."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from nightdesk.core.codebook import Field
@@ -26,9 +26,11 @@ class Item:
 
     lines: list[Line]
     shows: tuple[Cursor, ...] = ()
+    alternatives: Sequence[Line] = ()
+    """Lines that follow, best first, of which a small screen shows only the first."""
 
     def compact(self) -> "Item":
-        return Item([each for each in self.lines if each], self.shows)
+        return Item([each for each in self.lines if each], self.shows, self.alternatives[:2])
 
 
 class FormLayout:
@@ -107,7 +109,7 @@ class FormLayout:
             lines += wrap(note, self.width, indent)
         elif field.name in entry.stands:
             lines.append(line(" " * indent, ("this will be the event's", QUIET)))
-        return Item(lines + self._options(cursor, 6), (cursor,))
+        return Item(lines, (cursor,), alternatives=self._options(cursor, 6))
 
     def _people(self, entry: Entry, field: Field, label_width: int) -> Iterator[Item]:
         cursor, people = Cursor(entry.key, field.name), entry.people(field.name)
@@ -207,8 +209,9 @@ class FormPane:
         lines: list[Line] = []
         extents = []
         for item in items:
-            extents.append((item, len(lines), len(lines) + len(item.lines)))
-            lines += item.lines
+            start = len(lines)
+            lines += [*item.lines, *item.alternatives]
+            extents.append((item, start, len(lines)))
         room = height if len(lines) <= height else max(1, height - 1)
         title = next((start for item, start, _ in extents if Cursor(cursor.entry) in item.shows), 0)
         for item, start, end in extents:

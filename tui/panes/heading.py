@@ -25,8 +25,8 @@ def heading(opened: Opened, width: int) -> list[Line]:
         lines += wrap(line((note, UNSURE)), width)[:3]
     if copy := opened.near_copy:
         lines += wrap(line((_likeness(copy), UNSURE)), width)
-        if copy.changes:
-            lines += wrap(joined(" · ", map(_change, copy.changes[:12])), width)[:2]
+        if distinct := list({(each.old, each.new): each for each in copy.changes}.values()):
+            lines += wrap(joined(" · ", map(_change, distinct[:12])), width)[:2]
     return lines
 
 
