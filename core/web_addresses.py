@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.text import clean_line
 
+LONGEST_ADDRESS = 2_000
+
 _HOST = r"(?:localhost|(?:[\w-]+\.)+[^\W\d_]{2,}|\d+(?:\.\d+){3})(?::\d+)?"
 _WITHOUT_SCHEME = re.compile(rf"www\.\S+|{_HOST}[/?]\S*", re.IGNORECASE)
 _SITE_ALONE = re.compile(_HOST)
@@ -29,6 +31,8 @@ def as_web_address(written: str) -> str | None:
 def web_address(written: str) -> str:
     """For where nothing but an address can be meant, so that a site's name alone is one too."""
     text = clean_line(written)
+    if len(text) > LONGEST_ADDRESS:
+        raise NightdeskError(f"That address is over {LONGEST_ADDRESS:,} characters. Check it.")
     if url := as_web_address(f"https://{text}" if _SITE_ALONE.fullmatch(text) else text):
         return url
     raise NightdeskError(f"“{text[:60]}” is not a web address. Begin it with http:// or https://.")

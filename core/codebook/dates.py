@@ -68,10 +68,6 @@ def from_date(day: date) -> PartialDate:
     return PartialDate(day.year, day.month, day.day)
 
 
-def read_date(typed: str, today: date | None, planned: bool = False) -> PartialDate | None:
-    return next(iter(read_dates(typed, today, planned)), None)
-
-
 def read_dates(
     typed: str, today: date | None, planned: bool = False, day_first: bool = False
 ) -> list[PartialDate]:

@@ -39,6 +39,7 @@ COLUMNS = {
 }
 # fmt: on
 
+_LINK = re.compile(r"https?://[^\s/?]++/*[^/].*", re.IGNORECASE)
 _OTHER_ADDRESS = re.compile(r"(?:file|ftp|urn|doi):\S+")
 _SENTENCE_END = re.compile(r"[.!?…][\"”’')]*[ \t]*\n")
 _LONGEST_TITLE = 200
@@ -62,8 +63,8 @@ class ArticleFields:
         # With its text at hand, an article can go by an address that nobody could fetch.
         is_label = cells["text"] and _OTHER_ADDRESS.fullmatch(cells["url"])
         url, outlet = cells["url"] if is_label else checked_url(cells["url"]), cells["outlet"]
-        if url is None and not cells["text"] and (url := as_web_address(outlet)):
-            outlet = ""  # "Source" is the outlet to some, and to some the link
+        if url is None and not cells["text"] and _LINK.fullmatch(outlet.strip()):
+            url, outlet = outlet.strip(), ""  # "Source" is the outlet to some, and to some the link
         return Article(
             title=cells["title"],
             text=cells["text"] or None,

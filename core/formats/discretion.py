@@ -68,6 +68,7 @@ class Discretion:
         self._names = VictimNames(
             names, [_ORDINARY, *MONTHS, *WEEKDAYS, *places, *self._known_tags]
         )
+        self._has_a_part = lru_cache(maxsize=16_384)(self._names.any_part_in)
         self.is_safe_tag = cache(self._is_safe_tag)
         self._context_of = lru_cache(maxsize=64)(self._read_context)
 
@@ -132,7 +133,7 @@ class Discretion:
 
     def _gives_away(self, text: str, setting: _Setting) -> bool:
         """Foley Square names no victim, unless the article that it comes from names Una Foley."""
-        if not self._names.any_part_in(text):
+        if not self._has_a_part(text):
             return False
         if self._names.in_full(text):
             return True
@@ -210,7 +211,7 @@ class Discretion:
 
     def _is_area(self, name: str) -> bool:
         """A real town stays, though a victim share its name. Anything else is as typed."""
-        return not self._names.any_part_in(name) or bool(gazetteer().lookup(name))
+        return not self._has_a_part(name) or bool(gazetteer().lookup(name))
 
 
 def _is_rare(word: str) -> bool:

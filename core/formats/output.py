@@ -55,7 +55,7 @@ def _replacing(path: Path, mode: int) -> Iterator[IO[bytes]]:
     try:
         unnamed = _unnamed_file(path.parent, mode)
         descriptor = unnamed or os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
-        with open(descriptor, "wb", MB) as file:
+        with os.fdopen(descriptor, "wb", MB) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -15,6 +15,7 @@ _WORDS_REMEMBERED = 100_000
 _INNER_BREAK = re.compile("(?<=[a-z])(?=[A-Z])|['’]")
 _HAS_INNER_BREAK = re.compile("[A-Z](?<=[a-z].)|['’]")
 _APOSTROPHE = re.compile("['’]")
+_AGE = re.compile(r"(?i)\d{1,3}[- ]years?[- ]old(?: (?:girl|boy|man|woman|child)\b)?")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _ASCII_LETTERS = {code: fold(chr(code)) if chr(code).isalpha() else " " for code in range(128)}
 _ASCII_LETTERS[ord("'")] = ""
@@ -29,6 +30,7 @@ class VictimNames:
         self._parts_by_pair: dict[tuple[str, ...], set[str]] = {}
         self._whole: set[str] = set()
         self._run_together: defaultdict[str, set[str]] = defaultdict(set)
+        names = [_AGE.sub("", name) for name in names]
         # O'Neill is "oneill" in one URL and "o-neill" in another.
         for name in {spelt for each in names for spelt in (each, _APOSTROPHE.sub(" ", each))}:
             untitled = name_key(name).split()

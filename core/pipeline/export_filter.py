@@ -35,7 +35,7 @@ def selection_for(dataset: Dataset, wanted: ExportFilter) -> Selection:
         raise NightdeskError(f"{since} is after {until}. Give the earlier date first.")
     vocabulary = Vocabulary(dataset)
     place, tag, coder = ((text or "").strip() for text in (wanted.place, wanted.tag, wanted.coder))
-    facets = _place(vocabulary, place)
+    facets = _place(vocabulary, place) if place else []
     facets += [_tag(dataset, vocabulary, tag)] if tag else []
     coders = _coders(dataset, coder) if coder else None
     by_coder = [[("coder", name) for name in coders]] if coders else []

@@ -5,13 +5,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nightdesk.core.codebook import Context
-from nightdesk.core.codebook.dates import from_date, iso, read_date, read_dates
+from nightdesk.core.codebook.dates import from_date, iso, read_dates
 from nightdesk.core.codebook.kinds.date import DateKind
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import PartialDate, Place
 
 SATURDAY = date(2026, 3, 14)
 KIND = DateKind("date")
+
+
+def read_date(typed, today, planned=False):
+    return next(iter(read_dates(typed, today, planned)), None)
 
 
 @pytest.mark.parametrize(

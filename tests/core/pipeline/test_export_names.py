@@ -146,12 +146,21 @@ def test_a_common_surname_is_dropped_only_where_an_article_means_the_victim(
         ("a van outside the hall, by Li", False),
         ("Annual planning rally", False),
         ("van der Valk Hotel", False),
+        ("rally-for-5-year-old-girl", False),
         ("Vigil for May Hall", True),
     ],
 )
 def test_what_counts_as_a_name(text, names_one):
     names = VictimNames(
-        ["Dr Ann Hall", "Li Wu", "Una O’Doyle", "林晓雨", "Piet van der Meulen", "may hall"],
+        [
+            "Dr Ann Hall",
+            "Li Wu",
+            "Una O’Doyle",
+            "林晓雨",
+            "Piet van der Meulen",
+            "may hall",
+            "12-year-old girl",
+        ],
         ["hall", "may"],
     )
     assert names.any_part_in(text) == names_one

@@ -218,3 +218,9 @@ def test_the_database_is_never_imported_into_itself(dataset):
     (dataset.folder / "link.db").hardlink_to(dataset.store.path)
     with pytest.raises(NightdeskError, match="the database itself"):
         import_file(dataset, dataset.folder / "link.db", "ana")
+
+
+def test_an_outlets_front_page_is_not_taken_for_each_storys_address(dataset, tmp_path):
+    records = [{"title": title, "source": "https://gazette.example/"} for title in ("A", "B")]
+    (tmp_path / "titles.json").write_text(json.dumps(records))
+    assert import_file(dataset, tmp_path / "titles.json", "ana").new == 2
