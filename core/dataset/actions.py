@@ -16,6 +16,7 @@ from nightdesk.core.store.changesets import Change, ChangesetKind
 from nightdesk.core.store.connection import now
 from nightdesk.core.store.events import PERSON_TERM, events_with_term
 from nightdesk.core.store.reviews import events_in_review
+from nightdesk.core.store.tags import TeamTag
 
 
 @dataclass
@@ -90,8 +91,11 @@ def _events_changed(dataset: Dataset, change: Change) -> list[int]:
             codes += [*map(Renames.load(store).person, codes)]
             terms = [(PERSON_TERM, code) for code in codes]
         case "tag":
-            renamed = [replaced_by for _, replaced_by, _ in sides if replaced_by]
-            names = [str(change.key[0]), *renamed] if renamed else []
+            name = str(change.key[0])
+            before, after = (TeamTag(name, *side or ()) for side in (change.before, change.after))
+            if (before.kind, before.replaced_by) == (after.kind, after.replaced_by):
+                return []  # it was only retired or brought back
+            names = list(filter(None, (name, before.replaced_by, after.replaced_by)))
             names += [*map(Renames.load(store).tag, names)]
             fields = {name for book in dataset.all_codebooks.values() for name in tag_fields(book)}
             terms = [(field_name, name) for field_name in fields for name in names]

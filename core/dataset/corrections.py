@@ -48,7 +48,7 @@ def follow_article(
         event = _unchanged(dataset, seen, name)
         for each in sources_of(dataset, event):
             if each.article_id == article_id and is_forecast(
-                codebook, field, each.report.values, event.values
+                codebook, name, each.report.values, event.values
             ):
                 raise NightdeskError(f"{source} gives a forecast, which is never attendance.")
         set_choice(doing, event.number, name, Choice(article_id) if article_id else None)

@@ -12,6 +12,7 @@ from nightdesk.core.dataset.reviews import make_stand, reviews_of
 from nightdesk.core.records import Choice, Record, Review
 from nightdesk.core.store import changesets, queue, reviews
 from nightdesk.core.store.cells import read_cell
+from nightdesk.core.store.events import number_of
 from nightdesk.core.store.questions import QuestionKind, questions_on
 from nightdesk.core.text import counted
 
@@ -49,7 +50,8 @@ def decide(dataset: Dataset, coder: str, decision: Decision) -> Outcome:
                 return _ask(deciding, decision, "question")
             if is_second:
                 return _second_review(deciding, decision, theirs)
-            if any(review.id not in decision.seen for review in theirs.values()):
+            is_stale = any(review.id not in decision.seen for review in theirs.values())
+            if is_stale or (theirs and _takes_back_a_split(dataset, coder, decision)):
                 _keep_aside(deciding, decision)
                 return _ask(deciding, decision, "conflict")
             _stand(deciding, decision)
@@ -68,6 +70,19 @@ def triage(dataset: Dataset, coder: str, skip: Collection[int], keep: Collection
             for article_id in keep:
                 triaging.set("kept", (article_id,), 1)
     return len(skipped)
+
+
+def _takes_back_a_split(dataset: Dataset, coder: str, decision: Decision) -> bool:
+    """A split makes no new review, so a form that was opened before it still has the old link."""
+    store = dataset.store
+    ids = (report.event_id for review in decision.reviews for report in review.reports)
+    linked = {number_of(store, each) for each in ids if each}
+    return any(
+        change.cell == "link" and change.before in linked and change.after not in linked
+        for latest in changesets.history(store, "article", [decision.article_id])[:1]
+        if latest.coder != coder
+        for change in changesets.changes_in(store, latest.id)
+    )
 
 
 def _stand(deciding: Action, decision: Decision) -> None:

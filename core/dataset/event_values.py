@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from nightdesk.core.codebook import Codebook, Field
+from nightdesk.core.codebook import Codebook
 from nightdesk.core.records import Choice, PartialDate, Person, Place, Value, Values
 
 # A report that an event took place outweighs one that it was called off, and both a plan.
@@ -14,43 +14,49 @@ def event_values(
 ) -> Values:
     """`reports` pairs each article's id with what it reports, oldest first."""
     combinable = codebook.combinable([values for _, values in reports])
+    combined = _combined(codebook, combinable)
+    if not choices:
+        return combined
+    by_article: dict[int | None, Values] = {}
+    for (article_id, _), values in zip(reports, combinable, strict=True):
+        by_article.setdefault(article_id, values)
+    # The status first, since it decides whether a size is a forecast.
+    for name in sorted(choices, key=lambda name: _kind_of(codebook, name) != "status"):
+        followed = by_article.get(choices[name].article_id)
+        if choices[name].article_id is None:
+            combined = _with(combined, name, choices[name].value)
+        elif followed is not None and not is_forecast(codebook, name, followed, combined):
+            combined = _with(combined, name, followed.get(name))
+    return combined
+
+
+def _combined(codebook: Codebook, reports: Sequence[Values]) -> Values:
     by_status: dict[str, list[Values]] = {status: [] for status in _WEIGHTIEST_FIRST}
-    for values in combinable:
+    for values in reports:
         by_status[codebook.status(values)].append(values)
     combined: Values = {}
     for field in codebook.fields:
         # A forecast is never attendance.
         for group in [by_status["held"]] if field.kind.name == "size" else by_status.values():
-            if known := group and [values[field.name] for values in group if field.name in values]:
+            if known := [values[field.name] for values in group if field.name in values]:
                 combined[field.name] = known[0] if len(known) == 1 else field.kind.combine(known)
                 break
-    fields = {field.name: field for field in codebook.fields}
-    for values in combinable:
+    names = {field.name for field in codebook.fields}
+    for values in reports:
         # What was coded under a field that the codebook has since dropped is kept.
-        combined |= {name: value for name, value in values.items() if name not in fields}
-    followed: dict[str, Values] = {}
-    for name, choice in choices.items():
-        own = [
-            each
-            for (at, _), each in zip(reports, combinable, strict=True)
-            if at == choice.article_id
-        ]
-        if own:
-            followed[name] = own[0]
-        if own or choice.article_id is None:
-            combined.pop(name, None)
-            if (chosen := own[0].get(name) if own else choice.value) is not None:
-                combined[name] = chosen
-    for name, values in followed.items():
-        if name in fields and is_forecast(codebook, fields[name], values, combined):
-            others = {other: choice for other, choice in choices.items() if other != name}
-            return event_values(codebook, reports, others)
+        combined |= {name: value for name, value in values.items() if name not in names}
     return combined
 
 
-def is_forecast(codebook: Codebook, field: Field, report: Values, event: Values) -> bool:
+def _with(values: Values, name: str, value: Value | None) -> Values:
+    others = {other: kept for other, kept in values.items() if other != name}
+    return others if value is None else others | {name: value}
+
+
+def is_forecast(codebook: Codebook, name: str, report: Values, event: Values) -> bool:
     """Whether this is a size from a report that came before the event was held."""
-    return field.kind.name == "size" and codebook.status(event) == "held" != codebook.status(report)
+    is_size = _kind_of(codebook, name) == "size"
+    return is_size and codebook.status(event) == "held" != codebook.status(report)
 
 
 def date_in(codebook: Codebook, values: Values) -> PartialDate | None:
@@ -67,6 +73,10 @@ def people_in(values: Values) -> list[Person]:
     """Unlike `Codebook.people`, also those under a field that the codebook has since dropped."""
     lists = (value for value in values.values() if isinstance(value, tuple))
     return [row for rows in lists for row in rows if isinstance(row, Person)]
+
+
+def _kind_of(codebook: Codebook, name: str) -> str | None:
+    return next((field.kind.name for field in codebook.fields if field.name == name), None)
 
 
 def _first_of_kind(codebook: Codebook, values: Values, kind: str) -> Value | None:

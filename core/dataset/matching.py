@@ -10,7 +10,7 @@ from nightdesk.core.codebook.places import comparable, distance_km
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.event_values import date_in, people_in, place_in
 from nightdesk.core.dataset.people import name_of
-from nightdesk.core.dataset.spellings import SAME_NAME, Spellings
+from nightdesk.core.dataset.spellings import Spellings, share_a_name
 from nightdesk.core.records import Event, PartialDate, Person, Place, Record, Size, Values
 from nightdesk.core.store.candidates import codes_named, events_near, events_with_people
 
@@ -158,7 +158,7 @@ def _size_points(ours: int | None, theirs: int | None) -> float:
 def _name_points(ours: list[str], theirs: list[str]) -> float:
     if not (ours and theirs):
         return 0
-    return 6 if any(name_likeness(a, b) > SAME_NAME for a in ours for b in theirs) else -2
+    return 6 if share_a_name(ours, theirs) else -2
 
 
 def _names(values: Values) -> list[str]:

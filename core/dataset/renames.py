@@ -33,11 +33,13 @@ class Renames:
         if codebook is None or not (self.tags or self.people):
             return values
         tagged = tag_fields(codebook)
-        return {name: self._value(value, name in tagged) for name, value in values.items()}
+        return values | {
+            name: self._rows(value, name in tagged)
+            for name, value in values.items()
+            if isinstance(value, tuple)
+        }
 
-    def _value(self, value: Value, is_tags: bool) -> Value:
-        if not isinstance(value, tuple):
-            return value
+    def _rows(self, value: tuple[str | Person, ...], is_tags: bool) -> Value:
         if is_tags:
             return tuple(dict.fromkeys(self.tag(str(name)) for name in value))
         return tuple(

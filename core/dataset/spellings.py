@@ -1,8 +1,11 @@
 """Finds known people by a name in any spelling."""
 
+from collections.abc import Sequence
+from functools import lru_cache
+
 from rapidfuzz import fuzz, process
 
-from nightdesk.core.codebook.names import name_key, name_likeness
+from nightdesk.core.codebook.names import fold, name_key, name_likeness
 from nightdesk.core.store import Store
 from nightdesk.core.store.candidates import codes_named, name_keys
 
@@ -10,6 +13,27 @@ SAME_NAME = 0.85
 """The likeness above which two spellings are taken for one name."""
 _SHARED_LETTERS = 55
 _CLOSEST = 20
+
+
+def share_a_name(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Names are compared in full only if a word is alike, or all the letters are the same."""
+    words = [word for name in theirs for word in name_key(name).split()]
+    letters = set(map(_letters, theirs))
+    return any(
+        name_likeness(name, other) > SAME_NAME
+        for name in ours
+        if _letters(name) in letters
+        or any(
+            process.extractOne(word, words, scorer=fuzz.ratio, score_cutoff=100 * SAME_NAME)
+            for word in name_key(name).split()
+        )
+        for other in theirs
+    )
+
+
+@lru_cache(maxsize=4096)
+def _letters(name: str) -> str:
+    return fold(name).replace(" ", "")
 
 
 class Spellings:

@@ -1,5 +1,7 @@
 """Undo and redo. They append the inverse of a changeset, so they survive a restart."""
 
+from typing import Literal
+
 from nightdesk.core.dataset.actions import action
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.errors import ConflictError, NightdeskError
@@ -26,6 +28,12 @@ def undo(dataset: Dataset, coder: str) -> Reverted:
 def redo(dataset: Dataset, coder: str) -> Reverted:
     with dataset.store.write():
         return _revert(dataset, _to_redo(dataset.store, coder), "redo")
+
+
+def is_tag_next(dataset: Dataset, coder: str, kind: Literal["undo", "redo"]) -> bool:
+    """Whether that would change a tag, and so perhaps thousands of events."""
+    target = (_to_undo if kind == "undo" else _to_redo)(dataset.store, coder)
+    return any(each.cell == "tag" for each in changesets.changes_in(dataset.store, target.id))
 
 
 def _to_undo(store: Store, coder: str) -> Changeset:

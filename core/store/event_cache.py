@@ -84,7 +84,8 @@ def _cache_terms(store: Store, numbers: str, terms: set[tuple[str, str, int]]) -
     uses = Counter(each[:2] for each in added)
     uses.subtract(each[:2] for each in dropped)
     store.execute_many(
-        "INSERT INTO term_uses VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET events = events + ?3",
+        """INSERT INTO term_uses VALUES (?1, ?2, ?3)
+           ON CONFLICT (field, term) DO UPDATE SET events = events + ?3""",
         ((*term, more) for term, more in uses.items()),
     )
 

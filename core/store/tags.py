@@ -21,5 +21,5 @@ def team_tags(store: Store) -> dict[str, TeamTag]:
 
 def term_counts(store: Store, field: str) -> dict[str, int]:
     """How many events have each tag or choice, most used first."""
-    sql = "SELECT term, events FROM term_uses WHERE field = ? AND events ORDER BY events DESC"
+    sql = "SELECT term, events FROM term_uses WHERE field = ? AND events ORDER BY 2 DESC, 1"
     return dict(map(tuple, store.rows(sql, [field])))

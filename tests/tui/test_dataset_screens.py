@@ -8,6 +8,7 @@ from nightdesk.core.crawl.sources import Outlet, add_sources
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.corrections import edit_event
 from nightdesk.core.desk.delivery import scp_line
+from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import PartialDate, Size
 from nightdesk.core.store.articles import get_article
 from nightdesk.tui.cli import main
@@ -218,3 +219,12 @@ def test_search_and_stats_on_the_command_line(reported):
     assert causes[0]["rows"] == [["Education", 1, 2]]
     refused = run("search", "2026-02-30")
     assert (refused.exit_code, "is not a date" in refused.stderr) == (1, True)
+
+
+async def test_a_carried_copy_of_a_blind_article_opens_the_blind_one(dataset):
+    confirm(dataset, "ben", blind := article(dataset, text=story()), protest(), sample="double")
+    article(dataset, text=story())
+    prepare(dataset, models=False)
+    async with desk(dataset) as ana:
+        await ana.press("C", "enter")
+        assert (ana.article_id, ana.form.entries) == (blind, ())

@@ -23,6 +23,7 @@ from tests.making import DAYTON, SATURDAY, attack, confirm, protest, story, sugg
 
 NIGHTS = int(os.environ.get("RANDOM_NIGHTS", 2))
 KEYS_A_NIGHT = 1200
+BOTH = ["protests", "attacks"]
 SIZES = ((120, 36), (80, 24))
 WORDS = (
     *("", "fri", "3/13", "march 2026", "dozens", "0", "1", "2", "#3", "dayton oh", "a; b"),
@@ -74,7 +75,7 @@ class Coder:
     def paint(self):
         width, height = self.size
         assert [line_width(each) for each in self.shell.frame(width, height)] == [width] * height
-        self.shell.top.on_paint()(self.clock)
+        self.shell.on_paint(self.clock)
 
     def press(self, key):
         self.clock += 1
@@ -87,7 +88,8 @@ class Coder:
         view, chance = self.shell.top, lot.random()
         if self.jobs and chance < 0.7:
             self.jobs.pop(0)()()
-        elif chance < 0.003:
+        elif chance < 0.005:
+            write_settings(self.path.parent, lot.choice((BOTH, BOTH, BOTH[:1], BOTH[1:])))
             self.log_in_again()
         elif chance < 0.15:
             self.shell.poll()
@@ -109,6 +111,11 @@ class Coder:
             self.shell.paste(lot.choice(WORDS))
         else:
             self.press(lot.choice(("enter",) * 4 + ("down", "down", "up", "escape", "ctrl+u")))
+
+
+def write_settings(folder, codebooks):
+    settings = f"codebooks = {codebooks}\ndouble_coded_share = 0.4\nblank_after_reviews = 3"
+    (folder / "nightdesk.toml").write_text(settings)
 
 
 def arrive(dataset, lot):
@@ -136,7 +143,7 @@ def worked_out(dataset):
 @pytest.mark.parametrize("seed", range(NIGHTS))
 def test_no_run_of_keys_ends_the_desk_or_spoils_the_dataset(tmp_path, seed):
     lot, path = random.Random(seed), tmp_path / "data.db"
-    (tmp_path / "nightdesk.toml").write_text("double_coded_share = 0.4\nblank_after_reviews = 3")
+    write_settings(tmp_path, BOTH)
     with Dataset.open(path, create=True) as dataset:
         for values in (protest(), protest(status="planned"), attack("Ida Rao"), attack("Ida Raho")):
             confirm(dataset, "ben", arrive(dataset, lot), values)

@@ -1,6 +1,5 @@
 """Adds one article, from its pasted text or its URL, and puts it on the desk."""
 
-import re
 from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING
@@ -14,6 +13,7 @@ from nightdesk.core.dataset.blind import article_to_open
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article
 from nightdesk.core.text import clean_text
+from nightdesk.core.web_addresses import as_web_address, web_address
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.lines import Line, line, wrap
 from nightdesk.tui.prompt import Pick, Prompt
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 LONGEST_TITLE = 200
 PREVIEW_CHARACTERS = 20_000
-_URL = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
 
 
 class AddArticleView(PageView):
@@ -68,8 +67,8 @@ class AddArticleView(PageView):
         return Weight.DECIDING if is_adding else super().weight(action)
 
     def paste(self, text: str) -> None:
-        if _URL.fullmatch(text.strip()):
-            self._take_url(text.strip())
+        if len(text.split()) == 1 and (url := as_web_address(text)):
+            self._take_url(url)
         else:
             self._show(cleaned(_with_pasted_text(self._article, text)))
 
@@ -101,8 +100,6 @@ class AddArticleView(PageView):
             self.prompt = Prompt("published", picks, hint="Type a day: fri, 3/13 or 2026-03-13.")
 
     def _take_url(self, typed: str) -> None:
-        from nightdesk.core.crawl.sources import web_address
-
         url = web_address(typed)
         self._show(replace(self._article, url=url))
         if not self._article.text:

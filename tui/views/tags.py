@@ -8,7 +8,7 @@ from nightdesk.core.codebook.kinds.matching import matching
 from nightdesk.core.codebook.kinds.tags import TagKind
 from nightdesk.core.dataset import Dataset, tags
 from nightdesk.core.dataset.tags import TagInUse
-from nightdesk.core.dataset.undo import Reverted, redo, undo
+from nightdesk.core.dataset.undo import Reverted, is_tag_next, redo, undo
 from nightdesk.core.text import counted
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.lines import Line, joined, line, padded, wrap
@@ -36,7 +36,6 @@ class TagsView(ListView[TagInUse]):
         self._job = Job(shell)
         self._all: dict[str, TagInUse] = {}
         self._sought = ""
-        self._changes_here = self._undone_here = 0
 
     def load(self) -> Sequence[TagInUse]:
         self._all = {each.tag.name: each for each in tags.list_tags(self.dataset)}
@@ -130,14 +129,14 @@ class TagsView(ListView[TagInUse]):
             self._change(change, f"“{name}” is a {kind}.", name)
 
     def do_undo(self) -> None:
-        if self._changes_here or self._job.doing:
-            self._revert(undo, "Undid", -1)
+        if self._job.doing or is_tag_next(self.dataset, self.sitting.coder, "undo"):
+            self._revert(undo, "Undid")
         else:
             super().do_undo()
 
     def do_redo(self) -> None:
-        if self._undone_here or self._job.doing:
-            self._revert(redo, "Redid", 1)
+        if self._job.doing or is_tag_next(self.dataset, self.sitting.coder, "redo"):
+            self._revert(redo, "Redid")
         else:
             super().do_redo()
 
@@ -157,7 +156,6 @@ class TagsView(ListView[TagInUse]):
 
     def _change(self, change: Callable[[Dataset, str], object], message: str, name: str) -> None:
         def show(_: object) -> None:
-            self._changes_here, self._undone_here = self._changes_here + 1, 0
             self.refresh()
             if self._all.get(name) not in self.rows:
                 self._sought, self.rows = "", self._matching("")
@@ -166,10 +164,8 @@ class TagsView(ListView[TagInUse]):
 
         self._job.start("Changing the tag…", lambda own: change(own, self.sitting.coder), show)
 
-    def _revert(self, revert: Callable[[Dataset, str], Reverted], verb: str, step: int) -> None:
+    def _revert(self, revert: Callable[[Dataset, str], Reverted], verb: str) -> None:
         def show(reverted: Reverted) -> None:
-            self._changes_here += step
-            self._undone_here -= step
             self.refresh()
             self.shell.say(f"{verb} “{reverted.description}”.")
 

@@ -103,3 +103,20 @@ def test_a_blind_coder_is_not_offered_the_partners_tags(dataset):
     known = Sitting(dataset, "ben").sheet.known
     codebook = dataset.codebooks["protests"]
     assert known.recent_values(Entry(0, "protests", {}), codebook.field("tags")) == []
+
+
+def test_a_near_copy_does_not_show_a_blind_coder_the_partners_coding(dataset):
+    confirm(dataset, "ana", article(dataset, text=story()), protest(), sample="double")
+    copy = article(dataset, text=story(700))
+    prepare(dataset, models=False)
+    assert open_article(dataset, "ana", copy).near_copy
+    assert not open_article(dataset, "ben", copy).near_copy
+
+
+def test_a_correction_does_not_silently_take_back_the_partners_split(dataset):
+    confirm(dataset, "ana", article(dataset), protest())
+    (event,) = events(dataset)
+    confirm(dataset, "ana", second := article(dataset), (protest(), event.id))
+    correction = decision(dataset, "ben", second, (protest(700), event.id))
+    split_report(dataset, "ana", 1, sources_of(dataset, event)[1].report_id)
+    assert (decide(dataset, "ben", correction), len(events(dataset))) == ("conflict", 2)

@@ -1,6 +1,6 @@
 import pytest
 
-from nightdesk.core.dataset.tags import add_tag, list_tags, rename_tag, retire_tag
+from nightdesk.core.dataset.tags import add_tag, list_tags, rename_tag, retire_tag, set_tag_kind
 from nightdesk.core.dataset.team_tags import with_team_tags
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.desk.known import recent_values, tag_context
@@ -94,3 +94,12 @@ def test_a_rename_that_would_spoil_the_data_is_refused(dataset, old, new, messag
     rename_tag(dataset, "ben", "Education", "Schools")
     with pytest.raises(NightdeskError, match=message):
         rename_tag(dataset, "ana", old, new)
+
+
+def test_a_tag_that_becomes_a_position_puts_out_position_not_stated(dataset):
+    unstated = dataset.codebooks["protests"].field("tags").kind.no_position
+    confirm(dataset, "ana", article(dataset), protest(tags=("Education", unstated)))
+    linked = (protest(tags=("Education", "Smaller classes")), events(dataset)[0].id)
+    confirm(dataset, "ana", article(dataset), linked)
+    set_tag_kind(dataset, "ana", "Smaller classes", "position")
+    assert events(dataset)[0].values["tags"] == ("Education", "Smaller classes")

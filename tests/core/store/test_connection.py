@@ -7,7 +7,6 @@ import pytest
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.store.migrations import current_format
 from nightdesk.core.store.opening import open_store
-from nightdesk.core.urls import canonical_url
 
 
 def topics(store):
@@ -79,10 +78,3 @@ def test_a_batch_job_reads_its_source_outside_its_transactions(dataset):
 
     store.batches(source(), lambda topic: store.insert("notes", topic=topic, note=""))
     assert len(topics(store)) == 500
-
-
-def test_a_link_is_one_article_however_it_was_written():
-    assert canonical_url("http://WWW.Gazette.example:80/a/?utm_source=x&b=2&a=1#top") == (
-        canonical_url("https://gazette.example/a?a=1&b=2")
-    )
-    assert canonical_url("https://g.example/a?id=1") != canonical_url("https://g.example/a?id=2")

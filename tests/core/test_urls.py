@@ -1,0 +1,21 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nightdesk.core.urls import canonical_url
+
+
+@given(
+    st.sampled_from(["http://", "https://", "https://www.", "http://www.www."]),
+    st.text("aw.-8:A", max_size=6),
+    st.text("a/.%,_-é ", max_size=8),
+)
+def test_an_address_is_the_same_article_with_or_without_tracking(start, host, path):
+    url = f"{start}{host}/{path}".strip()
+    assert canonical_url(url) == canonical_url(f"{url}?utm_source=feed")
+
+
+def test_a_link_is_one_article_however_it_was_written():
+    assert canonical_url("http://WWW.Gazette.example:80/a/?utm_source=x&b=2&a=1#top") == (
+        canonical_url("https://gazette.example/a?a=1&b=2")
+    )
+    assert canonical_url("https://g.example/a?id=1") != canonical_url("https://g.example/a?id=2")
