@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import pairwise, permutations
+from functools import cache
+from itertools import chain, pairwise, permutations
 from urllib.parse import unquote
 
 from nightdesk.core.codebook.names import fold, name_key
@@ -12,13 +13,15 @@ _SHORTEST_WORD = 3
 _SHORTEST_RUN = 8
 _MOST_WORDS = 8
 _WORDS_REMEMBERED = 100_000
-_INNER_BREAK = re.compile("(?<=[a-z])(?=[A-Z])|['’]")
+_INNER_BREAK = re.compile("[A-Z](?<=[a-z].)")
 _HAS_INNER_BREAK = re.compile("[A-Z](?<=[a-z].)|['’]")
 _APOSTROPHE = re.compile("['’]")
 _AGE = re.compile(r"(?i)\d{1,3}[- ]years?[- ]old(?: (?:girl|boy|man|woman|child)\b)?")
 _LETTERS = re.compile(r"[^\W\d_]+")
-_ASCII_LETTERS = {code: fold(chr(code)) if chr(code).isalpha() else " " for code in range(128)}
-_ASCII_LETTERS[ord("'")] = ""
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
+_ASCII_LETTERS = {
+    code: fold(chr(code)) if chr(code).isalpha() else " " for code in range(128)
+} | str.maketrans({"'": None})
 
 
 class VictimNames:
@@ -74,8 +77,8 @@ class VictimNames:
 
     def parts_of_those_named_in(self, text: str) -> set[str]:
         """The words that, beside this text, can be taken to mean a victim."""
-        pairs = {pair for words in _readings(text) for pair in pairwise(words)}
-        named = pairs & self._parts_by_pair.keys()
+        pairs = chain.from_iterable(map(pairwise, _readings(text)))
+        named = filter(self._parts_by_pair.__contains__, pairs)
         return {part for pair in named for part in self._parts_by_pair[pair]}
 
     def _has_a_run(self, words: list[str]) -> bool:
@@ -102,13 +105,19 @@ def _readings(text: str) -> Iterator[list[str]]:
     plain = unquote(text) if "%" in text else text
     yield _words_of(plain)
     if _HAS_INNER_BREAK.search(plain):
-        yield _words_of(_INNER_BREAK.sub(" ", plain))
+        yield _words_of(_APOSTROPHE.sub(" ", _INNER_BREAK.sub(r" \g<0>", plain)))
 
 
 def _words_of(text: str) -> list[str]:
-    if text.isascii():
-        return text.translate(_ASCII_LETTERS).split()
-    return _LETTERS.findall(fold(text))
+    if not text.isascii():
+        text = _BEYOND_ASCII.sub(lambda found: _plain(found[0]), text)
+    return text.translate(_ASCII_LETTERS).split()
+
+
+@cache
+def _plain(character: str) -> str:
+    """What it comes to inside a word. Folding a whole article for its few takes far longer."""
+    return " ".join(_LETTERS.findall(fold(f"a{character}a")))[1:-1]
 
 
 def _proper(name: str, words: list[str]) -> set[str]:
