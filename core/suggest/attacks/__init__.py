@@ -19,6 +19,8 @@ from nightdesk.core.suggest.thresholds import RIGHT_WHEN_SURE, skippable_below
 
 _SURE_FROM = "sure from"
 _SKIPPABLE_BELOW = "skippable below"
+_NEVER_SKIPPED = 0.05
+"""A ceiling for the fitted threshold, which rests on its three or four lowest scores."""
 _WORTH_DRAFTING = 0.1
 _LIKELY = 0.25
 """Removing an attack takes one key, and adding one about thirteen."""
@@ -43,7 +45,7 @@ def suggest(
             score=score,
             reports=drafted if score >= _LIKELY else (),
             count_sure=max(score, 1 - score) >= RIGHT_WHEN_SURE,
-            skippable=score < min(_LIKELY, heads.notes[_SKIPPABLE_BELOW]),
+            skippable=score < min(_NEVER_SKIPPED, heads.notes[_SKIPPABLE_BELOW]),
             spare=drafted if score < _LIKELY else (),
         )
 

@@ -21,6 +21,9 @@ from nightdesk.core.suggest.reader import Reader
 from nightdesk.core.suggest.reading import Reading
 from nightdesk.core.suggest.thresholds import sure_from
 
+_LEAST_SURE = 0.85
+"""In a hard field, a threshold below this rests on a lucky dozen."""
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -69,7 +72,8 @@ def sure_thresholds(
         for claim in draft:
             right = _is_right(claim.field, claim.pick, reports)
             outcomes[claim.field.name].append((claim.confidence, right))
-    return {name: least for name, each in outcomes.items() if (least := sure_from(each))}
+    found = {name: sure_from(each) for name, each in outcomes.items()}
+    return {name: max(least, _LEAST_SURE) for name, least in found.items() if least}
 
 
 def report_of(draft: Draft, reading: Reading, thresholds: Mapping[str, float]) -> SuggestedReport:
