@@ -7,7 +7,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --constraint constraints.txt --editable '.[dev]'
 	@# mypy cannot follow package-dir, so it reads the packages through links.
 	mkdir -p .venv/typed/nightdesk
 	ln -sfn ../../../core ../../../tui .venv/typed/nightdesk/

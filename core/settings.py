@@ -2,11 +2,12 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
 
+from nightdesk.core.encodings import encoding_of
 from nightdesk.core.errors import NightdeskError
 
 Shape = TypeVar("Shape")
@@ -39,9 +40,9 @@ def load_settings(folder: Path) -> Settings:
 def read_toml(path: Path, shape: type[Shape]) -> Shape:
     """Read a file that a person edits, and check it against `shape`."""
     try:
-        table: dict[str, Any] = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return msgspec.convert(table, shape)
+        saved = path.read_bytes()
+        return msgspec.convert(tomllib.loads(saved.decode(encoding_of(saved))), shape)
     except UnicodeDecodeError:
-        raise NightdeskError(f"{path} is not UTF-8. Save it again as UTF-8.") from None
+        raise NightdeskError(f"{path} is not readable text. Save it again as UTF-8.") from None
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise NightdeskError(f"{path}: {error}. Correct it and try again.") from None

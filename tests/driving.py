@@ -80,5 +80,9 @@ async def desk(dataset, coder="ana", size=(120, 36), keys=None):
         app = DeskApp(sitting, load_keymap(dataset.all_codebooks.values(), keys))
         async with app.run_test(size=size) as pilot:
             driver = Driver(app, pilot)
-            await driver.settle()
-            yield driver
+            try:
+                await driver.settle()
+                yield driver
+            finally:
+                if app.crash:
+                    raise app.crash

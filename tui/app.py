@@ -1,7 +1,8 @@
 """The Textual app: it hands keys to the shell, and paints the frames that come back."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from threading import Thread
 
 from textual import events
@@ -22,6 +23,7 @@ class DeskApp(App[None], inherit_bindings=False):
     def __init__(self, sitting: Sitting, keymap: Keymap) -> None:
         super().__init__(ansi_color=True)
         self.theme = "ansi-dark"
+        self.crash: Exception | None = None
         self.canvas = Canvas()
         self.shell = Shell(sitting, keymap, self)
 
@@ -58,14 +60,26 @@ class DeskApp(App[None], inherit_bindings=False):
         Thread(target=run, daemon=True).start()
 
     def _poll(self) -> None:
-        if self.shell.poll():
-            self._paint(*self.size)
+        with self._ending_on_a_fault():
+            if self.shell.poll():
+                self._paint(*self.size)
 
     def _then_paint(self, act: Callable[[], None]) -> None:
-        act()
-        self._paint(*self.size)
+        with self._ending_on_a_fault():
+            act()
+            self._paint(*self.size)
 
     def _paint(self, width: int, height: int) -> None:
-        self.canvas.show(self.shell.frame(width, height))
-        painted = self.shell.on_paint
-        self.canvas.call_after_refresh(lambda: painted(time.monotonic()))
+        with self._ending_on_a_fault():
+            self.canvas.show(self.shell.frame(width, height))
+            painted = self.shell.on_paint
+            self.canvas.call_after_refresh(lambda: painted(time.monotonic()))
+
+    @contextmanager
+    def _ending_on_a_fault(self) -> Iterator[None]:
+        """Textual's own report prints every local variable, victims' names among them."""
+        try:
+            yield
+        except Exception as error:
+            self.crash = self.crash or error
+            self.exit()

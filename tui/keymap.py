@@ -1,5 +1,6 @@
 """Which key does what: the defaults in keybindings.toml, under a coder's own file."""
 
+import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -66,7 +67,7 @@ def own_keys_path() -> Path:
 
 def load_keymap(codebooks: Iterable[Codebook], own: Path | None = None) -> Keymap:
     contexts: dict[str, dict[str, Binding]] = {}
-    for context, table in read_toml(DEFAULTS, dict[str, dict[str, Any]]).items():
+    for context, table in tomllib.loads(DEFAULTS.read_text(encoding="utf-8")).items():
         contexts[context] = {
             action: _binding(DEFAULTS, context, action, setting, action)
             for action, setting in _flattened(table)

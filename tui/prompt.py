@@ -40,6 +40,7 @@ class Prompt:
         self._find_picks = picks
         self._picks: list[Pick] | None = None
         self._chosen = 0
+        self._trouble = ""
 
     @property
     def picks(self) -> list[Pick]:
@@ -47,12 +48,14 @@ class Prompt:
             try:
                 self._picks = self._find_picks(self.text)
             except NightdeskError as error:
-                self._picks, self.hint = [], str(error)
+                self._trouble = str(error)
+                return []
+            self._trouble = ""
         return self._picks
 
     def chosen(self) -> Pick:
         if not self.picks:
-            raise NightdeskError(self.hint or "Nothing matches that.")
+            raise NightdeskError(self._trouble or self.hint or "Nothing matches that.")
         return self.picks[self._chosen]
 
     def insert(self, typed: str) -> None:
@@ -86,9 +89,8 @@ class Prompt:
             else line(f"   {pick.label}")
             for index, pick in enumerate(self.picks[first : first + PICKS_SHOWN], first)
         ]
-        hint = (
-            [line((f"   {self.hint}", QUIET))] if self.hint and not (self.text and listed) else []
-        )
+        advice = self._trouble or ("" if self.text and listed else self.hint)
+        hint = [line((f"   {advice}", QUIET))] if advice else []
         return [line(("─" * width, QUIET)), *listed, *hint, fit(self._input_line(width), width)]
 
     def _input_line(self, width: int) -> Line:

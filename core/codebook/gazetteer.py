@@ -144,11 +144,28 @@ def region_agrees(area: Place, place: Place) -> bool:
     return area.region is None or region_of(area) == region_of(place)
 
 
-def ensure() -> Path:
-    """Build the index unless it is there. That takes some seconds, once for each user."""
+def is_being_built() -> bool:
+    """Whether a look-up would now have to wait for somebody's `ensure`."""
+    path = _index_path()
+    if path.exists() or not path.with_suffix(".lock").exists():
+        return False
+    with path.with_suffix(".lock").open() as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+    return False
+
+
+def _index_path() -> Path:
     from platformdirs import user_cache_path
 
-    path = user_cache_path("nightdesk") / _INDEX_NAME
+    return user_cache_path("nightdesk") / _INDEX_NAME
+
+
+def ensure() -> Path:
+    """Build the index unless it is there. That takes some seconds, once for each user."""
+    path = _index_path()
     if path.exists():
         return path
     try:

@@ -1,5 +1,6 @@
 """Reads the built-in codebooks, and a team's changes and additions beside its database."""
 
+import tomllib
 from functools import cache
 from pathlib import Path
 
@@ -41,7 +42,7 @@ def load_codebooks(folder: Path | None = None) -> dict[str, Codebook]:
 
 @cache
 def _built_in_table(name: str) -> Table:
-    return read_toml(Path(__file__).with_name(f"{name}.toml"), Table)
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import gzip
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -10,8 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-import chardet
-
+from nightdesk.core.encodings import encoding_of
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record
 from nightdesk.core.text import clean_line
@@ -28,12 +26,6 @@ ZIP = b"PK\x03\x04"
 GARBLED = "it holds bytes that are not text. Save the file as UTF-8."
 
 _BLANKS = {"", "-", "?", "n/a", "na", "#n/a", "nan", "nat", "none", "null", "unknown"}
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-# Windows-1252 fits nearly any bytes, so it would win over UTF-8 that has a single bad one. But no
-# text in it has an Ã©, an â€ or a row of accents: those are UTF-8, or another alphabet.
-_NOT_WESTERN = re.compile(
-    rb"[\xc2-\xc5][\x80-\xbf]|\xe2\x80|(?:[\xc2-\xf4][\x80-\xbf]+){2}|[\xc0-\xff]{5}"
-)
 _ENCODING_SAMPLE = 8 * MB
 
 
@@ -117,17 +109,9 @@ def _unpacked(file: io.BufferedReader) -> IO[bytes]:
 def open_text(path: Path) -> Iterator[IO[str]]:
     """UTF-8, UTF-16 or Windows-1252, with any line ends. `is_garbled` finds a bad byte."""
     with open_bytes(path) as file:
-        sample = file.read(_ENCODING_SAMPLE)
-        may_be_western = not (sample.isascii() or _NOT_WESTERN.search(sample))
-        found = chardet.detect(
-            sample,
-            max_bytes=_ENCODING_SAMPLE,
-            include_encodings=(*_ENCODINGS, "cp1252") if may_be_western else _ENCODINGS,
-            no_match_encoding="utf-8",
-        )["encoding"]
+        encoding = encoding_of(file.read(_ENCODING_SAMPLE))
         file.seek(0)
         try:
-            encoding = "utf-8-sig" if found in (None, "ascii") else found
             yield io.TextIOWrapper(file, encoding, "surrogateescape")
         except UnicodeError:
             raise NightdeskError(f"{path} is not readable text. Save it as UTF-8.") from None

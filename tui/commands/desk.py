@@ -13,7 +13,7 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.tui.commands.invocation import Invocation
 
 
-def open_desk(invocation: Invocation) -> None:
+def open_desk(invocation: Invocation, greeting: str | None = None) -> None:
     from nightdesk.core.desk.sitting import Sitting
     from nightdesk.tui.app import DeskApp
     from nightdesk.tui.hangup import end_on_hangup
@@ -27,6 +27,8 @@ def open_desk(invocation: Invocation) -> None:
     keymap = load_keymap(dataset.all_codebooks.values(), own_keys_path())
     with closing(Sitting(dataset, invocation.coder)) as sitting:
         app = DeskApp(sitting, keymap)
+        if greeting:
+            app.shell.say(greeting)
 
         def leave() -> None:
             sitting.close()
@@ -36,6 +38,11 @@ def open_desk(invocation: Invocation) -> None:
         Thread(target=_index_places, daemon=True).start()
         gc.freeze()  # else a full collection walks every imported module in the middle of a key
         app.run(mouse=False)
+    if app.crash:
+        click.echo(
+            "The desk met a fault of its own. Your decisions and your draft are saved.", err=True
+        )
+        raise app.crash
     if app.return_code:
         sys.exit(app.return_code)
 
@@ -55,4 +62,7 @@ def demo_command(invocation: Invocation) -> None:
     demo = Invocation(Path("demo.db").resolve(), invocation.coder)
     load_sample_night(demo.open(create=True), demo.coder)
     with prefilling_behind(demo.db):
-        open_desk(demo)
+        open_desk(
+            demo,
+            "The models are loading, after a download the first time. Forms fill in as they finish.",
+        )

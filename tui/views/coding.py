@@ -23,7 +23,7 @@ from nightdesk.tui.views.view import View, dispatch
 if TYPE_CHECKING:
     from nightdesk.tui.shell import Shell
 
-NOT_YET = "the models have not got here yet. It appears when `nightdesk prepare` writes it."
+NOT_YET = "it appears as soon as `nightdesk prepare` gets here."
 SCREENS = {"triage", "questions", "carried", "search", "statistics", "export", "tools"}
 WHILE_WAITING = {"back", "quit", "help", "scroll_down", "scroll_up", "page_down", "page_up"}
 IN_GRID_TOO = {"undo", "redo", "help", "option"}

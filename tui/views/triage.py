@@ -23,7 +23,7 @@ CHROME_LINES = 4 + LEAD_LINES
 
 class TriageView(ListView[Article]):
     title = "Title triage"
-    when_empty = "No waiting article scores low enough to be skipped on its title."
+    when_empty = "None of the articles that `prepare` has scored is low enough to skip."
     weights = ListView.weights | {"open": Weight.DECIDING}
 
     def __init__(self, shell: "Shell") -> None:

@@ -25,9 +25,10 @@ def test_a_team_adds_a_field_in_three_lines(edited, protests):
     assert book.summary(values) == "arrests 1,200"
 
 
-def test_a_file_saved_on_windows_reads_the_same(edited):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_saved_on_windows_reads_the_same(edited, encoding):
     book = edited(
-        "Protests", ARRESTS.replace("number", "Number").replace("\n", "\r\n").encode("utf-8-sig")
+        "Protests", ARRESTS.replace("number", "Number").replace("\n", "\r\n").encode(encoding)
     )
     assert book.field("arrests").definition == "People held — by police."
 
@@ -116,7 +117,7 @@ def test_free_text_beside_victims_is_private_unless_the_team_says_otherwise(edit
         ('[field.arrests]\nkind = "number"', "unknown field `field`"),
         ('fields.arrests = "number"', "fields.arrests"),
         ("[fields.arrests\n", "line 1"),
-        (ARRESTS.encode("utf-16"), "Save it again as UTF-8"),
+        (ARRESTS.encode() + b"# \xff", "Save it again as UTF-8"),
     ],
 )
 def test_a_mistake_is_named_with_its_file_and_key(edited, text, named):
