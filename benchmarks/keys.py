@@ -38,6 +38,8 @@ class Bare(App):
 Bare().run()
 """
 ESCAPE = "\x03"  # Ctrl+C leaves too, without the wait that tells Esc from an arrow key
+PATIENCE_SECONDS = 0.3
+"""For the first byte, since some keys paint nothing."""
 QUIET_SECONDS = 0.045
 """Longer than the pause before a search, so that the search counts as its key's."""
 
@@ -76,7 +78,7 @@ class Stopwatch:
         self.settle(0)
         cpu, sent = cpu_seconds(terminal), time.perf_counter()
         terminal.send(key)
-        size = self.settle()
+        size = terminal.read(PATIENCE_SECONDS) + self.settle()
         seconds = terminal.last_output - sent if size else 0
         return Cost(seconds, cpu_seconds(terminal) - cpu, kilobytes_sent=size / 1000)
 

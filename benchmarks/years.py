@@ -15,6 +15,7 @@ from collections import deque
 from datetime import date
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from uuid import UUID, uuid4
 
 from msgspec.structs import replace
@@ -187,15 +188,14 @@ def work(dataset, data, count):
 def built(path, fill):
     """Gives the path. If there is no such database yet, `fill` is called with a new one."""
     if not path.exists():
-        unfinished = path.with_name(f"unfinished-{path.name}")
         path.parent.mkdir(parents=True, exist_ok=True)
-        for leftover in path.parent.glob(f"{unfinished.name}*"):
-            leftover.unlink()
-        with Dataset.open(unfinished, create=True) as dataset:
-            for haste in ("synchronous = OFF", "cache_size = -1000000", "temp_store = MEMORY"):
-                dataset.store.execute(f"PRAGMA {haste}")
-            fill(dataset)
-        unfinished.rename(path)
+        with TemporaryDirectory(dir=path.parent) as scratch:
+            unfinished = Path(scratch, path.name)
+            with Dataset.open(unfinished, create=True) as dataset:
+                for haste in ("synchronous = OFF", "cache_size = -1000000", "temp_store = MEMORY"):
+                    dataset.store.execute(f"PRAGMA {haste}")
+                fill(dataset)
+            unfinished.rename(path)
     return path
 
 
