@@ -35,19 +35,17 @@ def fit(examples: Sequence[Example], reader: Reader, codebook: Codebook, prior: 
     folds = folds_of(readings)
     judge, kind = Learner(reports, folds, prior), tags_kind(codebook)
     found = find(readings, reader, judge)
-    new = list(
-        zip(map(precedent_of, (each.subject for each in found), reports), folds, strict=True)
-    )
+    earlier = Precedents.stored_in(prior).all
+    new = [precedent_of(each.subject, its) for each, its in zip(found, reports, strict=True)]
 
     def precedents(without: int | None = None) -> Precedents:
-        reviewed = [precedent for precedent, fold in new if precedent and fold != without]
-        return Precedents(Precedents.stored_in(prior).all + reviewed)
+        kept = [each for each, fold in zip(new, folds, strict=True) if each and fold != without]
+        return Precedents(earlier + kept)
 
     unseen = {fold: precedents(without=fold) for fold in set(folds)}
     tags = weigh_tags(found, [unseen[fold] for fold in folds], reader, kind, judge)
     verdicts = verdicts_on(found, tags, kind, judge)
     thresholds = thresholds_for(verdicts, reports, prior.notes.get("thresholds", {}))
     stored = precedents().stored()
-    return Heads(
-        judge.linear, judge.trees, stored.arrays, stored.notes | {"thresholds": thresholds}
-    )
+    notes = stored.notes | {"thresholds": thresholds}
+    return Heads(judge.linear, judge.trees, stored.arrays, notes)

@@ -10,6 +10,7 @@ from nightdesk.core.suggest.reader import Reader
 
 EXCERPT_CHARACTERS = 1400
 _LONGEST_SENTENCE = 400
+_PLAIN = str.maketrans("‘’“”—–", "''\"\"--")
 _QUESTION = Question(
     cues={
         "whether": "",
@@ -49,10 +50,8 @@ def prompt_for(story: Story) -> str | None:
     )
 
 
-_PLAIN = str.maketrans("‘’“”—–", "''\"\"--")
-
-
 def _promise(story: Story, number: int) -> float:
+    """How much a sentence is likely to tell about a protest. Above 1, it is worth its tokens."""
     if number == TITLE:
         return 100
     wording = story.wording[number]

@@ -121,10 +121,10 @@ def countered(chances: Votes, kind: TagsKind) -> Votes:
     turned: Votes = defaultdict(float)
     for tags, chance in chances.items():
         known = [kind.known[tag] for tag in tags if tag in kind.known]
-        sides = [tag.opposite for tag in known if tag.opposite]
+        sides = [tag.opposite for tag in known if tag.opposite] or [kind.no_position or ""]
         others = [tag.name for tag in known if tag.kind != "position"]
-        names = [*(sides or [kind.no_position]), *others, _COUNTER]
-        turned[frozenset(name for name in names if name and name in kind.known)] += chance / 2
+        names = [*sides, *others, _COUNTER]
+        turned[frozenset(name for name in names if name in kind.known)] += chance / 2
     return turned
 
 
@@ -142,7 +142,7 @@ def _plain(text: str) -> str:
 
 
 def _topic(tag: str) -> str:
-    """ "gun control", of "For greater gun control"."""
+    """The topic of "For greater gun control" is "gun control"."""
     return _plain(tag).removeprefix("for ").removeprefix("against ").removeprefix("greater ")
 
 
