@@ -144,17 +144,13 @@ def region_agrees(area: Place, place: Place) -> bool:
     return area.region is None or region_of(area) == region_of(place)
 
 
-def is_being_built() -> bool:
-    """Whether a look-up would now have to wait for somebody's `ensure`."""
+def refuse_while_building() -> None:
+    """For a caller that must not wait for somebody else's `ensure`."""
     path = _index_path()
-    if path.exists() or not path.with_suffix(".lock").exists():
-        return False
-    with path.with_suffix(".lock").open() as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-    return False
+    if not path.exists() and path.with_suffix(".lock").exists():
+        busy = "Places are being indexed, once for your login. Try again in a moment."
+        with locked(path.with_suffix(".lock"), if_held=busy):
+            pass
 
 
 def _index_path() -> Path:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from nightdesk.core.codebook import Context, Field, gazetteer
+from nightdesk.core.codebook import Context, gazetteer
 from nightdesk.core.desk.drafts import Typing
 from nightdesk.core.desk.edits import (
     focused_entry,
@@ -16,7 +16,6 @@ from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.known import Known
 from nightdesk.core.desk.options import UNKNOWN, describe_event, possible_events
 from nightdesk.core.desk.typed_values import Reading, readings
-from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Person, Values
 
 _CAPITALISED = r"[^\W\d_a-z][\w'’-]+"
@@ -44,7 +43,8 @@ def offers_for(known: Known, form: Form, typing: Typing) -> list[Offer]:
 def _for_field(known: Known, form: Form, text: str) -> list[Offer]:
     """Before anything is typed: the runners-up, any options, and a way to clear the field."""
     entry, field = focused_field(known, form)
-    _refuse_to_wait(field)
+    if field.kind.name == "place":
+        gazetteer.refuse_while_building()
     current = entry.values.get(field.name)
     recent = known.recent_values(entry, field) if field.kind.name == "tags" else ()
     found = readings(field, current, text, known.context(entry, field), recent)
@@ -106,7 +106,7 @@ def _for_clones(known: Known, form: Form, text: str) -> list[Offer]:
     typed = [part.strip() for part in text.split(";") if part.strip()]
     if not (field and typed):
         return [Offer("the same again, in this town", with_clones(known, form, []))]
-    _refuse_to_wait(field)
+    gazetteer.refuse_while_building()
     context = known.context(entry, field)
     *settled, last = [field.kind.offers(part, context) for part in typed]
     earlier = [places[0] for places in settled if places]
@@ -131,10 +131,3 @@ def _for_match(known: Known, form: Form, text: str) -> list[Offer]:
         for label in [describe_event(known, event)]
         if all(word in label.casefold() for word in text.casefold().split())
     ]
-
-
-def _refuse_to_wait(field: Field) -> None:
-    if field.kind.name == "place" and gazetteer.is_being_built():
-        raise NightdeskError(
-            "Places are being indexed, once for your login. Try again in a moment."
-        )

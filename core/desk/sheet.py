@@ -30,6 +30,8 @@ class Sheet:
         self.opened = opened
         self.draft = draft
         self.known = Known(dataset, opened.article)
+        self.overtaken_by: str | None = None
+        """Whoever has decided the article since it was opened."""
         self._save = save
         self._undone: list[Form] = []
         self._seen: set[Cursor] = set()

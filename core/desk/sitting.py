@@ -21,7 +21,6 @@ from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.records import Review
 from nightdesk.core.store.articles import find_article
 from nightdesk.core.store.changesets import is_done
-from nightdesk.core.store.queue import queued
 from nightdesk.core.store.reviews import reviews_by_changeset
 
 PATIENCE_SECONDS = 0.04
@@ -150,16 +149,19 @@ class Sitting:
         return None
 
     def look_again(self) -> None:
-        """Take in what has changed in the database. Work on the form is left as it is."""
+        """Take in what has changed in the database. The article on the desk always stays."""
         sheet, store = self.sheet, self.dataset.store
-        if sheet is None or self._has_left_the_queue(sheet):
+        if sheet is None:
             self.step()
             return
         with store.read():
-            if not sheet.draft.has_work:
-                self._take_in_prefill(sheet)
+            opened = open_article(self.dataset, self.coder, sheet.opened.article.id)
+            later = (each for each in opened.standing.values() if each.id not in sheet.draft.seen)
+            sheet.overtaken_by = next((review.coder for review in later), None)
+            if opened != sheet.opened and not (sheet.draft.has_work or sheet.overtaken_by):
+                self._take_in_prefill(sheet, opened)
             self.current_sheet().look_up_again()
-            self.progress = progress_of(store, self.coder, sheet.opened.article.id)
+            self.progress = progress_of(store, self.coder, opened.article.id)
 
     def close(self) -> None:
         self.drafts.flush()
@@ -201,21 +203,14 @@ class Sitting:
         self._save(sheet.opened.article.id, replace(sheet.draft, form=form, reopened=True))
         self.reload()
 
-    def _has_left_the_queue(self, sheet: Sheet) -> bool:
-        """It was decided or carried over elsewhere, before this coder had touched it."""
-        if sheet.draft.has_work or self.progress.number is None:
-            return False
-        return not queued(self.dataset.store, self.coder, sheet.opened.article.id)
-
-    def _take_in_prefill(self, sheet: Sheet) -> None:
+    def _take_in_prefill(self, sheet: Sheet, opened: Opened) -> None:
         """It arrives as a stop, so that an Enter meant for the blank form cannot confirm it."""
-        opened = open_article(self.dataset, self.coder, sheet.opened.article.id)
-        if opened != sheet.opened:
-            draft = first_draft(self.dataset, opened)
-            if draft.form.entries != sheet.form.entries:
-                draft = replace(draft, form=replace(draft.form, count_sure=False))
-            draft = replace(draft, keys=sheet.draft.keys, seconds=sheet.draft.seconds)
-            self._put_on_desk(opened, draft)
+        draft = first_draft(self.dataset, opened)
+        if draft.form.entries != sheet.form.entries:
+            draft = replace(draft, form=replace(draft.form, count_sure=False))
+        self._put_on_desk(
+            opened, replace(draft, keys=sheet.draft.keys, seconds=sheet.draft.seconds)
+        )
 
     def _draft_of(self, article_id: int) -> Draft | None:
         article = find_article(self.dataset.store, article_id)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import Context, Field
+from nightdesk.core.codebook import Context, Field, TagsKind
 from nightdesk.core.records import Place, Record, Value
 
 SINGLE_TAGS_FIRST = 3
@@ -39,7 +39,17 @@ def _list_readings(
     picks = kind.offers(text, context) if text else [(option.name,) for option in kind.options]
     if not text and kind.name == "tags":
         picks = [(name,) for name in current]
+    if isinstance(kind, TagsKind) and len(picks) == 1 and " " in text and ";" not in text:
+        picks += kind.offers(text.split()[-1], context)[:-1]  # no tag has all the words
     toggles = [_toggled(field, current, _names(pick)) for pick in picks]
+    if isinstance(kind, TagsKind):
+        known = {*kind.known, *context.tags, *current}
+        toggles = [
+            each
+            if known.issuperset(_names(pick))
+            else replace(each, label=f"{each.label}  (a new tag)")
+            for each, pick in zip(toggles, picks, strict=True)
+        ]
     words = text.casefold().split()
     sets = [
         Reading(f"= {shown}", value)

@@ -163,3 +163,13 @@ async def test_a_disagreement_that_the_partner_has_just_settled_cannot_be_emptie
         assert "settled meanwhile" in ana.screen
         await ana.press("2")
     assert [event.values["size"].number for event in events(dataset)] == [550]
+
+
+async def test_the_article_stays_on_screen_when_the_partner_decides_it(dataset, partners):
+    shared, _ = article(dataset), article(dataset)
+    async with desk(dataset) as ana:
+        confirm(partners, "ben", shared, protest())
+        await ana.until("ben has decided this meanwhile")
+        assert ana.article_id == shared
+        await ana.press("0")
+    assert (len(events(dataset)), open_questions(dataset.store)[0].kind) == (1, "conflict")

@@ -64,5 +64,5 @@ def demo_command(invocation: Invocation) -> None:
     with prefilling_behind(demo.db):
         open_desk(
             demo,
-            "The models are loading, after a download the first time. Forms fill in as they finish.",
+            "The models are loading, after a download the first time. Forms will fill in.",
         )

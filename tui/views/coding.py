@@ -89,6 +89,13 @@ class CodingView(View):
             crawl = self._crawl
             return line((crawl.line, WARNING if crawl.is_warning else QUIET)) if crawl else []
         sheet = self.workspace.sheet
+        if coder := sheet.overtaken_by:
+            return line(
+                (
+                    f"! {coder} has decided this meanwhile. {self.key('next_article')} goes on.",
+                    WARNING,
+                )
+            )
         if holder := self.sitting.progress.claimed_by:
             return line((f"! {holder} is working on this story.", WARNING))
         for stop in sheet.stops_here:
