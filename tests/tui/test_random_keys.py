@@ -1,6 +1,6 @@
 """Two coders press keys at random on every screen, while articles go on arriving.
 
-For a long run: RANDOM_NIGHTS=200 pytest tests/tui/test_random_keys.py
+For a long run: RANDOM_NIGHTS=40 pytest tests/tui/test_random_keys.py
 """
 
 import os
@@ -31,9 +31,9 @@ WORDS = (
     *('"', "*", "[b]", "漢字 🏳️‍🌈", "-1", "9" * 30, "victim:rao", "2026-02-30", "teachers"),
 )
 FAVOURITES = {
-    "article": ("confirm",) * 20 + ("tools", "search") * 4 + ("questions", "undo", "option") * 2,
+    "article": ("confirm",) * 20 + ("tools", "search") * 4 + ("questions", "option") * 2,
     "grid": ("back", "new"),
-    "list": ("open", "down", "down", "back", "merge", "undo"),
+    "list": ("open", "open", "down", "down", "down", "back", "back", "merge", "option"),
 }
 
 
@@ -99,6 +99,8 @@ class Coder:
             self.shell.paste(f"Fiction {lot.randrange(3)}\n{story(lot.randrange(3))}")
         else:
             actions = [*self.shell.keymap.contexts[view.context], *FAVOURITES[view.context]]
+            if chance < 0.7:  # or undo would keep the dataset empty
+                actions = [each for each in actions if each not in ("undo", "help")]
             keys = self.shell.keymap.keys(view.context, lot.choice(actions))
             self.press(lot.choice(keys[:6] if lot.random() < 0.5 else keys[:2]) if keys else "z")
         self.paint()
