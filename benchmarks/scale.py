@@ -173,14 +173,18 @@ def time_screens(watch):
     decide("triage: skip a screenful", "\r", "Skipped")
 
 
+def time_desk_opening(database):
+    return {"open the desk": time_opening(lambda: desk(database), "nothing here", times=3)}
+
+
 def time_desk(database):
-    opening = time_opening(lambda: desk(database), "nothing here", times=3)
+    opening = time_desk_opening(database)
     with desk(database) as terminal:
         terminal.wait_for("nothing here", patience=60)
         time_coding(watch := Stopwatch(terminal), ARTICLES_CODED)
         time_screens(watch)
         peak = round(terminal.peak_megabytes())
-    return {"open the desk": opening} | slowest(watch) | {"the desk's peak, MB": peak}
+    return opening | slowest(watch) | {"the desk's peak, MB": peak}
 
 
 def slowest(watch):
@@ -248,7 +252,7 @@ def measure(data, folder, shares, parts):
                 yield "and a writer", time_beside_a_writer(database)
     if "keys" in parts:
         with copy_of(backlog(data, folder, news)) as database:
-            yield "backlog", time_desk(database)
+            yield "backlog", time_desk_opening(database) | time_coding_alone(database)
 
 
 def cell(cost):
@@ -272,4 +276,8 @@ if __name__ == "__main__":
     parser.add_argument("--shares", type=float, nargs="+", default=[0, 0.1, 1])
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     options = parser.parse_args()
-    print_table(dict(measure(options.data, options.folder, options.shares, options.only)))
+    measured = {}
+    try:
+        measured.update(measure(options.data, options.folder, options.shares, options.only))
+    finally:  # minutes of figures are worth having, whatever the last column does
+        print_table(measured)
