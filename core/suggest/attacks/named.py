@@ -20,6 +20,8 @@ from nightdesk.core.suggest.linear import Features
 
 _TYPES = ("human_rights_defender", "journalist", "trade_unionist")
 _SEXES = ("man", "woman")
+_LEAST_SEX_CLUE = 0.2
+"""A little more than one doubtful pronoun weighs."""
 
 
 def named_rows(victims: Sequence[dict[Figure, float]], judge: Judge) -> list[list[Row]]:
@@ -64,16 +66,30 @@ def _sex_features(figure: Figure) -> dict[str, float]:
     return sex_features(figure.case.reading, figure.person)
 
 
+def _indicated_sex(clues: dict[str, float]) -> str | None:
+    """Left to itself, a head learns that most victims are men, and says so against the text."""
+    weights = {
+        sex: sum(
+            # A pronoun that follows somebody else's name may well be theirs.
+            weight / 4 if clue.startswith("later") else weight
+            for clue, weight in clues.items()
+            if clue.split()[-1] == sex
+        )
+        for sex in _SEXES
+    }
+    first, second = ranked(weights)
+    return first if weights[first] - weights[second] > _LEAST_SEX_CLUE else None
+
+
 def _row(figure: Figure, chance: float, types: dict[str, float], sexes: dict[str, float]) -> Row:
     reading, person = figure.case.reading, figure.person
     values: Values = {"name": person.name}
     if chosen := tuple(option for option in types if types[option] > 0.5):
         values["types"] = chosen
-    sex, unknown = ranked(sexes)[0], 1 - sum(sexes.values())
-    # With no pronoun or title to go by, a head could only guess that most victims are men.
-    if _sex_features(figure) and sexes[sex] > unknown:
+    sex, unknown = _indicated_sex(_sex_features(figure)), 1 - sum(sexes.values())
+    if sex and sexes[sex] > unknown:
         values["sex"] = sex
     values["age_group"] = stated_age_group(reading, person) or "adult"
     columns_right = prod(max(each, 1 - each) for each in types.values())
-    columns_right *= sexes[sex] if "sex" in values else max(unknown, 0)
+    columns_right *= sexes[sex] if sex and "sex" in values else max(unknown, 0)
     return Row(values, chance, person.introduction.span, columns_right)
