@@ -167,8 +167,8 @@ class ScriptedCoder:
                 if len({stop.cursor for stop in guesses}) > 1 and self._all_shown(guesses)
                 else "confirm"
             )
-        elif any(self._needs_work(each) for each in self.form.entries):
-            self.do("next_event")
+        elif todo := [n for n, each in enumerate(self.form.entries) if self._needs_work(each)]:
+            self.do("next_event" if todo[-1] > self.form.entries.index(entry) else "previous_event")
         elif self._missing:
             self._add(self._missing.pop(0))
         else:

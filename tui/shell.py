@@ -24,7 +24,7 @@ Result = TypeVar("Result")
 _OUTCOMES = {
     "question": "Sent to the list of questions.",
     "disagreement": "Your coding differs from the first. Both are in the list of questions.",
-    "conflict": "Somebody decided this article meanwhile. Both codings are kept: settle them.",
+    "conflict": "Your partner decided this article meanwhile. Both codings are kept, to settle.",
 }
 
 

@@ -105,7 +105,7 @@ def at_next_field(known: Known, form: Form, step: int) -> Form:
 
 def at_next_event(form: Form, step: int) -> Form:
     index = form.entries.index(focused_entry(form))
-    return form.at(Cursor(form.entries[(index + step) % len(form.entries)].key))
+    return form.at(Cursor(form.entries[min(max(0, index + step), len(form.entries) - 1)].key))
 
 
 def next_option(field: Field, value: Value | None) -> Value | None:

@@ -11,7 +11,12 @@ from nightdesk.core.dataset.team_tags import Offering
 from nightdesk.core.desk.drafts import Draft, Prefilled
 from nightdesk.core.desk.form import Form
 from nightdesk.core.desk.near_copy import NearCopy, find_near_copy, with_earlier_review
-from nightdesk.core.desk.prefill import form_from_reviews, form_to_settle, with_suggestion
+from nightdesk.core.desk.prefill import (
+    form_asked_about,
+    form_from_reviews,
+    form_to_settle,
+    with_suggestion,
+)
 from nightdesk.core.desk.sampling import draw_sample
 from nightdesk.core.records import Article, Record, Review, Sample, SuggestedReport, Suggestion
 from nightdesk.core.store.articles import get_article
@@ -80,7 +85,7 @@ def _first_form(dataset: Dataset, opened: Opened) -> tuple[Form, dict[str, Prefi
     if opened.questions and opened.standing:
         return form_to_settle(opened.standing, opened.other_side, codebooks), {}
     if opened.questions:
-        return form_from_reviews(opened.other_side, codebooks), {}
+        return form_asked_about(opened.other_side, codebooks), {}
     form = form_from_reviews(opened.standing, codebooks)
     prefilled = {}
     for name, codebook in codebooks.items():

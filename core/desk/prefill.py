@@ -5,14 +5,22 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
+from nightdesk.core.codebook.countries import state_code
 from nightdesk.core.dataset.comparing import differing_fields, paired
 from nightdesk.core.desk.form import Cursor, Entry, Form
-from nightdesk.core.records import Review, SuggestedReport, Suggestion
+from nightdesk.core.records import Place, Review, SuggestedReport, Suggestion, Value
 
 
 def form_from_reviews(reviews: Mapping[str, Review], codebooks: Mapping[str, Codebook]) -> Form:
     entries = [entry for name in codebooks for entry in entries_of(reviews.get(name))]
     return Form().adding(*entries).at(Cursor())
+
+
+def form_asked_about(reviews: Mapping[str, Review], codebooks: Mapping[str, Codebook]) -> Form:
+    """It may have been sent with guesses that nobody had answered for, so every value is a stop."""
+    form = form_from_reviews(reviews, codebooks)
+    entries = tuple(entry.doubting(*entry.values) for entry in form.entries)
+    return replace(form, entries=entries, count_sure=not entries)
 
 
 def entries_of(review: Review | None) -> list[Entry]:
@@ -35,7 +43,7 @@ def with_suggestion(form: Form, codebook: Codebook, suggestion: Suggestion) -> F
 def suggested_entry(codebook: Codebook, report: SuggestedReport) -> Entry:
     """Only fields that the form shows: a guess that nobody can see must not be confirmed."""
     shown = {field.name for field in codebook.fields}
-    values = {name: value for name, value in report.values.items() if name in shown}
+    values = {name: _as_stored(value) for name, value in report.values.items() if name in shown}
     entry = Entry(0, codebook.name, codebook.defaults() | values, evidence=report.evidence)
     for name, guess in report.guesses.items():
         if name in shown:
@@ -82,3 +90,10 @@ def _paired_entries(
     entries = {id(entry.values): entry for entry in (*ours, *theirs)}
     pairs = paired(codebook, *([entry.values for entry in side] for side in (ours, theirs)))
     return [(entries.get(id(a)), entries.get(id(b))) for a, b in pairs]
+
+
+def _as_stored(value: Value) -> Value:
+    """A model spells a state as its training data does; the dataset has its postal code."""
+    if isinstance(value, Place) and value.country == "US" and value.region:
+        return replace(value, region=state_code(value.region) or value.region)
+    return value

@@ -13,14 +13,16 @@ from nightdesk.core.dataset.reviews import up_to_date
 from nightdesk.core.dataset.undo import Reverted, redo, undo
 from nightdesk.core.desk.claims import Claims
 from nightdesk.core.desk.drafts import Draft, Drafts, fitted
+from nightdesk.core.desk.form import Form
 from nightdesk.core.desk.opening import Opened, first_draft, open_article
-from nightdesk.core.desk.prefill import form_from_reviews, form_taking
+from nightdesk.core.desk.prefill import form_asked_about, form_from_reviews, form_taking
 from nightdesk.core.desk.progress import Progress, progress_of
 from nightdesk.core.desk.sheet import Sheet
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.records import Review
 from nightdesk.core.store.articles import find_article
 from nightdesk.core.store.changesets import is_done
+from nightdesk.core.store.questions import is_question
 from nightdesk.core.store.reviews import reviews_by_changeset
 
 PATIENCE_SECONDS = 0.04
@@ -115,7 +117,9 @@ class Sitting:
         made = reviews_by_changeset(self.dataset.store, article_id, reverted.first_changeset_id)
         is_fresh = not (sheet.opened.standing or sheet.opened.questions or sheet.draft.has_work)
         if is_fresh and any(review.reports for review in made.values()):
-            self._reopen(sheet, up_to_date(self.dataset, made))
+            was_question = is_question(self.dataset.store, reverted.first_changeset_id)
+            make_form = form_asked_about if was_question else form_from_reviews
+            self._reopen(sheet, make_form(up_to_date(self.dataset, made), self.dataset.codebooks))
         return reverted
 
     def redo(self) -> Reverted:
@@ -198,8 +202,8 @@ class Sitting:
     def _put_on_desk(self, opened: Opened, draft: Draft) -> None:
         self.sheet = Sheet(self.dataset, opened, draft, partial(self._save, opened.article.id))
 
-    def _reopen(self, sheet: Sheet, made: Mapping[str, Review]) -> None:
-        form = replace(form_from_reviews(made, self.dataset.codebooks), blind=sheet.form.blind)
+    def _reopen(self, sheet: Sheet, form: Form) -> None:
+        form = replace(form, blind=sheet.form.blind)
         self._save(sheet.opened.article.id, replace(sheet.draft, form=form, reopened=True))
         self.reload()
 

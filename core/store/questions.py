@@ -30,3 +30,8 @@ def open_questions(store: Store) -> list[Question]:
 
 def questions_on(store: Store, article_id: int) -> list[Question]:
     return [Question(*row) for row in store.rows(f"{_OPEN} AND article_id = ?", [article_id])]
+
+
+def is_question(store: Store, changeset_id: int) -> bool:
+    sql = "SELECT 1 FROM questions WHERE changeset_id = ? AND kind = 'question'"
+    return store.one(sql, [changeset_id]) is not None

@@ -66,7 +66,8 @@ async def test_a_question_goes_to_the_partner_with_its_note_and_form(dataset):
     async with desk(dataset, "ben") as ben:
         await ben.press("Q", "enter")
         assert "ana asks: Is a vigil [bold]a protest?" in ben.screen
-        await ben.press("enter")
+        assert len(ben.sitting.sheet.stops) == 6
+        await ben.press("y", "enter")
     assert (len(events(dataset)), open_questions(dataset.store)) == (1, [])
 
 

@@ -12,6 +12,7 @@ from nightdesk.tui.panes.heading import heading
 from nightdesk.tui.styles import EVIDENCE, FOCUSED_EVIDENCE, KEY, QUIET
 
 LINES_ABOVE_EVIDENCE = 2
+SHORT_PANE = 14
 
 Position = tuple[int, int]
 """A block, and a line within it."""
@@ -70,6 +71,8 @@ class ArticlePane:
 
     def draw(self, evidence: Evidence, width: int, height: int) -> list[Line]:
         above = heading(self.opened, width - 1)[: max(1, height - 3)]
+        if height < SHORT_PANE and self._top > (0, 0) and not self.shows_diff:
+            above = above[:1]  # once the coder reads on, the text needs the room more
         if width - 1 != self._width:
             self._width, self._top = width - 1, (self._top[0], 0)
             self._breaks.clear()

@@ -154,6 +154,8 @@ class FormLayout:
     def _link(self, entry: Entry) -> Line:
         mark = self._mark(Cursor(entry.key), "")
         event = self.known.event(entry.event_id)
+        if event and event.articles == 1 and self.sheet.opened.standing and not mark:
+            return line(f"event {event.number}")
         if event and event.articles:
             return mark + line(
                 f"same as event {event.number} ({counted(event.articles, 'article')})"

@@ -16,7 +16,7 @@ from nightdesk.tui.styles import QUIET
 
 SIDE_BY_SIDE_FROM = 110
 FORM_SHARE = 0.48
-LEAST_ARTICLE_LINES = 8
+LEAST_ARTICLE_LINES = 10
 
 
 class Workspace:

@@ -115,15 +115,17 @@ class CodingView(View):
         if self.workspace.grid:
             return grid.HINTS
         sheet = self.workspace.sheet
-        enter = "confirm" if sheet.is_ready(self.workspace.form.shown) else "next stop"
-        if here := sheet.stops_here:
-            enter = "fill in" if any(stop.kind == "problem" for stop in here) else "accept"
+        kinds = {stop.kind for stop in sheet.stops_here}
+        ready = "confirm" if sheet.is_ready(self.workspace.form.shown) else "next stop"
+        meanings = {"problem": "fill in", "match": "the same"}
+        enter = next((meanings[k] for k in meanings if k in kinds), "accept" if kinds else ready)
+        guesses = [stop for stop in sheet.stops if stop.kind in ("count", "unsure", "doubt")]
         return [
             ("confirm", enter),
-            *([("accept", "accept event")] if len(sheet.stops) > 1 else []),
-            ("nothing", "nothing here"),
+            *([("accept", "all ?")] if len(guesses) > 1 else []),
+            *[("nothing", "nothing here"), ("page_down", "read on"), ("undo", "undo")],
             *((f"new.{name}", book.noun) for name, book in self.dataset.codebooks.items()),
-            *[("remove", "remove"), ("undo", "undo"), ("ask", "ask"), ("next_article", "skip")],
+            *[("remove", "remove"), ("ask", "ask"), ("next_article", "skip")],
             *[("triage", "titles"), ("search", "search"), ("export", "export")],
         ]
 
@@ -178,10 +180,12 @@ class CodingView(View):
         self.shell.push(HistoryView(self.shell, "article", article.article.id))
 
     def do_undo(self) -> None:
+        self._unmark_rows()
         if not (self.sitting.sheet and self.sitting.sheet.undo()):
             super().do_undo()
 
     def do_redo(self) -> None:
+        self._unmark_rows()
         if not (self.sitting.sheet and self.sitting.sheet.redo()):
             super().do_redo()
 
@@ -196,3 +200,8 @@ class CodingView(View):
             self._warned_of_loss = True
             raise NightdeskError(f"{self.sitting.drafts.problem} Quit again to give up your edits.")
         self.shell.host.exit()
+
+    def _unmark_rows(self) -> None:
+        """The rows may be about to change, after which the marks would mean others."""
+        if self.workspace and self.workspace.grid:
+            self.workspace.grid = GridFocus(self.workspace.grid.column)

@@ -8,6 +8,7 @@ from nightdesk.core.dataset.comparing import paired
 from nightdesk.core.desk.opening import open_article
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Person, Review, Values
+from nightdesk.core.store.questions import open_questions
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.lines import Line, columns, line, wrap
 from nightdesk.tui.panes.people import cell_text, grid_columns
@@ -58,6 +59,8 @@ class SettleView(PageView):
         if int(index) < len(self.sides):
             outcome = self.sitting.settle(self.opened, self.sides[int(index)])
             self.do_back()
+            if not open_questions(self.dataset.store):
+                self.shell.top.do_back()
             self.shell.say(f"Settled #{self.opened.article.id}.")
             self.shell.report(outcome)
 

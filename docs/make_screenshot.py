@@ -1,0 +1,38 @@
+"""Takes the README's picture of the desk, on the sample night:  python docs/make_screenshot.py"""
+
+import asyncio
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.desk.sitting import Sitting
+from nightdesk.core.pipeline.demo import load_sample_night
+from nightdesk.core.pipeline.prepare import prepare
+from nightdesk.tui.app import DeskApp
+from nightdesk.tui.keymap import load_keymap
+
+SOURCE, NEAR_COPY = 1, 3
+
+
+async def picture(dataset: Dataset) -> str:
+    with closing(Sitting(dataset, "ana")) as sitting:
+        sitting.open(SOURCE)
+        sitting.submit(sitting.current_sheet().decision("ana"))
+        sitting.open(NEAR_COPY)
+        app = DeskApp(sitting, load_keymap(dataset.all_codebooks.values()))
+        async with app.run_test(size=(120, 26)) as pilot:
+            await pilot.pause()
+            return app.export_screenshot(simplify=True)
+
+
+if __name__ == "__main__":
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Dataset.open(Path(folder, "demo.db"), create=True) as demo,
+    ):
+        load_sample_night(demo, "ana")
+        prepare(demo)
+        Path(__file__).with_name("desk.svg").write_text(
+            asyncio.run(picture(demo)), encoding="utf-8"
+        )

@@ -1,0 +1,112 @@
+"""The manual's commands and examples run, and its links, keys and lists are up to date."""
+
+import re
+import shlex
+import shutil
+import sqlite3
+import tomllib
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from openpyxl import Workbook
+
+from docs.make_keys import PAGE, page_with_keys
+from nightdesk.core.pipeline.demo import SAMPLE_NIGHT
+from nightdesk.core.settings import Settings
+from nightdesk.tui.cli import COMMAND_MODULES, main
+from tests.core.crawl.web import Site, front_page, story
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = "\n".join(page.read_text() for page in PAGES)
+# The desk has tests of its own on a real terminal, and training on files takes minutes.
+ONLY_PARSED = re.compile(r"^$|^demo|^train .|--model |DATA/")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+def commands(page):
+    lines = "".join(blocks(page, "sh")).replace("\\\n", " ")
+    return re.findall(r"^(?:\.venv/bin/)?nightdesk\b ?(.*?)(?: +[#>].*)?$", lines, re.MULTILINE)
+
+
+@pytest.fixture
+def outlet():
+    site = Site("127.0.0.1", {"/local": front_page({"/rally": "Rally"}), "/rally": story("Rally")})
+    yield site
+    site.close()
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch, shared_reader):
+    """A team's folder with one coded article, and every file that the manual names."""
+    monkeypatch.chdir(tmp_path)
+    (record,) = blocks(ROOT / "docs/import-and-export.md", "json")
+    for name in ("earlier-coding.jsonl", "articles.jsonl", "labelled.jsonl"):
+        Path(name).write_text(record.replace("\n", " "))
+    shutil.copy(SAMPLE_NIGHT, "sample_night.jsonl")
+    Path("nightdesk.toml").write_text("crawl_delay_seconds = 0")
+    Path("urls.txt").write_text("https://gazette.example/listed\n")
+    workbook = Workbook()
+    for row in (["title", "text"], ["A march", "This is fiction."]):
+        workbook.active.append(row)
+    workbook.save("articles.xlsx")
+    with closing(sqlite3.connect("crawler-data.db")) as crawler:
+        crawler.executescript(
+            """CREATE TABLE Sources (ID, Source, Location, Enabled);
+               CREATE TABLE CrawlerQueue (ID, Date, Name, Location, SourceID, Source);
+               CREATE TABLE CrawlerContent (QueueID, Text);
+               INSERT INTO CrawlerQueue VALUES (1, '2026-03-14', 'Fiction', NULL, 1, 'https://a.example/1');"""
+        )
+    assert CliRunner().invoke(main, ["import", "earlier-coding.jsonl"]).exit_code == 0
+
+
+@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.name)
+def test_the_commands_run(page, folder, outlet):
+    for command in commands(page):
+        local = command.replace("https://gazette.example", outlet.url)
+        words = shlex.split(re.sub(r"\S*core/pipeline/", "", local))
+        result = CliRunner().invoke(
+            main, [*words, "--help"] if ONLY_PARSED.search(command) else words
+        )
+        assert result.exit_code == 0, f"nightdesk {command}\n{result.output}{result.exception!r}"
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_the_python_examples_run(page, folder):
+    for example in blocks(page, "python"):
+        exec(example, {})
+
+
+def test_every_command_and_setting_is_documented():
+    assert [
+        name for name in COMMAND_MODULES if not re.search(f"nightdesk {name}|`{name}", MANUAL)
+    ] == []
+    assert [name for name in Settings.__struct_fields__ if f"`{name}`" not in MANUAL] == []
+
+
+def test_the_key_tables_are_those_of_the_key_map():
+    assert PAGE.read_text() == page_with_keys(), "Run: python docs/make_keys.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_wheel_lists_every_package():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    sources = (
+        each
+        for top in ("core", "tui")
+        for kind in ("py", "sql")
+        for each in (ROOT / top).rglob(f"*.{kind}")
+    )
+    assert {
+        ".".join(("nightdesk", *each.parent.relative_to(ROOT).parts)) for each in sources
+    } == set(listed)
