@@ -31,7 +31,8 @@ def curve(data, name):
         started, taken = time.process_time(), True
         if reviews := examples[STEP:count]:
             held = hold_out(reviews, stories_of(coded[STEP:count]), codebook, current)
-            if taken := try_refit(reviews, held, READER, codebook, first, current).passed:
+            trial = try_refit(reviews, held, READER, codebook, first, current)
+            if taken := trial.passed and not trial.additions_only:
                 current = fit_heads(reviews, READER, codebook, first)
         seconds = time.process_time() - started
         ratio = score(codebook, cases_for(dev, READER, codebook, current))["edits_saved_ratio"]

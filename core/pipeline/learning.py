@@ -30,10 +30,12 @@ from nightdesk.core.suggest.reading import Example
 from nightdesk.core.suggest.training import (
     FEWEST_HELD_OUT,
     FEWEST_REVIEWS,
+    Trial,
     fingerprint,
     fit_heads,
     hold_out,
     try_refit,
+    with_additions,
 )
 from nightdesk.core.text import counted
 
@@ -89,7 +91,7 @@ class Training:
         if on_trial and current and prints <= current.learnt:
             return Outcome(name, f"Nothing to do: the model has learnt all {len(coded):,} reviews.")
         examples = read_examples(coded, name, reader, self.progress)
-        task, verdict = f"Fitting {name}", ""
+        task, trial = f"Fitting {name}", None
         self.progress(task, 0, 2)
         if on_trial:
             held = hold_out(examples, stories_of(coded), codebook, current or Heads())
@@ -100,20 +102,24 @@ class Training:
                 )
                 return Outcome(name, message, too_few=True)
             trial = try_refit(examples, held, reader, codebook, prior, current)
-            verdict = (
-                f" On {trial.reviews} held-out reviews, the refit left "
-                f"{counted(trial.edits_after, 'edit')} to make, against {trial.edits_now:,} before."
-            )
             if not trial.passed:
-                return Outcome(name, f"Kept the current model.{verdict}")
+                return Outcome(name, f"Kept the current model. {_verdict(trial)}")
         self.progress(task, 1, 2)
+        if current and trial and trial.additions_only:
+            heads, what = (
+                with_additions(current, examples, codebook),
+                "only the new tags and fields ",
+            )
+        else:
+            heads, what = fit_heads(examples, reader, codebook, prior), ""
         stamp = "" if folder.resolve() == SHIPPED.resolve() else release(name)
-        heads = replace(fit_heads(examples, reader, codebook, prior), fits_with=stamp)
-        save_heads(heads, heads_path(folder, name))
+        save_heads(replace(heads, fits_with=stamp), heads_path(folder, name))
         self.progress(task, 2, 2)
+        message = f"Learnt {what}from {len(examples):,} reviews, and saved in {folder}."
+        if trial:
+            message += f" {_verdict(trial)}"
         if prints <= prior.learnt:
-            verdict += " The shipped heads had learnt them already: --fresh starts from nothing."
-        message = f"Learnt from {len(examples):,} reviews, and saved in {folder}.{verdict}"
+            message += " The shipped heads had learnt them already: --fresh starts from nothing."
         return Outcome(name, message, saved=True)
 
     def train_on_team(self, dataset: Dataset) -> list[Outcome]:
@@ -145,3 +151,10 @@ def read_examples(
         examples += map(Example, readings, (each.reports[codebook] for each in part))
     progress(f"Reading for {codebook}", len(coded), len(coded))
     return examples
+
+
+def _verdict(trial: Trial) -> str:
+    return (
+        f"On {trial.reviews} held-out reviews, the refit left "
+        f"{counted(trial.edits_after, 'edit')} to make, against {trial.edits_now:,} before."
+    )

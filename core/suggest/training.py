@@ -29,6 +29,8 @@ class Trial(Record, frozen=True):
     reviews: int
     edits_now: int
     edits_after: int
+    additions_only: bool = False
+    """The whole refit was worse, so this tried only its heads for what the team added."""
 
     @property
     def passed(self) -> bool:
@@ -61,7 +63,12 @@ def fit_heads(
     ]
     suggester = suggester_for(codebook.name)
     heads = suggester.fit(unlearnt, reader, codebook, prior) if suggester and unlearnt else prior
-    return replace(heads, added=fit_added(examples, codebook), learnt=prior.learnt.union(prints))
+    return with_additions(replace(heads, learnt=prior.learnt), examples, codebook)
+
+
+def with_additions(heads: Heads, examples: Sequence[Example], codebook: Codebook) -> Heads:
+    learnt = heads.learnt.union(_fingerprints(examples, codebook))
+    return replace(heads, added=fit_added(examples, codebook), learnt=learnt)
 
 
 def hold_out(
@@ -96,7 +103,13 @@ def try_refit(
     def edits(heads: Heads | None) -> int:
         return count_edits(codebook, cases_for(tests, reader, codebook, heads))
 
-    return Trial(len(tests), edits(current), edits(fit_heads(others, reader, codebook, prior)))
+    refit = fit_heads(others, reader, codebook, prior)
+    trial = Trial(len(tests), edits(current), edits(refit))
+    if trial.passed or not (current and refit.added):
+        return trial
+    # A new tag or field should not have to wait until everything else improves too.
+    after = edits(replace(current, added=refit.added))
+    return replace(trial, edits_after=after, additions_only=True)
 
 
 def cases_for(

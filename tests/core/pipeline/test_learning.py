@@ -1,6 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
+from nightdesk.core.codebook import load_codebooks
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.dataset.reviews import import_reviews
@@ -8,7 +9,15 @@ from nightdesk.core.pipeline.labelled import reviewed_by_team, stories_of
 from nightdesk.core.pipeline.learning import Training, read_examples, retrain_if_due
 from nightdesk.core.pipeline.prefill import prefill
 from nightdesk.core.pipeline.prepare import prepare
-from nightdesk.core.records import Article, CodedArticle, Report, Review
+from nightdesk.core.records import (
+    Article,
+    CodedArticle,
+    Report,
+    Review,
+    SuggestedReport,
+    Suggestion,
+)
+from nightdesk.core.settings import Settings
 from nightdesk.core.store.suggestions import suggestions_for
 from nightdesk.core.suggest.choosing import Models
 from nightdesk.core.suggest.heads import Heads, heads_path, save_heads
@@ -62,6 +71,34 @@ def test_a_refit_that_is_worse_on_held_out_reviews_is_not_used(team):
     (outcome,) = Training(models).train([*careless, *fresh], team.codebooks)
     assert outcome.message.startswith("Kept the current model")
     assert saved(team) == before
+
+
+def test_a_new_field_is_learnt_even_when_the_rest_of_the_refit_is_worse(tmp_path, monkeypatch):
+    class Forgetful:
+        """Finds every protest with the shipped heads, and none after a refit."""
+
+        def fit(self, examples, reader, codebook, prior):
+            return Heads()
+
+        def suggest(self, readings, reader, codebook, heads):
+            found = (SuggestedReport(making.protest()),) if heads.linear else ()
+            return [Suggestion("protests", "", 0.5, found) for _ in readings]
+
+    for module in ("engine", "training"):
+        monkeypatch.setattr(f"nightdesk.core.suggest.{module}.suggester_for", lambda _: Forgetful())
+    (tmp_path / "codebooks").mkdir()
+    (tmp_path / "codebooks" / "protests.toml").write_text('[fields.arrests]\nkind = "number"')
+    codebooks = {"protests": load_codebooks(tmp_path)["protests"]}
+    coded = [
+        CodedArticle(each.article, {"protests": (Report(making.protest(arrests=arrests)),)})
+        for each in strikes.night(45)
+        for arrests in (report.values.get("arrests") for report in each.reports["strikes"])
+    ]
+    models = Models(tmp_path, Settings())
+    (outcome,) = Training(models).train(coded, codebooks)
+    assert "only the new tags and fields" in outcome.message
+    (found,) = models.load().suggest([strikes.strike(100, arrests=26).article], codebooks)
+    assert found["protests"].reports[0].values == making.protest(arrests=26)
 
 
 def test_too_few_reviews_are_named_as_such(team):
