@@ -15,6 +15,7 @@ from nightdesk.core.dataset.reviews import reviews_of
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.formats.jsonl import read_records
 from nightdesk.core.pipeline.prefill import prefill
+from nightdesk.core.suggest.choosing import Models
 from nightdesk.tui.keymap import load_keymap
 
 
@@ -39,8 +40,9 @@ def code_file(path, name, folder, with_prefills):
             add_article(dataset, coded.article).article_id: labels_of(coded, codebook)
             for coded in read_records(path, dataset.codebooks)
         }
-        if with_prefills and (problem := prefill(dataset).problem):
-            raise SystemExit(problem)
+        if with_prefills:
+            # With no database of its own, the model keeps its readings for the next run.
+            prefill(dataset, model=Models(folder, dataset.settings, has_database=False).load())
         with closing(Sitting(dataset, "script")) as sitting:
             coder = ScriptedCoder(sitting, load_keymap(dataset.all_codebooks.values()))
             while sitting.sheet:

@@ -67,7 +67,9 @@ def wrong_fields(codebook, values, wanted):
             is_wrong = distance(have, want)
         wrong += [field] * bool(is_wrong)
     # The status comes first, since it decides which way "fri" counts; the flag follows its type.
-    return sorted(wrong, key=lambda field: {"status": 0, "flag": 2}.get(field.kind.name, 1))
+    return sorted(
+        wrong, key=lambda field: {"status": 0, "flag": 2, "people": 3}.get(field.kind.name, 1)
+    )
 
 
 def spellings(field, wanted, current, today):
@@ -308,7 +310,9 @@ class ScriptedCoder:
             if len(pairs()) == before:
                 break
             self._tidy_rows(field, wanted, rows, pairs)
-        self.do("back")
+        others = [s for s in self.sheet.stops if s.cursor.entry in (None, key) and s.is_guess]
+        is_last = not wrong_fields(self.codebook, self.form.entry(key).values, self._goals[key])
+        self.do("accept" if others and is_last else "back")
 
     def _tidy_rows(self, field, wanted, rows, pairs):
         """Remove the rows that are nobody's, and correct the cells of the rest."""
@@ -337,7 +341,8 @@ class ScriptedCoder:
 
     def _correct_cell(self, column, wanted, person):
         while gap := distance(current := person().values.get(column.name), wanted):
-            self.do(f"field.{column.name}")
+            is_here = self.shell.top.workspace.grid.column == column.name
+            self.do("clear" if wanted is None and is_here else f"field.{column.name}")
             if self.shell.top.prompt:
                 self._type_best(
                     spellings(column, wanted, current, None),

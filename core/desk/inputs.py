@@ -15,8 +15,8 @@ from nightdesk.core.desk.form import Form, Offer
 from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.known import Known
 from nightdesk.core.desk.options import UNKNOWN, describe_event, possible_events
-from nightdesk.core.desk.typed_values import Reading, readings
-from nightdesk.core.records import Person, Values
+from nightdesk.core.desk.typed_values import Reading, nearby_readings, readings
+from nightdesk.core.records import Person, Value, Values
 
 _CAPITALISED = r"[^\W\d_a-z][\w'’-]+"
 _PARTICLE = r"(?:(?:de|del|da|dos|van|von|bin|la) |(?:al|el)-)"
@@ -41,20 +41,19 @@ def offers_for(known: Known, form: Form, typing: Typing) -> list[Offer]:
 
 
 def _for_field(known: Known, form: Form, text: str) -> list[Offer]:
-    """Before anything is typed: the runners-up, any options, and a way to clear the field."""
     entry, field = focused_field(known, form)
     if field.kind.name == "place":
         gazetteer.refuse_while_building()
     current = entry.values.get(field.name)
     recent = known.recent_values(entry, field) if field.kind.name == "tags" else ()
-    found = readings(field, current, text, known.context(entry, field), recent)
-    if not text:
-        others = [
-            each for each in entry.alternatives.get(field.name, ()) if each not in (None, current)
-        ]
-        found = [*(Reading(field.kind.show(each), each) for each in others), *found]
-        found += [] if current is None else [Reading(UNKNOWN, None)]
-    values = {each.label: each.value for each in found}
+    found = [
+        *nearby_readings(field, current, entry.alternatives.get(field.name, ()), text),
+        *readings(field, current, text, known.context(entry, field), recent),
+        *([] if text or current is None else [Reading(UNKNOWN, None)]),
+    ]
+    values: dict[str, Value | None] = {}
+    for each in found:
+        values.setdefault(each.label, each.value)
     return [Offer(label, with_field(known, form, value)) for label, value in values.items()]
 
 

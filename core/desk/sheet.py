@@ -127,8 +127,8 @@ class Sheet:
         """A yes to the open event's guesses, and to the count. A match is always asked apart."""
         form, entry = self.form, self.form.focused
         for stop in self.stops:
-            is_guess = stop.kind in ("count", "unsure", "doubt") and stop.cursor in self._seen
-            if is_guess and stop.cursor.entry in (None, entry and entry.key):
+            is_shown_guess = stop.is_guess and stop.cursor in self._seen
+            if is_shown_guess and stop.cursor.entry in (None, entry and entry.key):
                 form = accept(self.known, form.at(stop.cursor), [stop])
         if form is self.form:
             raise NightdeskError("This event has no ? on the screen.")

@@ -18,6 +18,10 @@ class Stop(Record, frozen=True):
     """A problem has to be corrected. Enter accepts any other."""
     question: str = ""
 
+    @property
+    def is_guess(self) -> bool:
+        return self.kind in ("count", "unsure", "doubt")
+
 
 def find_stops(known: Known, form: Form) -> list[Stop]:
     count = (

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Context, Field, TagsKind
-from nightdesk.core.records import Place, Record, Value
+from nightdesk.core.codebook.names import fold
+from nightdesk.core.records import PartialDate, Place, Record, Value
 
 SINGLE_TAGS_FIRST = 3
 
@@ -29,6 +30,28 @@ def readings(
         # A venue alone keeps the town. It comes before the last offer, which is the bare text.
         values.insert(len(values) - 1, replace(current, venue=text, written=None))
     return [Reading(kind.show(value), value) for value in values]
+
+
+def nearby_readings(
+    field: Field, current: Value | None, runners_up: Sequence[Value | None], text: str
+) -> list[Reading]:
+    """The model's runners-up, and the value less exactly.
+
+    Typing puts these away, except places that start with it: the article's own Springfield.
+    """
+    values = [each for each in (*runners_up, *_coarser(current)) if each not in (None, current)]
+    found = [Reading(field.kind.show(each), each) for each in values]
+    if not text:
+        return found
+    return [r for r in found if isinstance(r.value, Place) and fold(r.label).startswith(fold(text))]
+
+
+def _coarser(value: Value | None) -> list[Value]:
+    if isinstance(value, PartialDate) and value.year:
+        return [PartialDate(value.year, value.month), PartialDate(value.year)]
+    if isinstance(value, Place) and value.country:
+        return [replace(value, venue=None, written=None), Place(country=value.country)]
+    return []
 
 
 def _list_readings(

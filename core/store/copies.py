@@ -70,7 +70,8 @@ def carried_from(store: Store, source_id: int) -> list[int]:
 
 def latest_carried(store: Store, limit: int) -> list[int]:
     return store.column(
-        """SELECT DISTINCT reviews.article_id FROM reviews JOIN standing ON review_id = reviews.id
+        """SELECT DISTINCT reviews.article_id FROM reviews INDEXED BY reviews_source
+           CROSS JOIN standing ON review_id = reviews.id
            WHERE source_article_id IS NOT NULL ORDER BY reviews.id DESC LIMIT ?""",
         [limit],
     )

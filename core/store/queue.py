@@ -92,7 +92,11 @@ def story_of(store: Store, coder: str, article: Queued) -> list[Queued]:
 def count_left(store: Store, coder: str, before: int | None = None) -> int:
     """How many articles are open to this coder, in all or ahead of a position."""
     where = "1" if before is None else "position < :before"
-    sql = f"SELECT count(*) FROM ({_OPEN_TO_CODER.format(where=where)})"
+    # A backlog is counted from its index alone, and the few with a question are taken off after.
+    sql = f"""SELECT (SELECT count(*) FROM queue WHERE waiting AND {where})
+        - (SELECT count(*) FROM queue WHERE +waiting AND {where}
+           AND article_id IN (SELECT article_id FROM questions WHERE open))
+        + (SELECT count(*) FROM ({_OPEN_TO_CODER.format(where=where)}) WHERE second_review)"""
     return int(store.value(sql, {"coder": coder, "before": before}))
 
 

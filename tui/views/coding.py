@@ -119,7 +119,7 @@ class CodingView(View):
         ready = "confirm" if sheet.is_ready(self.workspace.form.shown) else "next stop"
         meanings = {"problem": "fill in", "match": "the same"}
         enter = next((meanings[k] for k in meanings if k in kinds), "accept" if kinds else ready)
-        guesses = [stop for stop in sheet.stops if stop.kind in ("count", "unsure", "doubt")]
+        guesses = [stop for stop in sheet.stops if stop.is_guess]
         return [
             ("confirm", enter),
             *([("accept", "all ?")] if len(guesses) > 1 else []),

@@ -11,6 +11,7 @@ from nightdesk.tui.panes.workspace import Workspace
 
 HINTS = [
     ("back", "done"),
+    ("accept", "done, all ?"),
     ("new", "add"),
     ("remove", "remove"),
     ("all", "set for all"),
@@ -35,6 +36,11 @@ class GridKeys:
         else:
             self.sheet.move_on(form)
         self.workspace.grid = None
+
+    def do_accept(self) -> None:
+        self.do_back()
+        if any(stop.is_guess for stop in self.sheet.stops):
+            self.sheet.accept_event()
 
     def do_down(self) -> None:
         self.sheet.move(self.grid.at_row(1))
