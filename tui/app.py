@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from threading import Thread
 
 from textual import events
@@ -40,9 +41,8 @@ class DeskApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         """Keys skip Textual's focus and bindings, which would reorder the keys of a burst."""
         if isinstance(event, events.Key):
-            is_character = event.is_printable and event.key != "space" and "+" not in event.key[:-1]
-            key = event.character if is_character and event.character else event.key
-            self._then_paint(lambda: self.shell.press(key, event.time))
+            for key in _keys_in(event):
+                self._then_paint(partial(self.shell.press, key, event.time))
         elif isinstance(event, events.Paste):
             self._then_paint(lambda: self.shell.paste(event.text))
         else:
@@ -83,3 +83,11 @@ class DeskApp(App[None], inherit_bindings=False):
         except Exception as error:
             self.crash = self.crash or error
             self.exit()
+
+
+def _keys_in(event: events.Key) -> list[str]:
+    """A character or a key's name. Esc and a letter that SSH has bunched arrive as Alt."""
+    character = event.character if event.is_printable and event.key != "space" else None
+    if character and event.key.startswith("alt+"):
+        return ["escape", character]
+    return [character if character and not event.key.startswith("ctrl+") else event.key]

@@ -19,6 +19,11 @@ def test_a_coder_confirms_an_article_and_quits(dataset):
     suggest(dataset, coded, protest())
     with desk(dataset.store.path) as terminal:
         terminal.wait_for("Teachers march [sic]")
+        terminal.send("d\x1bn")  # Esc and the next key, bunched
+        terminal.wait_for("2 protests")
+        time.sleep(0.2)
+        terminal.send("u")
+        terminal.wait_for("1 protest ")
         terminal.send("\x1b[200~0 pasted\r\r\x1b[201~")
         terminal.wait_for("pasted text was ignored")
         time.sleep(0.2)
