@@ -1,6 +1,7 @@
 """Takes the README's picture of the desk, on the sample night:  python docs/make_screenshot.py"""
 
 import asyncio
+import re
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -15,6 +16,14 @@ from nightdesk.tui.keymap import load_keymap
 SOURCE, NEAR_COPY = 1, 3
 
 
+def self_contained(svg: str) -> str:
+    """With no font to fetch, and with its spaces kept by every viewer."""
+    svg = re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL).replace(
+        "Fira Code", "DejaVu Sans Mono"
+    )
+    return svg.replace("<text ", '<text xml:space="preserve" ')
+
+
 async def picture(dataset: Dataset) -> str:
     with closing(Sitting(dataset, "ana")) as sitting:
         sitting.open(SOURCE)
@@ -23,7 +32,7 @@ async def picture(dataset: Dataset) -> str:
         app = DeskApp(sitting, load_keymap(dataset.all_codebooks.values()))
         async with app.run_test(size=(120, 26)) as pilot:
             await pilot.pause()
-            return app.export_screenshot(simplify=True)
+            return self_contained(app.export_screenshot(simplify=True))
 
 
 if __name__ == "__main__":
