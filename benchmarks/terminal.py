@@ -16,6 +16,8 @@ from pathlib import Path
 import pyte
 
 NIGHTDESK = str(Path(sys.executable).with_name("nightdesk"))
+END_OF_FRAME = b"\x1b[1;1H"
+"""Textual sends the cursor home after each."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,13 @@ class Terminal:
         os.write(self.line, keys.encode())
 
     def read(self, timeout):
-        """Take what the program has written, waiting for it at most this long."""
+        """Take what the program has written, waiting at most this long for it to begin."""
+        size = more = self._read_some(timeout)
+        while more and not self._unread.endswith(END_OF_FRAME):  # half a frame shows two screens
+            size += (more := self._read_some(0.25))
+        return size
+
+    def _read_some(self, timeout):
         if select.select([self.line], [], [], timeout)[0]:
             with suppress(OSError):  # the program has ended
                 output = os.read(self.line, 1 << 16)

@@ -65,7 +65,7 @@ def folder(tmp_path, monkeypatch, shared_reader):
     assert CliRunner().invoke(main, ["import", "earlier-coding.jsonl"]).exit_code == 0
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [p for p in PAGES if commands(p)], ids=lambda page: page.name)
 def test_the_commands_run(page, folder, outlet):
     for command in commands(page):
         local = command.replace("https://gazette.example", outlet.url)
