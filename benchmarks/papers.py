@@ -3,8 +3,9 @@
     python -m benchmarks.papers DATA MODELS [--only NAME...] [--time ARTICLES]
 
 MODELS is the folder that `nightdesk train` put them in. T5's answers are kept there, so that its
-three variants, and a second run, never ask a question twice. Timing keeps nothing, leaves out
-loading, and counts a paper's model without the default engine that fills its other fields.
+three variants, and a second run, never ask a question twice. Timing takes each file's last
+articles, works everything out afresh, leaves out loading, and counts a paper's model without the
+default engine that fills its other fields.
 """
 
 import argparse
@@ -13,6 +14,8 @@ import os
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from msgspec.structs import replace
 
 from benchmarks.labelled import CODEBOOKS, READER, labelled
 from nightdesk.core.pipeline.evaluation import evaluate
@@ -28,11 +31,11 @@ HEADLINES = {
 }
 
 
-def remember_answers(answerer: Answerer):
+def remember_answers(answerer: Answerer, afresh):
     trained = (answerer.folder / "model.safetensors").stat().st_mtime_ns
     path = answerer.folder.with_name(f"t5-answers-{trained}.jsonl")
     path.touch()
-    known = dict(map(json.loads, path.read_text().splitlines()))
+    known = {} if afresh else dict(map(json.loads, path.read_text().splitlines()))
     really_ask = answerer.ask
 
     def ask(prompts, longest):
@@ -46,8 +49,6 @@ def remember_answers(answerer: Answerer):
 
 
 def headline_figures(model, coded, topic):
-    if model.name.startswith("t5-"):
-        remember_answers(model.reviser.answerer)
     figures = evaluate(model, coded, CODEBOOKS[topic])
     return "  ".join(f"{name} {figures[name]}" for name in HEADLINES[topic].split())
 
@@ -60,7 +61,7 @@ def seconds_an_article(model, articles, topic):
             model.reviser.revise(some, [blank(topic)] * len(some), CODEBOOKS[topic])
 
     warm_up, *sample = articles
-    run([warm_up])
+    run([replace(warm_up, text=warm_up.text[:500])])
     wall, cpu = time.perf_counter(), time.process_time()
     run(sample)
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
@@ -85,8 +86,10 @@ def main():
             for name in (name for name in names if name in (arguments.only or names)):
                 folder = arguments.models / paper_folder_name(name)
                 model = default if name == "shipped" else load_paper_model(folder, default, name)
+                if name.startswith("t5-"):
+                    remember_answers(model.reviser.answerer, afresh=bool(arguments.time))
                 if arguments.time:
-                    articles = [each.article for each in coded[: arguments.time + 1]]
+                    articles = [each.article for each in coded[-arguments.time - 1 :]]
                     result = seconds_an_article(model, articles, topic)
                 else:
                     result = headline_figures(model, coded, topic)
