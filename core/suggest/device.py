@@ -1,12 +1,29 @@
 """Where networks run, and in what precision."""
 
+import logging
+
 import torch
+
+from nightdesk.core.suggest.pretrained import cause
+
+log = logging.getLogger(__name__)
 
 
 def best_device() -> torch.device:
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+    """A GPU counts as available even if it is taken, or too old for this torch. So it is tried."""
+    if not (torch.cuda.is_available() or torch.backends.mps.is_available()):
+        return torch.device("cpu")
+    gpu = torch.device("cuda" if torch.cuda.is_available() else "mps")
+    try:
+        torch.ones(1, device=gpu).item()
+    except RuntimeError as error:
+        return cpu_instead(error)
+    return gpu
+
+
+def cpu_instead(error: BaseException) -> torch.device:
+    log.warning("The GPU failed (%s). Carrying on with the CPU.", cause(error))
+    return torch.device("cpu")
 
 
 def fastest_dtype(device: torch.device) -> torch.dtype:

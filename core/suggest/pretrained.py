@@ -17,6 +17,11 @@ class ModelLoadError(NightdeskError):
     """No article can be read until somebody mends this."""
 
 
+def cause(error: BaseException) -> str:
+    """The first line of a library's error, to go inside a message."""
+    return str(error).strip().partition("\n")[0].rstrip(".:")
+
+
 class Pretrained(Record, frozen=True):
     name: str
     revision: str
@@ -65,6 +70,5 @@ def load_pretrained(model: Pretrained, folder: Path | None, dtype: Any) -> tuple
             source, dtype=dtype, use_safetensors=True, **dict(model.config), **options
         )
     except Exception as error:  # the hub, the tokenizers and safetensors share no base class
-        cause = str(error).strip().partition("\n")[0].rstrip(".")
-        raise ModelLoadError(f"Could not load {model.name}: {cause}. {cure}") from error
+        raise ModelLoadError(f"Could not load {model.name}: {cause(error)}. {cure}") from error
     return tokenizer, network.eval()

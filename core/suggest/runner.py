@@ -1,6 +1,5 @@
 """Runs a pass over many prompts, as fast as the hardware allows, and survives a failing GPU."""
 
-import logging
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,6 +13,7 @@ from tokenizers import Encoding
 
 from nightdesk.core.suggest.device import (
     best_device,
+    cpu_instead,
     fastest_dtype,
     is_out_of_memory,
     move_for_inference,
@@ -23,8 +23,6 @@ from nightdesk.core.suggest.pretrained import Pretrained, load_pretrained
 
 CPU_BATCH_TOKENS = 1024
 GPU_BATCH_TOKENS = 32_768
-
-log = logging.getLogger(__name__)
 
 
 class Runner:
@@ -84,9 +82,7 @@ class Runner:
             if len(batch) > 1 and is_out_of_memory(error):
                 self.batch_tokens = tokens // 2
             elif self.device.type != "cpu":
-                cause = str(error).partition("\n")[0]
-                log.warning("The GPU failed (%s). Carrying on with the CPU.", cause)
-                self._move_to(torch.device("cpu"))
+                self._move_to(cpu_instead(error))
             else:
                 raise
         return self._rows(step, batch)  # out here, the error no longer holds the failed tensors

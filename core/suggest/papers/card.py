@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from nightdesk.core.records import Record
-from nightdesk.core.suggest.pretrained import ModelLoadError
+from nightdesk.core.suggest.pretrained import ModelLoadError, cause
 
 CARD = "paper-model.json"
 
@@ -35,10 +35,6 @@ def read_card(folder: Path) -> Card:
 
 def damaged(folder: Path, error: BaseException) -> ModelLoadError:
     return ModelLoadError(f"The model in {folder} is damaged: {cause(error)}. Train it again.")
-
-
-def cause(error: BaseException) -> str:
-    return str(error).strip().partition("\n")[0].rstrip(".:")
 
 
 @contextmanager

@@ -49,6 +49,16 @@ def test_a_failed_gpu_gives_way_to_the_cpu_and_says_so(reader, caplog):
     assert caplog.text.count("Carrying on with the CPU") == 1
 
 
+def test_a_gpu_that_is_listed_but_cannot_start_is_passed_over(monkeypatch, caplog):
+    def busy(*sizes, device):
+        raise RuntimeError("CUDA error: CUDA-capable device(s) is/are busy or unavailable")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", busy)
+    assert Runner().device.type == "cpu"
+    assert "busy or unavailable" in caplog.text
+
+
 def test_a_failure_on_the_cpu_is_raised():
     def broken(network, tokenizer, batch):
         raise RuntimeError("shapes differ")

@@ -17,8 +17,7 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.suggest.papers.card import cause
-from nightdesk.core.suggest.pretrained import ModelLoadError, Pretrained, load_pretrained
+from nightdesk.core.suggest.pretrained import ModelLoadError, Pretrained, cause, load_pretrained
 
 GLOVE = "stanfordnlp/glove/glove.6B.zip"
 MOST_WORDS = 200_000

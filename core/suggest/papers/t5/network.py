@@ -8,9 +8,8 @@ import torch
 import transformers
 from transformers import AutoConfig, AutoTokenizer, BatchEncoding, T5Config
 
-from nightdesk.core.suggest.papers.card import cause
 from nightdesk.core.suggest.papers.t5.passages import INPUT_TOKENS
-from nightdesk.core.suggest.pretrained import ModelLoadError
+from nightdesk.core.suggest.pretrained import ModelLoadError, cause
 
 ANSWER_TOKENS = 96
 
