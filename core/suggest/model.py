@@ -1,17 +1,10 @@
 """What every model offers, the default engine and the papers' alike."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.records import Article, Suggestion
-
-Progress = Callable[[str, int, int], None]
-"""Told what is being done, how much of it is done, and how much there is."""
-
-
-def no_progress(task: str, done: int, total: int) -> None:
-    """For callers with nobody watching."""
 
 
 class Model(Protocol):

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.progress import Progress, no_progress
 from nightdesk.core.records import CodedArticle
 from nightdesk.core.suggest.language import is_readable
-from nightdesk.core.suggest.model import Model, Progress, no_progress
+from nightdesk.core.suggest.model import Model
 from nightdesk.core.suggest.papers.card import CARD, read_card
 from nightdesk.core.suggest.pretrained import ModelLoadError
 from nightdesk.core.text import counted

@@ -1,11 +1,10 @@
 """The training loop that both papers share: seeded, and resumed after a kill."""
 
-import fcntl
 import hashlib
 import logging
 import time
 from collections.abc import Callable, Container, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from statistics import fmean
 
@@ -15,9 +14,9 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from nightdesk.core.errors import NightdeskError
+from nightdesk.core.locks import locked
+from nightdesk.core.progress import Progress
 from nightdesk.core.records import CodedArticle, Record
-from nightdesk.core.suggest.model import Progress
 from nightdesk.core.suggest.papers.card import staged
 
 SEED = 0
@@ -129,18 +128,13 @@ class Run:
         return self._bookmark.step
 
 
-@contextmanager
-def sole_use(folder: Path) -> Iterator[None]:
+def sole_use(folder: Path) -> AbstractContextManager[int]:
     """Two runs in one folder would overwrite each other's checkpoints."""
     folder.mkdir(parents=True, exist_ok=True)
-    with (folder / ".training").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise NightdeskError(
-                f"A model is being trained in {folder}. Wait for it, or name another --out."
-            ) from None
-        yield
+    return locked(
+        folder / ".training",
+        if_held=f"A model is being trained in {folder}. Wait for it, or name another --out.",
+    )
 
 
 def on_cpu(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
