@@ -51,10 +51,15 @@ def count_edits(codebook: Codebook, cases: Iterable[Case]) -> int:
     return sum(list_edits(*_events(codebook, case)) for case in cases)
 
 
+def is_attack(codebook: Codebook, values: Values) -> bool:
+    """No violation is HRDsAttack's "unknown", unless the team has removed that field."""
+    return bool(values.get("violations")) or all(f.name != "violations" for f in codebook.fields)
+
+
 def matched_events(codebook: Codebook, case: Case) -> dict[int, int]:
     """Which suggested event, by position, stands for each reported one."""
     if codebook.name == "attacks":
-        return {0: 0} if case.given and case.wanted and case.wanted[0].get("violations") else {}
+        return {0: 0} if case.given and case.wanted and is_attack(codebook, case.wanted[0]) else {}
     if codebook.name != "protests":
         return pair_up(*_events(codebook, case), lambda w, g: 1 + len(w.items() & g.items()))
 
@@ -114,6 +119,7 @@ class _Attack(Record, frozen=True):
     """Only an article's first attack is scored, since HRDsAttack labels no other."""
 
     exists: bool = False
+    is_real: bool = False
     facts: Facts = {}
     has_perpetrator: bool = False
     victims: tuple[Facts, ...] = ()
@@ -128,22 +134,24 @@ def _primary_attacks(codebook: Codebook, case: Case) -> tuple[_Attack, _Attack]:
         if isinstance(date := values.get("date"), PartialDate):
             facts["date"] = astuple(date)
         facts |= _added_facts(added_fields(codebook), values)
-        rows = record.get("victims", ())
+        people = codebook.people(values)
+        rows = record.get("victims", ()) if people else ()
         victims = tuple(
             facts_of(row, ("name", *_VICTIM_KEYS))
             | _added_facts(added_columns(codebook), person.values)
-            for row, person in zip(rows, codebook.people(values), strict=False)
+            for row, person in zip(rows, people, strict=False)
         )
         names = tuple(row.get("name") for row in rows)
-        return _Attack(True, facts, bool(record.get("perpetrator_mentioned")), victims, names)
+        has_perpetrator = bool(record.get("perpetrator_mentioned"))
+        return _Attack(True, is_attack(codebook, values), facts, has_perpetrator, victims, names)
 
     wanted, given = (attack(side[0]) if side else _Attack() for side in (case.wanted, case.given))
     return wanted, given
 
 
 def _attack_edits(wanted: _Attack, given: _Attack) -> int:
-    if "violations" not in wanted.facts:  # HRDsAttack's way of saying that there is no attack
-        return int("violations" in given.facts)
+    if not wanted.is_real:
+        return int(given.is_real)
     victims = list_edits(wanted.victims, given.victims)
     return (not given.exists) + differences(wanted.facts, given.facts) + victims
 

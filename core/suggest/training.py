@@ -21,6 +21,7 @@ from nightdesk.core.suggest.suggester import suggester_for
 FEWEST_REVIEWS = 20
 FEWEST_HELD_OUT = 10
 _HELD_OUT_SHARE = 0.25
+_HELD_OUT_WITH_EVENTS = 3
 
 
 class Trial(Record, frozen=True):
@@ -74,7 +75,10 @@ def with_additions(heads: Heads, examples: Sequence[Example], codebook: Codebook
 def hold_out(
     examples: Sequence[Example], stories: Sequence[int], codebook: Codebook, current: Heads
 ) -> set[int]:
-    """Positions of whole stories that `current` has never seen: a quarter of those, or ten."""
+    """Positions of whole stories that `current` has never seen: a quarter of those, or ten.
+
+    Empty unless some have an event: on the others, a model that suggests nothing is the best.
+    """
     prints = _fingerprints(examples, codebook)
     members = defaultdict(list)
     for position, story in enumerate(stories):
@@ -82,10 +86,14 @@ def hold_out(
     unseen = [m for m in members.values() if current.learnt.isdisjoint(prints[n] for n in m)]
     wanted = max(FEWEST_HELD_OUT, _HELD_OUT_SHARE * sum(map(len, unseen)))
     held: set[int] = set()
+    eventful = 0
     for copies in sorted(unseen, key=lambda copies: prints[copies[0]]):  # as good as at random
-        if len(held) < wanted and 2 * (len(held) + len(copies)) <= len(examples):
+        has_event = any(examples[position].reports for position in copies)
+        is_needed = len(held) < wanted or (has_event and eventful < _HELD_OUT_WITH_EVENTS)
+        if is_needed and 2 * (len(held) + len(copies)) <= len(examples):
             held.update(copies)
-    return held
+            eventful += has_event
+    return held if eventful else set()
 
 
 def try_refit(

@@ -32,7 +32,7 @@ def suggest(
     readings: Sequence[Reading], reader: Reader, codebook: Codebook, heads: Heads
 ) -> list[Suggestion]:
     judge = Fitted(heads)
-    scores = dict(zip(readings, screen(readings, judge), strict=True))
+    scores = dict(zip(readings, screen(readings, codebook, judge), strict=True))
     likely = [reading for reading in readings if scores[reading] >= _WORTH_DRAFTING]
     drafts = dict(zip(likely, draft_attacks(likely, reader, codebook, judge), strict=True))
 
@@ -59,9 +59,9 @@ def fit(examples: Sequence[Example], reader: Reader, codebook: Codebook, prior: 
     def learner(taught: Sequence[Example]) -> Learner:
         return Learner([each.reports for each in taught], [folds[each] for each in taught], prior)
 
-    attacks = [example for example in examples if has_attack(example.reports)]
+    attacks = [example for example in examples if has_attack(example.reports, codebook)]
     screener, judge = learner(examples), learner(attacks)
-    scores = dict(zip(examples, screen(readings, screener), strict=True))
+    scores = dict(zip(examples, screen(readings, codebook, screener), strict=True))
     drafts = draft_attacks([each.reading for each in attacks], reader, codebook, judge)
     notes = prior.notes
     if not notes or len(attacks) >= _ATTACKS_TO_RESET:

@@ -3,26 +3,26 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from nightdesk.core.codebook import Codebook
 from nightdesk.core.records import Report
 from nightdesk.core.suggest.attacks.case import topic_of
 from nightdesk.core.suggest.attacks.words import ACTORS, HARMS, ROLES
 from nightdesk.core.suggest.judges import Candidate, Head, Judge
 from nightdesk.core.suggest.reading import Reading
+from nightdesk.core.suggest.scoring import is_attack
 
 _LEAD_SENTENCES = 5
 _SENTENCES_READ = 150
 
 
-def has_attack(reports: Sequence[Report]) -> bool | None:
-    """None for HRDsAttack's "unknown": a report with no violation, whose other values are noise."""
-    return ("violations" in reports[0].values or None) if reports else False
+def has_attack(reports: Sequence[Report], codebook: Codebook) -> bool | None:
+    """None for HRDsAttack's "unknown", whose other values are noise."""
+    return (is_attack(codebook, reports[0].values) or None) if reports else False
 
 
-HAS_ATTACK: Head[None] = Head("attack", lambda _, reports: has_attack(reports), c=1)
-
-
-def screen(readings: Sequence[Reading], judge: Judge) -> list[float]:
-    weighed = judge.weigh(HAS_ATTACK, [[_candidate(reading)] for reading in readings])
+def screen(readings: Sequence[Reading], codebook: Codebook, judge: Judge) -> list[float]:
+    head: Head[None] = Head("attack", lambda _, reports: has_attack(reports, codebook), c=1)
+    weighed = judge.weigh(head, [[_candidate(reading)] for reading in readings])
     return [each[None] for each in weighed]
 
 

@@ -1,5 +1,6 @@
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from nightdesk.core.codebook import load_codebooks
 from nightdesk.core.records import PartialDate, Place
@@ -14,6 +15,22 @@ ROWS = st.lists(st.dictionaries(st.sampled_from("abcd"), st.integers(0, 2)), max
 def test_a_blank_form_costs_an_edit_for_the_event_and_one_for_each_field():
     assert count_edits(PROTESTS, [Case((protest(),))]) == 5
     assert count_edits(ATTACKS, [Case((attack("Ana Rao"),))]) == 6
+
+
+def test_a_missed_attack_still_costs_edits_if_the_team_has_removed_violations():
+    smaller = replace(ATTACKS, fields=tuple(f for f in ATTACKS.fields if f.name != "violations"))
+    values = {name: value for name, value in attack("Ana Rao").items() if name != "violations"}
+    assert count_edits(ATTACKS, [Case((values,))]) == 0
+    assert count_edits(smaller, [Case((values,))]) == 5
+    assert count_edits(smaller, [Case((), (values,))]) == 1
+
+
+def test_attacks_are_scored_if_the_team_has_made_victims_a_text_field(tmp_path):
+    (tmp_path / "codebooks").mkdir()
+    (tmp_path / "codebooks" / "attacks.toml").write_text('[fields.victims]\nkind = "text"')
+    wanted = {"violations": ("killing",), "victims": "two farmers"}
+    case = Case((wanted,), ({"violations": ("killing",)},))
+    assert count_edits(load_codebooks(tmp_path)["attacks"], [case]) == 1
 
 
 def test_a_wrong_size_and_a_false_alarm_cost_one_edit_each():
