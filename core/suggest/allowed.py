@@ -21,9 +21,11 @@ def _report(report: SuggestedReport, fields: Sequence[Field]) -> SuggestedReport
 
     def guess(field: Field) -> Guess:
         made, kept = report.guesses[field.name], values.get(field.name)
-        others = (None if each is None else _value(each, field) for each in made.alternatives)
+        others = [None if each is None else _value(each, field) for each in made.alternatives]
         is_intact = bool(field.fields) or kept == report.values.get(field.name)
-        alternatives = tuple(each for each in others if each != kept)
+        alternatives = tuple(
+            each for n, each in enumerate(others) if each not in (kept, *others[:n])
+        )
         return replace(made, sure=made.sure and is_intact, alternatives=alternatives)
 
     guesses = {field.name: guess(field) for field in fields if field.name in report.guesses}

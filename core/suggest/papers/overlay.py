@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.records import Article, Guess, Span, SuggestedReport, Suggestion, Value
+from nightdesk.core.suggest.allowed import within_codebook
 from nightdesk.core.suggest.language import is_readable
 from nightdesk.core.suggest.model import Model
 
@@ -41,7 +42,8 @@ class Overlay:
                 codebooks[self.codebook],
             )
             for number, suggestion in zip(readable, revised, strict=True):
-                revision = {self.codebook: replace(suggestion, model=self.name)}
+                allowed = within_codebook(suggestion, codebooks[self.codebook])
+                revision = {self.codebook: replace(allowed, model=self.name)}
                 suggested[number] = suggested[number] | revision
         return suggested
 
