@@ -1,6 +1,6 @@
 """Every decision goes to a judge, so that fitting and suggesting walk through the same steps."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
@@ -116,6 +116,10 @@ def folds_of(readings: Sequence[Reading]) -> list[int]:
         copies = np.flatnonzero(gists[:number] @ gist > _COPY_LIKENESS)
         folds.append(folds[copies[0]] if len(copies) else number % _FOLDS)
     return folds
+
+
+def ranked(chances: Mapping[Option, float]) -> list[Option]:
+    return sorted(chances, key=lambda option: -chances[option])
 
 
 def log_odds(chance: float) -> float:

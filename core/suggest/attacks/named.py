@@ -12,10 +12,10 @@ from nightdesk.core.suggest.attacks.context import (
     sex_features,
     stated_age_group,
 )
-from nightdesk.core.suggest.attacks.picks import Row, listed, ranked
+from nightdesk.core.suggest.attacks.picks import Row, listed
 from nightdesk.core.suggest.attacks.victims import Figure
 from nightdesk.core.suggest.attacks.words import ROLES
-from nightdesk.core.suggest.judges import Candidate, Head, Judge
+from nightdesk.core.suggest.judges import Candidate, Head, Judge, ranked
 from nightdesk.core.suggest.linear import Features
 
 _TYPES = ("human_rights_defender", "journalist", "trade_unionist")

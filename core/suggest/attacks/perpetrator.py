@@ -6,9 +6,9 @@ import numpy as np
 
 from nightdesk.core.records import Report
 from nightdesk.core.suggest.attacks.case import Case, evened, word_features
-from nightdesk.core.suggest.attacks.picks import Pick, coded, pick_first, ranked
+from nightdesk.core.suggest.attacks.picks import Pick, coded, pick_first
 from nightdesk.core.suggest.attacks.words import ACTORS, HARMS
-from nightdesk.core.suggest.judges import Candidate, Head, Judge
+from nightdesk.core.suggest.judges import Candidate, Head, Judge, ranked
 
 _TOLD_BY = {
     "state_security_forces": ("police", "army", "court", "state"),

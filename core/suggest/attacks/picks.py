@@ -1,12 +1,10 @@
 """What each field's module hands back, and how it reads the answer in a review."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 from nightdesk.core.records import Person, Report, Span, Value, Values
 
-Option = TypeVar("Option")
 ALTERNATIVES = 8
 """With the value itself, one for each digit key."""
 
@@ -34,10 +32,6 @@ class Row:
 def pick_first(values: Iterable[Value | None], chance: float, span: Span | None) -> Pick:
     best, *others = dict.fromkeys(values)
     return Pick(best, chance, span if best is not None else None, tuple(others[:ALTERNATIVES]))
-
-
-def ranked(chances: Mapping[Option, float]) -> list[Option]:
-    return sorted(chances, key=lambda option: -chances[option])
 
 
 def coded(reports: Sequence[Report], field: str) -> Value | None:

@@ -7,9 +7,9 @@ from math import prod
 
 from nightdesk.core.records import Report
 from nightdesk.core.suggest.attacks.case import Case, word_features
-from nightdesk.core.suggest.attacks.picks import Pick, coded, listed, pick_first, ranked
+from nightdesk.core.suggest.attacks.picks import Pick, coded, listed, pick_first
 from nightdesk.core.suggest.attacks.words import HARMS
-from nightdesk.core.suggest.judges import Candidate, Head, Judge
+from nightdesk.core.suggest.judges import Candidate, Head, Judge, ranked
 
 _TOLD_BY = {
     "killing": ("killing", "execution", "death"),

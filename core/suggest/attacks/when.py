@@ -10,8 +10,8 @@ from msgspec.structs import astuple
 from nightdesk.core.codebook.dates import MONTHS, from_date
 from nightdesk.core.records import PartialDate, Report
 from nightdesk.core.suggest.attacks.case import Case, strongest
-from nightdesk.core.suggest.attacks.picks import ALTERNATIVES, Pick, coded, pick_first, ranked
-from nightdesk.core.suggest.judges import Candidate, Head, Judge
+from nightdesk.core.suggest.attacks.picks import ALTERNATIVES, Pick, coded, pick_first
+from nightdesk.core.suggest.judges import Candidate, Head, Judge, ranked
 from nightdesk.core.suggest.mentions.dates import DateMention, find_dates
 
 Dates = dict[PartialDate, list[DateMention]]

@@ -17,8 +17,8 @@ from nightdesk.core.suggest.attacks.areas import (
     sovereign,
 )
 from nightdesk.core.suggest.attacks.case import Case
-from nightdesk.core.suggest.attacks.picks import ALTERNATIVES, Pick, coded, pick_first, ranked
-from nightdesk.core.suggest.judges import Candidate, Head, Judge
+from nightdesk.core.suggest.attacks.picks import ALTERNATIVES, Pick, coded, pick_first
+from nightdesk.core.suggest.judges import Candidate, Head, Judge, ranked
 from nightdesk.core.suggest.mentions.places import PlaceMention
 
 Chances = dict[Area, float]
@@ -96,14 +96,15 @@ def _pick(countries: Chances, regions: Chances, towns: Chances) -> Pick:
         **{_place(code, area, None): chance for area, chance in regions.items()},
         **{area.place: chance for area, chance in countries.items()},
     }
-    places = [_place(code, region, town), _place(code, None, town), *ranked(others)]
+    chosen = _place(code, region, town)
+    places = [chosen, _place(code, None, town), *ranked(others)]
     distinct: dict[object, Place] = {}
     for place in filter(None, places):
         distinct.setdefault(comparable(place), place)
     chance = _share(countries, country) * _share(regions, region) * _share(towns, town)
     narrowest = town or region or country
     offered = list(distinct.values())[:ALTERNATIVES]
-    return pick_first([*offered, None], chance, narrowest.span if narrowest else None)
+    return pick_first([chosen, *offered, None], chance, narrowest.span if narrowest else None)
 
 
 def _may_hold(region: Area, town: Area) -> bool:

@@ -1,14 +1,15 @@
 """Turns an article's findings into reports: for each field, the options in order of chance."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from nightdesk.core.codebook.countries import place_key
 from nightdesk.core.codebook.kinds.tags import TagsKind
 from nightdesk.core.records import Place, Span, Value
+from nightdesk.core.suggest.judges import ranked
 from nightdesk.core.suggest.protests.days import Occasion
 from nightdesk.core.suggest.protests.findings import Findings
 from nightdesk.core.suggest.protests.precedents import Votes
@@ -17,7 +18,6 @@ from nightdesk.core.suggest.protests.story import TITLE, Mention
 from nightdesk.core.suggest.protests.tags import countered
 from nightdesk.core.suggest.protests.towns import Town
 
-Key = TypeVar("Key")
 SIZE_FROM = 0.15
 """Below even odds, because a blank is wrong too whenever any of the figures is right."""
 VENUE_FROM = 0.45
@@ -75,7 +75,7 @@ def _telling(found: Findings, occasion: Occasion) -> list[int]:
 
 def _dates(found: Findings, occasion: Occasion) -> list[Option]:
     town = occasion.town
-    there = [each for each in _ranked(found.days) if each.town is town]
+    there = [each for each in ranked(found.days) if each.town is town]
     return [
         Option(each.date, found.days[each], _best_span(found, each.mentions, town))
         for each in sorted(there, key=lambda each: each.date != occasion.date)
@@ -88,7 +88,7 @@ def _places(found: Findings, occasion: Occasion) -> list[Option]:
     place = _as_spelt(town)
     venues = [
         Option(replace(place, venue=each.site.name), found.venues[each], each.site.span)
-        for each in _ranked(found.venues)
+        for each in ranked(found.venues)
         if each.occasion is occasion
     ][:2]
     bare = (
@@ -113,7 +113,7 @@ def _sizes(found: Findings) -> dict[Occasion, list[Option]]:
     figures: dict[Occasion, list[Option]] = {occasion: [] for occasion in found.lineup.chances}
     chosen: dict[Occasion, Option] = {}
     suggested, spent = found.lineup.suggested, set()
-    for crowd in sorted(_ranked(found.crowds), key=lambda each: each.occasion not in suggested):
+    for crowd in sorted(ranked(found.crowds), key=lambda each: each.occasion not in suggested):
         mention, chance = crowd.mention, found.crowds[crowd]
         option = Option(mention.size, chance, None if mention.sentence == TITLE else mention.span)
         figures[crowd.occasion].append(option)
@@ -128,7 +128,7 @@ def _sizes(found: Findings) -> dict[Occasion, list[Option]]:
 
 
 def _tags(chances: Votes, scene: Span | None) -> list[Option]:
-    options = [Option(tuple(sorted(tags)), chances[tags], scene) for tags in _ranked(chances)]
+    options = [Option(tuple(sorted(tags)), chances[tags], scene) for tags in ranked(chances)]
     return options or [Option(None, 0)]
 
 
@@ -136,11 +136,7 @@ def _statuses(found: Findings, occasion: Occasion, scene: Span | None) -> list[O
     chances = {"held": 1 - found.planned[occasion], "planned": found.planned[occasion]}
     if is_called_off(found.story, occasion):
         chances = {"cancelled": 0.5} | {status: each / 2 for status, each in chances.items()}
-    return [Option(status, chances[status], scene) for status in _ranked(chances)]
-
-
-def _ranked(chances: Mapping[Key, float]) -> list[Key]:
-    return sorted(chances, key=lambda each: -chances[each])
+    return [Option(status, chances[status], scene) for status in ranked(chances)]
 
 
 def _led_by(first: Option, options: Sequence[Option]) -> list[Option]:
