@@ -17,7 +17,7 @@ from nightdesk.core.records import Article, Span
 from nightdesk.core.store.reading_cache import ReadingCache
 from nightdesk.core.suggest.entities import FIND_NAMES, LABELS
 from nightdesk.core.suggest.passes import Array, Arrays, Pass, Prompt, mean_state
-from nightdesk.core.suggest.pretrained import MINILM, Pretrained
+from nightdesk.core.suggest.pretrained import MINILM
 from nightdesk.core.suggest.reading import Entity, Reading, Sentence
 from nightdesk.core.suggest.sentences import MAX_SENTENCE_CHARACTERS, split_sentences
 
@@ -63,18 +63,16 @@ class Reader:
             title = article.title[:MAX_SENTENCE_CHARACTERS]
             to_embed.append([title, *(sentence.text for sentence in sentences[number])])
             to_tag.append([title, *(text[span.start : span.end] for span in passages[number])])
-        embeddings = self.embed_each(to_embed)
+        embeddings = self._embed_each(to_embed)
         names = self.run_each(FIND_NAMES, to_tag)
         return list(map(_reading, articles, sentences, embeddings, passages, names))
 
-    def embed(self, texts: Sequence[str], model: Pretrained = MINILM) -> Array:
+    def embed(self, texts: Sequence[str]) -> Array:
         """A row of length 1 for each text, of which there must be at least one."""
-        return self.embed_each([texts], model)[0]
+        return self._embed_each([texts])[0]
 
-    def embed_each(
-        self, groups: Sequence[Sequence[str]], model: Pretrained = MINILM
-    ) -> list[Array]:
-        results = self.run_each(Pass("mean state", model, mean_state, max_tokens=256), groups)
+    def _embed_each(self, groups: Sequence[Sequence[str]]) -> list[Array]:
+        results = self.run_each(Pass("mean state", MINILM, mean_state, max_tokens=256), groups)
         return [np.array([row["values"] for row in rows], dtype=np.float32) for rows in results]
 
     def run(self, step: Pass, prompts: Sequence[Prompt]) -> list[Arrays]:

@@ -21,8 +21,6 @@ class DateMention(Record, frozen=True):
     form: Form
     ahead: bool
     """The wording looks forward: "will march on Friday"."""
-    certain: bool
-    """False if it was counted from the crawl date, for want of a publication date."""
     others: tuple[PartialDate, ...] = ()
     """What else the words could mean, such as the Friday after."""
 
@@ -81,7 +79,6 @@ def find_dates(reading: Reading) -> list[DateMention]:
             readings[0],
             cast(Form, found.lastgroup),
             ahead,
-            certain=article.published is not None or bool(re.search(_YEAR, found[0])),
             others=tuple(readings[1:]),
         )
         for number, (text, offset) in enumerate(passages, start=-1)

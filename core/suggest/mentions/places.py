@@ -74,11 +74,19 @@ def _choose(spotted: Sequence[Spotted], home: Place | None) -> list[Entry]:
     first_guesses = {
         each.name: settled.get(each.name) or _likeliest(each, Areas(), home) for each in spotted
     }
-    areas = sum(map(_areas, first_guesses.values()), Areas())
+    areas = Areas()
+    for entry in first_guesses.values():
+        areas.update(_areas(entry))
+
+    def pointed_to_by_others(each: Spotted) -> Areas:
+        """Only the areas in question, since a long article points to thousands."""
+        rivals = Areas({area: areas[area] for entry in each.meanings for area in _areas(entry)})
+        return rivals - _areas(first_guesses[each.name])
+
     return [
         settled[each.name]
         if len(each.meanings) > 1 and settled.get(each.name) in each.meanings
-        else _likeliest(each, areas - _areas(first_guesses[each.name]), home)
+        else _likeliest(each, pointed_to_by_others(each), home)
         for each in spotted
     ]
 

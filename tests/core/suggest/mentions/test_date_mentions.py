@@ -36,13 +36,10 @@ def test_a_mention_points_at_its_words_in_the_title_or_the_text(read):
     assert reading.text[in_text.span.start : in_text.span.end] == "March 3"
 
 
-def test_a_date_counted_from_the_crawl_is_uncertain(read):
+def test_with_no_publication_date_a_weekday_is_counted_from_the_crawl(read):
     text = "They marched on Friday, as on May 1, 2020."
     found = find_dates(read(text, published=None, crawled=date(2026, 3, 21)))
-    assert [(iso(m.date), m.certain) for m in found] == [
-        ("2026-03-20", False),
-        ("2020-05-01", True),
-    ]
+    assert [iso(mention.date) for mention in found] == ["2026-03-20", "2020-05-01"]
 
 
 def test_a_weekday_with_nothing_to_count_from_is_left_out(read):
