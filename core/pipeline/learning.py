@@ -97,8 +97,8 @@ class Training:
             held = hold_out(examples, stories_of(coded), codebook, current or Heads())
             if len(held) < FEWEST_HELD_OUT:
                 message = (
-                    f"Too few new reviews to test a refit on: {len(held)} of separate stories, "
-                    f"and it takes {FEWEST_HELD_OUT}. Review more articles."
+                    f"Too few new reviews to test a refit on: it takes {FEWEST_HELD_OUT} of "
+                    "separate stories, one of them with an event. Review more articles."
                 )
                 return Outcome(name, message, too_few=True)
             trial = try_refit(examples, held, reader, codebook, prior, current)

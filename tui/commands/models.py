@@ -72,7 +72,7 @@ def train_command(
     The default model is replaced only if held-out reviews say that the new one is no worse.
     """
     from nightdesk.core.pipeline.labelled import reviewed_by_team, reviewed_in_files
-    from nightdesk.core.pipeline.learning import Training
+    from nightdesk.core.pipeline.learning import MOST_REVIEWS, Training
     from nightdesk.core.suggest.papers import PAPER_MODELS, train_paper_model
 
     if model != "default" and model not in PAPER_MODELS:
@@ -95,6 +95,9 @@ def train_command(
                 labelled = {
                     n: c for n, c in codebooks.items() if any(n in e.reports for e in coded)
                 }
+                if out is None and invocation.db.exists():
+                    # These heads replace the team's, so they must know what the team has taught.
+                    coded = [*coded, *reviewed_by_team(invocation.open(), MOST_REVIEWS)]
                 outcomes = training.train(coded, labelled or codebooks)
             else:
                 outcomes = training.train_on_team(invocation.open())
