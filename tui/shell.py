@@ -1,13 +1,13 @@
 """The stack of screens. Keys are taken one at a time, in order, by whichever is then on top."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from math import inf
 from typing import Protocol, TypeVar
 
+from nightdesk.core.dataset.blind import article_to_open
 from nightdesk.core.dataset.decisions import Outcome
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.errors import NightdeskError
@@ -74,8 +74,9 @@ class Shell:
         self.top.refresh()
 
     def open_article(self, article_id: int) -> None:
-        """Close every screen, and put that article on the desk."""
-        self.sitting.open(article_id)
+        """Close every screen, and put that article on the desk, or its blind original."""
+        sitting = self.sitting
+        sitting.open(article_to_open(sitting.dataset, sitting.coder, article_id))
         del self.views[1:]
 
     def say(self, message: str) -> None:
@@ -125,11 +126,10 @@ class Shell:
 
     def paste(self, text: str) -> None:
         self._message = []
-        with self._explaining():
-            if self.top.prompt:
-                self.top.prompt.insert(clean_line(text))
-            else:
-                self.top.paste(text)
+        if prompt := self.top.prompt:
+            self._attempt(partial(prompt.insert, clean_line(text)))
+        else:
+            self._attempt(partial(self.top.paste, text))
 
     def poll(self) -> bool:
         """Says whether there is anything new to draw."""
@@ -199,13 +199,8 @@ class Shell:
             self._attempt(held.act)
 
     def _attempt(self, act: Callable[[], None]) -> None:
-        with self._explaining():
-            act()
-
-    @contextmanager
-    def _explaining(self) -> Iterator[None]:
         try:
-            yield
+            act()
         except (NightdeskError, OSError) as error:
             self.warn(str(error))
 

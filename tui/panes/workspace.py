@@ -36,10 +36,11 @@ class Workspace:
     def draw(self, width: int, height: int) -> list[Line]:
         self.is_wide = width >= SIDE_BY_SIDE_FROM
         cursor = self.sheet.form.cursor
-        evidence = self._evidence()
-        if cursor != self._followed:
+        has_moved = cursor != self._followed
+        if has_moved:
             self._followed, self.found = cursor, None
-            evidence = self._evidence()
+        evidence = self._evidence()
+        if has_moved:
             self.article.reveal(evidence.focus or self._first_paragraph(evidence))
         form_width = int(width * FORM_SHARE) if self.is_wide else width - 1
         items = list(FormLayout(self.sheet, self.keymap, self.grid, form_width).items())

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from nightdesk.core.codebook.dates import as_date, read_dates
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article, cleaned
-from nightdesk.core.dataset.blind import article_to_open
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article
 from nightdesk.core.text import clean_text
@@ -77,7 +76,7 @@ class AddArticleView(PageView):
             self.do_edit()
             return
         added = add_article(self.dataset, self._article)
-        self.shell.open_article(article_to_open(self.dataset, self.sitting.coder, added.article_id))
+        self.shell.open_article(added.article_id)
         outcome = {"new": "Added", "known": "It was here already, as", "filled": "Filled in"}
         self.shell.say(f"{outcome[added.outcome]} #{added.article_id}.")
 

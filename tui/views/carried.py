@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from nightdesk.core.dataset.blind import article_to_open
 from nightdesk.core.records import Article, Review
 from nightdesk.core.store.articles import get_articles
 from nightdesk.core.store.copies import latest_carried
@@ -34,4 +33,4 @@ class CarriedView(ListView[tuple[Article, Review]]):
         return line((f"{origin}  ", QUIET), article.title)
 
     def do_open(self) -> None:
-        self.shell.open_article(article_to_open(self.dataset, self.sitting.coder, self.row[0].id))
+        self.shell.open_article(self.row[0].id)

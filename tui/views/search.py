@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from nightdesk.core.dataset.blind import article_to_open, hidden_events
+from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.dataset.query import HOW_TO, LONGEST
 from nightdesk.core.dataset.search import Found, Search
@@ -101,9 +101,7 @@ class SearchView(ListView[Row]):
                 self._all_events = True
                 self.rows = self._listed()
             case ArticleHit(id=article_id):
-                self.shell.open_article(
-                    article_to_open(self.dataset, self.sitting.coder, article_id)
-                )
+                self.shell.open_article(article_id)
             case number:
                 self.shell.push(EventView(self.shell, number))
 
