@@ -1,6 +1,8 @@
 """Where `sure` and `skippable` begin, set on articles that the heads had not seen."""
 
 from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 
 RIGHT_WHEN_SURE = 0.9
 ALLOWED_SKIP_MISSES = 0.017
@@ -11,10 +13,14 @@ _LEAST_SURE = 0.7
 def sure_from(
     outcomes: Iterable[tuple[float, bool]], share: float = RIGHT_WHEN_SURE
 ) -> float | None:
-    """The lowest confidence from which guesses were right this often, with one to spare."""
-    threshold, right = None, 0
-    for count, (confidence, is_right) in enumerate(sorted(outcomes, reverse=True), start=1):
-        right += is_right
+    """The lowest confidence from which guesses were right this often, with one to spare.
+
+    Guesses of equal confidence count together, since no threshold can part them.
+    """
+    threshold, right, count = None, 0, 0
+    for confidence, tied in groupby(sorted(outcomes, reverse=True), key=itemgetter(0)):
+        verdicts = [is_right for _, is_right in tied]
+        right, count = right + sum(verdicts), count + len(verdicts)
         if confidence >= _LEAST_SURE and right - 1 >= share * count:
             threshold = confidence
     return threshold
