@@ -70,6 +70,8 @@ class Article(Record, frozen=True):
     extras: dict[str, Any] = {}
     id: int = 0
     """Its number in the database; 0 until it is stored."""
+    partial: bool = False
+    """The text is known to be only a part of the story, such as a teaser or an API's stub."""
 
 
 class Span(Record, frozen=True):

@@ -1,13 +1,31 @@
 """Brings a database from an earlier release up to this one's format."""
 
+import sqlite3
 from collections.abc import Callable
+from importlib.resources import files
 
 from nightdesk.core.errors import StorageError
 from nightdesk.core.store.backups import copy_aside, timestamp
 from nightdesk.core.store.connection import Store
 from nightdesk.core.store.damage import dangling_references
 
-MIGRATIONS: list[Callable[[Store], object]] = []
+
+def run_scripts(store: Store, folder: str) -> None:
+    """Run a folder's scripts in name order, a statement at a time: `executescript` would commit."""
+    statement = ""
+    for script in sorted(files(__package__).joinpath(folder).iterdir(), key=str):
+        for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                store.execute(statement)
+                statement = ""
+
+
+def _to_format_2(store: Store) -> None:
+    run_scripts(store, "upgrades/2")
+
+
+MIGRATIONS: list[Callable[[Store], object]] = [_to_format_2]
 """The first step leads from format 1 to 2, and so on. schema/ always makes the latest format."""
 
 

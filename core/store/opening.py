@@ -1,14 +1,11 @@
 """Opens a database: makes a new one, or makes sure that the file is one of ours."""
 
-import sqlite3
-from collections.abc import Iterator
 from contextlib import suppress
-from importlib.resources import files
 from pathlib import Path
 
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store.connection import Store
-from nightdesk.core.store.migrations import current_format, migrate
+from nightdesk.core.store.migrations import current_format, migrate, run_scripts
 
 APPLICATION_ID = int.from_bytes(b"ndsk")
 # Up to 32 MB of pages: with SQLite's 2 MB, a long transaction keeps spilling them to the disk.
@@ -70,18 +67,6 @@ def _create_schema(store: Store) -> None:
     with store.write():
         if store.value("SELECT count(*) FROM sqlite_schema"):
             return  # the partner got there first
-        for script in sorted(files(__package__).joinpath("schema").iterdir(), key=str):
-            for statement in _statements(script.read_text(encoding="utf-8")):
-                store.execute(statement)
+        run_scripts(store, "schema")
         store.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         store.execute(f"PRAGMA user_version = {current_format()}")
-
-
-def _statements(script: str) -> Iterator[str]:
-    """One at a time, since `executescript` would commit the open transaction."""
-    statement = ""
-    for line in script.splitlines(keepends=True):
-        statement += line
-        if sqlite3.complete_statement(statement):
-            yield statement
-            statement = ""

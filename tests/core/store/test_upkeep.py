@@ -118,11 +118,12 @@ def test_a_migration_backs_up_first_and_is_all_or_nothing(database, monkeypatch)
     def lose_articles(store):
         store.execute("DELETE FROM articles")
 
-    monkeypatch.setattr(migrations, "MIGRATIONS", [add_column, lose_articles])
+    released = migrations.MIGRATIONS
+    monkeypatch.setattr(migrations, "MIGRATIONS", [*released, add_column, lose_articles])
     with pytest.raises(NightdeskError, match="not upgraded"):
         Dataset.open(database)
-    monkeypatch.setattr(migrations, "MIGRATIONS", [add_column])
+    monkeypatch.setattr(migrations, "MIGRATIONS", [*released, add_column])
     with Dataset.open(database) as dataset:
         assert (dataset.store.rows("SELECT later FROM notes"), len(events(dataset))) == ([], 2)
-        assert dataset.store.value("PRAGMA user_version") == 2
-    assert len(list(database.parent.glob("backups/data-format-1-*.db"))) == 2
+        assert dataset.store.value("PRAGMA user_version") == 2 + len(released)
+    assert len(list(database.parent.glob(f"backups/data-format-{1 + len(released)}-*.db"))) == 2
