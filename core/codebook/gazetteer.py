@@ -17,7 +17,7 @@ from nightdesk.core.records import Place, Record
 Level = Literal["city", "region", "country"]
 Row = tuple[str, Level, str | None, str | None, str, float | None, float | None, int, bool]
 BIG_TOWN = 100_000
-_INDEX_NAME = "gazetteer-1.db"
+_INDEX_NAME = "gazetteer-2.db"
 """The number rises whenever the index is built differently."""
 _REGION_WORDS = re.compile(
     r"^(?:state|province|region|republic|department|departamento|estado|provincia) (?:of|de|del) "
@@ -99,6 +99,13 @@ class Gazetteer:
         if place.latitude is not None or not (town := self.town(place)):
             return place
         return replace(place, latitude=town.latitude, longitude=town.longitude)
+
+    def time_zones(self, place: Place) -> list[tuple[str, int]]:
+        """The zones of a place that is spelt as the gazetteer does, and the people in each."""
+        return self._index.execute(
+            "SELECT zone, population FROM zones WHERE country = ? AND region = ? AND city = ?",
+            [place.country, place.region or "", place.city or ""],
+        ).fetchall()
 
     def _is_region(self, place: Place) -> bool:
         return any(

@@ -26,6 +26,9 @@ from nightdesk.core.codebook.gazetteer import BIG_TOWN, Row, region_key
 _TABLE = """CREATE TABLE names (
     key TEXT, level TEXT, city TEXT, region TEXT, country TEXT,
     latitude REAL, longitude REAL, population INTEGER, own_name INTEGER)"""
+_ZONES = """CREATE TABLE zones (
+    country TEXT, region TEXT, city TEXT, zone TEXT, population INTEGER,
+    PRIMARY KEY (country, region, city, zone)) WITHOUT ROWID"""
 _INDEXES = f"""
 CREATE INDEX by_key ON names (key);
 CREATE INDEX own ON names (key, population) WHERE own_name;
@@ -54,6 +57,7 @@ class _Town(msgspec.Struct, gc=False):
     countrycode: str
     population: int
     admin1code: str
+    timezone: str
     alternatenames: list[str]
 
 
@@ -71,6 +75,8 @@ def build(path: Path) -> None:
         index.execute(_TABLE)
         for rows in (_town_rows(towns, regions), _region_rows(towns, regions), _country_rows()):
             index.executemany("INSERT INTO names VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        index.execute(_ZONES)
+        index.executemany("INSERT INTO zones VALUES (?, ?, ?, ?, ?)", _zone_rows(towns, regions))
         index.executescript(_INDEXES)
         index.commit()
 
@@ -141,6 +147,19 @@ def _region_rows(towns: list[_Town], regions: dict[tuple[str, str], str]) -> Ite
         if country != "US" and (key, country) not in listed:
             listed.add((key, country))
             yield key, "region", None, name, country, None, None, 0, True
+
+
+def _zone_rows(
+    towns: list[_Town], regions: dict[tuple[str, str], str]
+) -> list[tuple[str, str, str, str, int]]:
+    """How many people of each town, region and country live in each time zone."""
+    people: Counter[tuple[str, str, str, str]] = Counter()
+    for town in towns:
+        region, country = _area(town, regions)
+        name = _NEWS_NAMES.get((town.name, country), town.name)
+        for area in {(region or "", name), (region or "", ""), ("", "")}:
+            people[country, *area, town.timezone] += town.population
+    return sorted((*key, population) for key, population in people.items())
 
 
 def _country_rows() -> Iterator[Row]:
