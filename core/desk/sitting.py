@@ -44,6 +44,7 @@ class Sitting:
         self._version = dataset.store.outside_version()
         self._looked = time.monotonic()
         dataset.store.patience = PATIENCE_SECONDS
+        dataset.store.checkpoints_in_background = True
         self._resume()
 
     def current_sheet(self) -> Sheet:

@@ -4,10 +4,11 @@ import sqlite3
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
+from threading import Timer
 from typing import Any, NoReturn, TypeVar
 
 import msgspec
@@ -23,6 +24,10 @@ BATCH_SECONDS = 0.010
 PAUSE_SECONDS = 0.002
 POLL_SECONDS = 0.0005
 READ_AHEAD = 200
+LOG_BYTES = 4_000_000
+"""A longer write-ahead log is checkpointed. Writers wait meanwhile, so it is kept small."""
+CHECKPOINT_DELAY_SECONDS = 0.05
+CHECKPOINT_PATIENCE_SECONDS = 0.1
 
 _CURES = {
     sqlite3.SQLITE_FULL: "The disk is full. Free some space",
@@ -41,14 +46,24 @@ class Store:
         self.path = path
         self.patience = 60.0
         """Seconds to wait for another writer. A desk waits far less, and says so on screen."""
+        self.checkpoints_in_background = False
+        """For a desk, where no key may wait for one."""
+        self._checkpointer: Timer | None = None
+        self._log = Path(f"{path.resolve()}-wal")
         with self._explaining():
             uri = f"{path.absolute().as_uri()}?mode={'ro' if read_only else 'rw'}"
             self.connection = sqlite3.connect(
                 uri, uri=True, isolation_level=None, cached_statements=512
             )
         self.connection.row_factory = sqlite3.Row
+        self.execute("PRAGMA wal_autocheckpoint = 0")  # see `_checkpoint`
+        self.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")
 
     def close(self) -> None:
+        """SQLite checkpoints now only if this is the file's last connection, and locks it first."""
+        if self._checkpointer:
+            self._checkpointer.cancel()
+            self._checkpointer.join()
         self.connection.close()
 
     def execute(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
@@ -110,7 +125,7 @@ class Store:
         if nested:
             self.execute("SAVEPOINT part")
         else:
-            self._begin()
+            self._begin(self.patience)
         try:
             yield
             self.execute("RELEASE part" if nested else "COMMIT")
@@ -119,6 +134,8 @@ class Store:
                 for undoing in ("ROLLBACK TO part", "RELEASE part") if nested else ("ROLLBACK",):
                     self.connection.execute(undoing)
             raise
+        if not nested:
+            self._keep_log_short()
 
     def batches(self, items: Iterable[Item], write_one: Callable[[Item], Result]) -> list[Result]:
         """Write many items in short transactions. `items` is read between them, never inside."""
@@ -137,9 +154,37 @@ class Store:
                 time.sleep(max(0, resume - time.monotonic()))
         return results
 
-    def _begin(self) -> None:
+    def _keep_log_short(self) -> None:
+        """The first write after a checkpoint cuts the file back, so its size says if one is due."""
+        if not self._log.exists() or self._log.stat().st_size <= LOG_BYTES:
+            return
+        if not self.checkpoints_in_background:
+            time.sleep(PAUSE_SECONDS)  # a waiting coder goes first
+            self._checkpoint()
+        elif not (self._checkpointer and self._checkpointer.is_alive()):
+            self._checkpointer = Timer(CHECKPOINT_DELAY_SECONDS, self._checkpoint)
+            self._checkpointer.start()
+
+    def _checkpoint(self) -> None:
+        """Copy the log into the database, holding the write lock so that nobody writes meanwhile.
+
+        SQLite before 3.51.3 can lose a commit that overlaps a checkpoint (its "WAL-reset bug").
+        No checkpoint mode rules that out: even FULL goes ahead when it cannot get the write lock.
+        So one connection holds the lock, and a second runs a PASSIVE checkpoint, which waits for
+        no reader. If it fails, every commit is still in the log, and the next write tries again.
+        """
+        with (
+            suppress(BusyError, StorageError),
+            closing(Store(self.path)) as holder,
+            closing(Store(self.path)) as copier,
+        ):
+            copier.execute("PRAGMA synchronous = FULL")
+            holder._begin(CHECKPOINT_PATIENCE_SECONDS)
+            copier.rows("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def _begin(self, patience: float) -> None:
         """Take the write lock. SQLite's own waiting backs off too far to catch a short pause."""
-        deadline = time.monotonic() + self.patience
+        deadline = time.monotonic() + patience
         self.execute("PRAGMA busy_timeout = 0")
         try:
             while True:

@@ -6,6 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from nightdesk.core.errors import BusyError, StorageError
+from nightdesk.core.store.connection import Store
+
 MAX_BYTES = 2 * 1024**3
 
 log = logging.getLogger(__name__)
@@ -30,28 +33,26 @@ class ReadingCache:
     def put(self, entries: Mapping[bytes, bytes]) -> None:
         if self._broken:
             return
-        with self._tolerating_failure(), self._connect() as db:
-            db.execute("BEGIN IMMEDIATE")
-            db.executemany("INSERT OR IGNORE INTO readings VALUES (?, ?)", entries.items())
+        with self._tolerating_failure(), self._connect() as db, db.write():
+            db.execute_many("INSERT OR IGNORE INTO readings VALUES (?, ?)", entries.items())
             if self._bytes_used(db) > self.max_bytes:
                 db.execute(
                     "DELETE FROM readings WHERE rowid <="
                     " (SELECT min(rowid) + (max(rowid) - min(rowid)) / 10 FROM readings)"
                 )
-            db.commit()
 
     @staticmethod
-    def _bytes_used(db: sqlite3.Connection) -> int:
+    def _bytes_used(db: Store) -> int:
         query = """SELECT (page_count - freelist_count) * page_size
                    FROM pragma_page_count, pragma_freelist_count, pragma_page_size"""
-        return int(db.execute(query).fetchone()[0])
+        return int(db.value(query))
 
     @contextmanager
-    def _connect(self) -> Iterator[sqlite3.Connection]:
+    def _connect(self) -> Iterator[Store]:
         if not self.path.exists():
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self.path.touch(0o660)  # SQLite's own 0644 would lock the partner out
-        with closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as db:
+        with closing(Store(self.path)) as db:
             db.execute("PRAGMA journal_mode = WAL")
             db.execute("PRAGMA synchronous = NORMAL")
             db.execute("CREATE TABLE IF NOT EXISTS readings (key BLOB UNIQUE, value BLOB)")
@@ -61,6 +62,7 @@ class ReadingCache:
     def _tolerating_failure(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, OSError) as error:
+        except (BusyError, StorageError, sqlite3.Error, OSError) as error:
             self._broken = True
-            log.warning("Working without the cache %s (%s). Delete it.", self.path, error)
+            cause = error.__cause__ or error  # the store's own advice is for the team's database
+            log.warning("Working without the cache %s (%s). Delete it.", self.path, cause)
