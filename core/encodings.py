@@ -1,23 +1,19 @@
-"""Which of the encodings that people's editors and spreadsheets write a file is in."""
+"""The encoding of a file that a person saved, as chardet guesses it."""
 
-import re
+from collections.abc import Sequence
 
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-# Windows-1252 fits nearly any bytes, so it would win over UTF-8 that has a single bad one. But no
-# text in it has an Ã©, an â€ or a row of accents: those are UTF-8, or another alphabet.
-_NOT_WESTERN = re.compile(
-    rb"[\xc2-\xc5][\x80-\xbf]|\xe2\x80|(?:[\xc2-\xf4][\x80-\xbf]+){2}|[\xc0-\xff]{5}"
+WESTERN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+"""For settings and lists, which have too few words to tell code pages apart by."""
+WORLDWIDE = (
+    *WESTERN,
+    *("mac-roman", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+    *("gb18030", "big5", "cp932", "cp949"),
 )
+"""What spreadsheets and editors save. Rarer code pages would only add wrong guesses."""
 
 
-def encoding_of(sample: bytes) -> str:
+def guess_encoding(sample: bytes, among: Sequence[str]) -> str:
     import chardet  # 40 ms, which a desk with no edited file need not spend
 
-    may_be_western = not (sample.isascii() or _NOT_WESTERN.search(sample))
-    found = chardet.detect(
-        sample,
-        max_bytes=len(sample) or 1,
-        include_encodings=(*_ENCODINGS, "cp1252") if may_be_western else _ENCODINGS,
-        no_match_encoding="utf-8",
-    )["encoding"]
-    return "utf-8-sig" if found in (None, "ascii") else str(found)
+    found = chardet.detect(sample, max_bytes=len(sample) or 1, include_encodings=among)
+    return found["encoding"] or "utf-8"

@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from nightdesk.core.encodings import encoding_of
+from nightdesk.core.encodings import WESTERN, guess_encoding
 from nightdesk.core.errors import NightdeskError
 
 Shape = TypeVar("Shape")
@@ -41,7 +41,8 @@ def read_toml(path: Path, shape: type[Shape]) -> Shape:
     """Read a file that a person edits, and check it against `shape`."""
     try:
         saved = path.read_bytes()
-        return msgspec.convert(tomllib.loads(saved.decode(encoding_of(saved))), shape)
+        text = saved.decode(guess_encoding(saved, among=WESTERN))
+        return msgspec.convert(tomllib.loads(text), shape)
     except UnicodeDecodeError:
         raise NightdeskError(f"{path} is not readable text. Save it again as UTF-8.") from None
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:

@@ -11,12 +11,11 @@ from nightdesk.core.formats.entries import Entry, read_each
 from nightdesk.core.formats.files import (
     GARBLED,
     LARGEST_RECORD,
+    InputFile,
     Refusal,
     is_blank,
     is_garbled,
-    open_text,
     quoted,
-    refuse_if_over,
 )
 from nightdesk.core.formats.tables import Row, date_column, read_table
 from nightdesk.core.records import Article
@@ -78,8 +77,8 @@ class ArticleFields:
         )
 
 
-def read_article_table(path: Path, order: DateOrder | None) -> Iterator[Entry | Refusal]:
-    fields = ArticleFields(lambda name: date_column(path, COLUMNS, name, order))
+def read_article_table(file: InputFile, order: DateOrder | None) -> Iterator[Entry | Refusal]:
+    fields = ArticleFields(lambda name: date_column(file, COLUMNS, name, order))
 
     def entry(row: Row) -> Entry:
         text = "" if is_blank(row.cells["text"]) else _in_paragraphs(row.cells["text"])
@@ -88,16 +87,14 @@ def read_article_table(path: Path, order: DateOrder | None) -> Iterator[Entry | 
             raise NightdeskError("It has neither a URL nor text. Fill one in.")
         return Entry(row.where, article)
 
-    return read_each(read_table(path, COLUMNS, needed=["url", "text"]), entry)
+    return read_each(read_table(file, COLUMNS, needed=["url", "text"]), entry)
 
 
-def read_plain_text(path: Path) -> Iterator[Entry]:
+def read_plain_text(file: InputFile) -> Iterator[Entry]:
     """One article, perhaps under its URL. Without a line for a title, the file's name is it."""
-    refuse_if_over(path, LARGEST_RECORD)
-    with open_text(path) as file:
-        text = file.read().strip()
+    text = file.read(LARGEST_RECORD).strip()
     if is_garbled(text):
-        raise NightdeskError(f"{path}: {GARBLED}")
+        raise NightdeskError(f"{file}: {GARBLED}")
     first, _, rest = text.partition("\n")
     if url := as_web_address(first):
         text = rest.strip()
@@ -106,7 +103,7 @@ def read_plain_text(path: Path) -> Iterator[Entry]:
     if rest and len(first) <= _LONGEST_TITLE and not wraps and not first.rstrip().endswith("."):
         title, text = first.lstrip("# "), rest
     else:
-        title = Path(path.name.removesuffix(".gz")).stem
+        title = Path(file.path.name.removesuffix(".gz")).stem
     yield Entry("the text", Article(title=title, url=url, text=_in_paragraphs(text.strip())))
 
 

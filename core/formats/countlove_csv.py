@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from pathlib import Path
 from typing import IO, Any
 
 from nightdesk.core.codebook import Codebook
@@ -13,7 +12,7 @@ from nightdesk.core.codebook.sizes import read_size
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.date_column import DateColumn, DateOrder
 from nightdesk.core.formats.entries import Entry, read_each
-from nightdesk.core.formats.files import MB, Refusal, is_blank, quoted, refuse_if_over
+from nightdesk.core.formats.files import MB, InputFile, Refusal, is_blank, quoted, refuse_if_over
 from nightdesk.core.formats.tables import Row, columns_in, date_column, read_table, write_csv
 from nightdesk.core.formats.workbook import Cell
 from nightdesk.core.records import Article, PartialDate, Place, Report, Review, Size, Values
@@ -34,19 +33,19 @@ _SCIENTIFIC = re.compile(r"\d\.\d+[eE]\+0?[0-8]")
 _WHOLE_NUMBER = re.compile(r"(\d{1,9}|\d{1,3}(?:[,'\s]\d{3}){1,2})(?:[.,]0{1,2})?")
 
 
-def is_countlove_table(path: Path) -> bool:
-    found = columns_in(path, _COLUMNS)
+def is_countlove_table(file: InputFile) -> bool:
+    found = columns_in(file, _COLUMNS)
     return "Attendees" in found and len(found) >= 4 and bool(found & {"Tags", LEGACY})
 
 
 def read_countlove_csv(
-    path: Path, codebook: Codebook, order: DateOrder | None
+    file: InputFile, codebook: Codebook, order: DateOrder | None
 ) -> Iterator[Entry | Refusal]:
     """The rows that share a source are the reports of one article, so the file is read first."""
-    if missing := {"Date", "Location", SOURCE} - columns_in(path, _COLUMNS):
-        raise NightdeskError(f"{path} is Count Love's table, but has no {min(missing)} column.")
-    refuse_if_over(path, LARGEST_TABLE)
-    dates = date_column(path, _COLUMNS, "Date", order)
+    if missing := {"Date", "Location", SOURCE} - columns_in(file, _COLUMNS):
+        raise NightdeskError(f"{file} is Count Love's table, but has no {min(missing)} column.")
+    refuse_if_over(file.path, LARGEST_TABLE)
+    dates = date_column(file, _COLUMNS, "Date", order)
     by_source: dict[str, tuple[str, Article, list[Report]]] = {}
 
     def read(row: Row) -> tuple[str, Values, Row]:
@@ -58,7 +57,7 @@ def read_countlove_csv(
             raise NightdeskError("It has no date, location, attendees, tags or source.")
         return row.where, values, row
 
-    rows = read_each(read_table(path, _COLUMNS, needed=["Attendees"]), read)
+    rows = read_each(read_table(file, _COLUMNS, needed=["Attendees"]), read)
     for number, found in enumerate(rows, 1):
         if isinstance(found, Refusal):
             yield found

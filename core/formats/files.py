@@ -1,15 +1,16 @@
 """Opens the files that people bring, and says which part of one cannot be used."""
 
+import codecs
 import gzip
 import io
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from nightdesk.core.encodings import encoding_of
+from nightdesk.core.encodings import WORLDWIDE, guess_encoding
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record
 from nightdesk.core.text import clean_line
@@ -23,7 +24,7 @@ FENCE = "```"
 """Comes along with what is copied from a chat or a README."""
 SQLITE = b"SQLite format 3\0"
 ZIP = b"PK\x03\x04"
-GARBLED = "it holds bytes that are not text. Save the file as UTF-8."
+GARBLED = "it holds bytes that are not text. Save the file as UTF-8, or give --encoding."
 
 _BLANKS = {"", "-", "?", "n/a", "na", "#n/a", "nan", "nat", "none", "null", "unknown"}
 _ENCODING_SAMPLE = 8 * MB
@@ -105,26 +106,60 @@ def _unpacked(file: io.BufferedReader) -> IO[bytes]:
     return file
 
 
-@contextmanager
-def open_text(path: Path) -> Iterator[IO[str]]:
-    """UTF-8, UTF-16 or Windows-1252, with any line ends. `is_garbled` finds a bad byte."""
-    with open_bytes(path) as file:
-        encoding = encoding_of(file.read(_ENCODING_SAMPLE))
-        file.seek(0)
-        try:
-            yield io.TextIOWrapper(file, encoding, "surrogateescape")
-        except UnicodeError:
-            raise NightdeskError(f"{path} is not readable text. Save it as UTF-8.") from None
+class InputFile:
+    """A file to be read as text, in the encoding that was given or else in the one guessed."""
+
+    def __init__(
+        self, path: Path, encoding: str | None = None, among: Sequence[str] = WORLDWIDE
+    ) -> None:
+        self.path, self._among = path, among
+        self.encoding = encoding and _codec(encoding)
+        """If it was not given, it is known once the file has been opened."""
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    @contextmanager
+    def open(self) -> Iterator[IO[str]]:
+        """With any line ends. A byte that does not fit is left for `is_garbled` to find."""
+        with open_bytes(self.path) as file:
+            if not self.encoding:
+                self.encoding = _codec(guess_encoding(file.read(_ENCODING_SAMPLE), self._among))
+                file.seek(0)
+            try:
+                yield io.TextIOWrapper(file, self.encoding, "surrogateescape")
+            except UnicodeError:
+                raise NightdeskError(f"{self}: {GARBLED}") from None
+
+    def start(self, characters: int) -> str:
+        with self.open() as text:
+            return text.read(characters)
+
+    def read(self, limit: int) -> str:
+        """All of it, for a format that has to be held in memory."""
+        refuse_if_over(self.path, limit)
+        return self.start(limit)
+
+    def lines(self, longest: int = LARGEST_RECORD) -> Iterator[str]:
+        """In flat memory, however far the file unpacks."""
+        with self.open() as text:
+            size = number = 0
+            while line := text.readline(longest + 1):
+                size, number = size + len(line), number + 1
+                if len(line) > longest:
+                    raise too_large(f"{self}, line {number}", longest)
+                if size > LARGEST_FILE:
+                    raise too_large(self, LARGEST_FILE)
+                yield line
 
 
-def read_lines(path: Path, longest: int = LARGEST_RECORD) -> Iterator[str]:
-    """The file's lines, in flat memory however far it unpacks."""
-    with open_text(path) as file:
-        size = number = 0
-        while line := file.readline(longest + 1):
-            size, number = size + len(line), number + 1
-            if len(line) > longest:
-                raise too_large(f"{path}, line {number}", longest)
-            if size > LARGEST_FILE:
-                raise too_large(path, LARGEST_FILE)
-            yield line
+def _codec(encoding: str) -> str:
+    """Python's name for it. UTF-8 may begin with a mark, and may follow a sample of ASCII."""
+    try:
+        "a".encode(encoding)
+    except (LookupError, ValueError):
+        raise NightdeskError(
+            f"{quoted(encoding)} is not an encoding. Give one such as utf-8, cp1252 or mac-roman."
+        ) from None
+    name = codecs.lookup(encoding).name
+    return "utf-8-sig" if name in ("ascii", "utf-8") else name

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import msgspec
@@ -14,10 +13,9 @@ from nightdesk.core.formats.files import (
     GARBLED,
     LARGEST_FILE,
     MB,
+    InputFile,
     Refusal,
     is_garbled,
-    open_text,
-    read_lines,
     too_large,
 )
 
@@ -38,13 +36,13 @@ class Located(NamedTuple):
     value: Any
 
 
-def read_values(path: Path) -> Iterator[Located | Refusal]:
-    with open_text(path) as file:
-        if _ARRAY_OR_INDENTED.match(file.read(4096)):
-            file.seek(0)
-            yield from _read_stream(path, file)
+def read_values(file: InputFile) -> Iterator[Located | Refusal]:
+    with file.open() as stream:
+        if _ARRAY_OR_INDENTED.match(stream.read(4096)):
+            stream.seek(0)
+            yield from _read_stream(file, stream)
             return
-    for number, line in enumerate(read_lines(path, LARGEST_VALUE), 1):
+    for number, line in enumerate(file.lines(LARGEST_VALUE), 1):
         if not _BETWEEN_VALUES.fullmatch(text := line.strip().removesuffix(",")):
             try:
                 yield _storable(f"line {number}", _DECODER.decode(text), text)
@@ -62,7 +60,7 @@ def write_array(file: IO[bytes], values: Iterable[object]) -> int:
     return count
 
 
-def _read_stream(path: Path, file: IO[str]) -> Iterator[Located | Refusal]:
+def _read_stream(file: InputFile, stream: IO[str]) -> Iterator[Located | Refusal]:
     """Nothing marks where a broken value ends, so reading stops at the first."""
     text, at, number, size, in_array = "", 0, 1, 0, False
     while True:
@@ -74,15 +72,15 @@ def _read_stream(path: Path, file: IO[str]) -> Iterator[Located | Refusal]:
             value, end = _DECODER.raw_decode(text, at)
         except (ValueError, RecursionError) as error:
             text, at = text[at:], 0
-            more = file.read(max(MB, len(text))) if _may_be_cut_short(error) else ""
+            more = stream.read(max(MB, len(text))) if _may_be_cut_short(error) else ""
             size += len(more)
             if len(text) > LARGEST_VALUE:
-                raise too_large(f"{path}, record {number}", LARGEST_VALUE) from None
+                raise too_large(f"{file}, record {number}", LARGEST_VALUE) from None
             if size > LARGEST_FILE:
-                raise too_large(path, LARGEST_FILE) from None
+                raise too_large(file, LARGEST_FILE) from None
             if not more:
                 if text or in_array:
-                    raise NightdeskError(f"{path}, record {number}: {_not_json(error)}") from None
+                    raise NightdeskError(f"{file}, record {number}: {_not_json(error)}") from None
                 return
             text += more
         else:

@@ -14,7 +14,7 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.articles import COLUMNS, ArticleFields
 from nightdesk.core.formats.date_column import DateColumn, DateOrder
 from nightdesk.core.formats.entries import Entry, Rulings, read_each
-from nightdesk.core.formats.files import Refusal, quoted
+from nightdesk.core.formats.files import InputFile, Refusal, quoted
 from nightdesk.core.formats.json_values import Located, read_values
 from nightdesk.core.formats.tables import match_headings
 from nightdesk.core.records import (
@@ -69,7 +69,8 @@ class _Bookkeeping(Record, frozen=True):
 
 def read_records(path: Path, codebooks: Codebooks) -> Iterator[CodedArticle | Refusal]:
     """Articles with their labels, for training and scoring. Their text is as the file has it."""
-    for entry in read_entries(path, read_values(path), codebooks):
+    file = InputFile(path)
+    for entry in read_entries(file, read_values(file), codebooks):
         if isinstance(entry, Refusal):
             yield entry
             continue
@@ -80,15 +81,15 @@ def read_records(path: Path, codebooks: Codebooks) -> Iterator[CodedArticle | Re
 
 
 def read_entries(
-    path: Path,
+    file: InputFile,
     values: Iterable[Located | Refusal],
     codebooks: Codebooks,
     order: DateOrder | None = None,
 ) -> Iterator[Entry | Refusal]:
-    """`path` is read again only to settle an ambiguous date."""
+    """`file` is read again only to settle an ambiguous date."""
 
     def dates_of(column: str) -> Iterator[str]:
-        for record in _unwrapped(read_values(path)):
+        for record in _unwrapped(read_values(file)):
             if isinstance(record, Located) and isinstance(record.value, dict):
                 yield str(record.value.get(_article_keys(tuple(record.value)).get(column)))
 

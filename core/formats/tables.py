@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
-from pathlib import Path
 from typing import IO
 
 from nightdesk.core.errors import NightdeskError
@@ -16,9 +15,9 @@ from nightdesk.core.formats.files import (
     FENCE,
     GARBLED,
     LARGEST_RECORD,
+    InputFile,
     Refusal,
     is_garbled,
-    read_lines,
 )
 from nightdesk.core.formats.workbook import Cell
 from nightdesk.core.records import Record
@@ -46,13 +45,15 @@ class Row(Record, frozen=True):
     """The other cells that hold something, by heading."""
 
 
-def read_table(path: Path, columns: Columns, needed: Collection[str]) -> Iterator[Row | Refusal]:
+def read_table(
+    file: InputFile, columns: Columns, needed: Collection[str]
+) -> Iterator[Row | Refusal]:
     """The rows under the header, which is the early row that names the most of `columns`.
 
     It has to name at least one of `needed`. Headings match in any case and punctuation.
     """
     headed = False
-    for rows in _sheets(path, columns):
+    for rows in _sheets(file, columns):
         top = list(islice(rows, _HEADER_WITHIN))
         at, positions = _find_header(top, columns)
         if not positions.keys().isdisjoint(needed) and isinstance(header := top[at], tuple):
@@ -60,24 +61,26 @@ def read_table(path: Path, columns: Columns, needed: Collection[str]) -> Iterato
             yield from _under(header[1], positions, columns, chain(top[at + 1 :], rows))
     if not headed:
         raise NightdeskError(
-            f"{path} has no header row with a column named {' or '.join(needed)}. Add one."
+            f"{file} has no header row with a column named {' or '.join(needed)}. Add one."
         )
 
 
-def read_unheaded(path: Path) -> Iterator[_Cells | Refusal]:
+def read_unheaded(file: InputFile) -> Iterator[_Cells | Refusal]:
     """The rows of a table that has no header, split at its commonest separator."""
-    top = "".join(islice(read_lines(path), _HEADER_WITHIN))
-    return _split(read_lines(path), max(_SEPARATORS, key=top.count))
+    top = "".join(islice(file.lines(), _HEADER_WITHIN))
+    return _split(file.lines(), max(_SEPARATORS, key=top.count))
 
 
-def columns_in(path: Path, columns: Columns) -> set[str]:
+def columns_in(file: InputFile, columns: Columns) -> set[str]:
     """Which of `columns` the file has."""
-    return {name for rows in _sheets(path, columns) for name in _find_header(rows, columns)[1]}
+    return {name for rows in _sheets(file, columns) for name in _find_header(rows, columns)[1]}
 
 
-def date_column(path: Path, columns: Columns, name: str, order: DateOrder | None) -> DateColumn:
+def date_column(
+    file: InputFile, columns: Columns, name: str, order: DateOrder | None
+) -> DateColumn:
     def cells() -> Iterator[str]:
-        return (row.cells[name] for row in read_table(path, columns, [name]) if type(row) is Row)
+        return (row.cells[name] for row in read_table(file, columns, [name]) if type(row) is Row)
 
     return DateColumn(cells, order)
 
@@ -121,16 +124,16 @@ def _find_header(rows: Iterable[_Cells | Refusal], columns: Columns) -> tuple[in
     return max(found, key=lambda header: len(header[1]), default=(0, {}))
 
 
-def _sheets(path: Path, columns: Columns) -> Iterator[Iterator[_Cells | Refusal]]:
-    if workbook.is_workbook(path):
-        yield from workbook.read_sheets(path)
+def _sheets(file: InputFile, columns: Columns) -> Iterator[Iterator[_Cells | Refusal]]:
+    if workbook.is_workbook(file.path):
+        yield from workbook.read_sheets(file.path)
         return
-    top = "".join(islice(read_lines(path), _HEADER_WITHIN))
+    top = "".join(islice(file.lines(), _HEADER_WITHIN))
 
     def columns_found(separator: str) -> int:
         return len(_find_header(_split(io.StringIO(top), separator), columns)[1])
 
-    yield _split(read_lines(path), max(_SEPARATORS, key=columns_found))
+    yield _split(file.lines(), max(_SEPARATORS, key=columns_found))
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[_Cells | Refusal]:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.entries import Entry
-from nightdesk.core.formats.files import FENCE, Refusal, quoted, read_lines
+from nightdesk.core.formats.files import FENCE, InputFile, Refusal, quoted
 from nightdesk.core.formats.tables import read_unheaded
 from nightdesk.core.records import Article
 from nightdesk.core.web_addresses import as_web_address
@@ -28,9 +27,9 @@ def is_url_list(lines: Sequence[str], *, may_be_table: bool) -> bool:
     return len(listed) < 2 * urls and not (is_prose or is_table)
 
 
-def read_url_list(path: Path) -> Iterator[Entry | Refusal]:
+def read_url_list(file: InputFile) -> Iterator[Entry | Refusal]:
     """A URL a line. What follows it after a space is its title."""
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(file.lines(), 1):
         if text := _listed(line):
             first, *title = text.split(maxsplit=1)
             yield _entry(f"line {number}", first, "".join(title))
@@ -47,9 +46,9 @@ def is_gdelt(lines: Sequence[str]) -> bool:
     return any(_GDELT_ROW.match(line) for line in lines[:10])
 
 
-def read_gdelt(path: Path, codes: Sequence[str]) -> Iterator[Entry | Refusal]:
+def read_gdelt(file: InputFile, codes: Sequence[str]) -> Iterator[Entry | Refusal]:
     """The source of each event whose CAMEO code begins with one of `codes`."""
-    for row in read_unheaded(path):
+    for row in read_unheaded(file):
         if isinstance(row, Refusal):
             yield row
             continue

@@ -12,7 +12,7 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import hrdsattack
 from nightdesk.core.formats.date_column import DateOrder
 from nightdesk.core.formats.entries import Entry
-from nightdesk.core.formats.files import Refusal
+from nightdesk.core.formats.files import InputFile, Refusal
 from nightdesk.core.formats.recognition import Reading, recognise
 from nightdesk.core.formats.url_lists import CAMEO_CODES
 from nightdesk.core.pipeline.intake_writer import IntakeWriter
@@ -40,6 +40,8 @@ class Imported(Record, frozen=True):
     """The file's labels were not taken, since a review stood."""
     broke_off: str | None = None
     """Why the rest of the file could not be read."""
+    notes: tuple[str, ...] = ()
+    """What to check: a guessed code page, or fewer documents than the file says that it holds."""
 
     @property
     def failed(self) -> bool:
@@ -60,7 +62,7 @@ class Imported(Record, frozen=True):
             )
         if self.already_reviewed:
             parts.append(f"{self.already_reviewed:,} had a review already, which stands.")
-        return " ".join(parts)
+        return " ".join([*parts, *self.notes])
 
 
 def import_file(
@@ -70,17 +72,21 @@ def import_file(
     reviewed: bool = False,
     *,
     date_order: DateOrder | None = None,
+    encoding: str | None = None,
     codes: Sequence[str] = CAMEO_CODES,
     progress: Progress = no_progress,
 ) -> Imported:
     """`reviewed` vouches for labels that have no `review` block. `codes` filter a GDELT export.
+
+    `encoding` is that of a table or a text file, and is otherwise guessed.
 
     A bad row is counted and named in the result. A file that cannot be read at all is an error.
     """
     path = Path(path)
     if is_part_of_database(dataset.store, path):
         raise NightdeskError(f"{path} is the database itself. Give another --db to import it into.")
-    reading = recognise(path, dataset.all_codebooks, date_order, codes)
+    file = InputFile(path, encoding)
+    reading = recognise(file, dataset.all_codebooks, date_order, codes)
     task, broke_off = clean_line(f"import {path.name}"), None
 
     def entries() -> Iterator[Entry | Refusal]:
@@ -100,8 +106,17 @@ def import_file(
     writer = IntakeWriter(dataset, coder, task, reviewed)
     writer.write(entries())
     writer.write_copies()
-    result = Imported(reading.format, refusals=tuple(writer.refusals), broke_off=broke_off)
+    notes = reading.notes if encoding else reading.notes + _on_a_guessed_code_page(file)
+    result = Imported(
+        reading.format, refusals=tuple(writer.refusals), broke_off=broke_off, notes=notes
+    )
     return replace(result, **writer.counts)
+
+
+def _on_a_guessed_code_page(file: InputFile) -> tuple[str, ...]:
+    if file.encoding is None or file.encoding.startswith("utf"):
+        return ()
+    return (f"It was read as {file.encoding}. If letters look wrong, import it with --encoding.",)
 
 
 def _completed(entry: Entry, reading: Reading, dataset: Dataset) -> Entry | Refusal:

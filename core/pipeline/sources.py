@@ -7,9 +7,10 @@ from pathlib import Path
 
 from nightdesk.core.crawl.opml import read_opml
 from nightdesk.core.crawl.sources import Outlet
+from nightdesk.core.encodings import WESTERN
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import crawler_db, tables
-from nightdesk.core.formats.files import LARGEST_RECORD, Refusal, read_lines, refuse_if_over
+from nightdesk.core.formats.files import LARGEST_RECORD, InputFile, Refusal
 from nightdesk.core.formats.workbook import is_workbook
 from nightdesk.core.web_addresses import web_address
 
@@ -50,16 +51,16 @@ def read_outlets(path: Path) -> tuple[list[Outlet], list[Refusal]]:
 
 
 def _listed_in(path: Path) -> Iterator[Listed]:
+    file = InputFile(path, among=WESTERN)
     if crawler_db.is_database(path):
         for number, source in enumerate(crawler_db.read_sources(path), 1):
             yield f"source {number}", Outlet(*source)
-    elif not is_workbook(path) and "<opml" in "".join(islice(read_lines(path), 50)).lower():
-        refuse_if_over(path, LARGEST_RECORD)
-        yield from read_opml("".join(read_lines(path)), path)
-    elif is_workbook(path) or tables.columns_in(path, COLUMNS) & {"url", "feed"}:
-        yield from map(_from_row, tables.read_table(path, COLUMNS, ["url", "feed"]))
+    elif not is_workbook(path) and "<opml" in "".join(islice(file.lines(), 50)).lower():
+        yield from read_opml(file.read(LARGEST_RECORD), path)
+    elif is_workbook(path) or tables.columns_in(file, COLUMNS) & {"url", "feed"}:
+        yield from map(_from_row, tables.read_table(file, COLUMNS, ["url", "feed"]))
     else:
-        yield from _addresses_in(path)
+        yield from _addresses_in(file)
 
 
 def _from_row(row: tables.Row | Refusal) -> Listed:
@@ -72,9 +73,9 @@ def _from_row(row: tables.Row | Refusal) -> Listed:
     return row.where, Outlet(cells["feed"] or cells["url"], town or state or None)
 
 
-def _addresses_in(path: Path) -> Iterator[Listed]:
+def _addresses_in(file: InputFile) -> Iterator[Listed]:
     """An address a line. With no header, a second column could be a name as well as a town."""
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(file.lines(), 1):
         address = line.strip().strip('",;')
         if not address or address.startswith("#"):
             continue

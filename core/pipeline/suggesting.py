@@ -9,7 +9,7 @@ from nightdesk.core.codebook import Codebook
 from nightdesk.core.codebook.loader import BUILT_IN
 from nightdesk.core.dataset.articles import cleaned
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats.files import Refusal
+from nightdesk.core.formats.files import InputFile, Refusal
 from nightdesk.core.formats.json_values import Located, read_values
 from nightdesk.core.formats.jsonl import read_entries, suggestion_record
 from nightdesk.core.progress import Progress, no_progress
@@ -55,7 +55,8 @@ def _identified_articles(path: Path, labels: Collection[str]) -> Iterator[tuple[
             record.pop("url", None)
         return Located(found.where, record)
 
-    for entry in read_entries(path, map(bare, read_values(path)), {}):
+    file = InputFile(path)
+    for entry in read_entries(file, map(bare, read_values(file)), {}):
         try:
             if isinstance(entry, Refusal):
                 raise NightdeskError(entry.reason)

@@ -27,6 +27,11 @@ _REFUSALS_SHOWN = 50
     help="How to read 03/04/2026, where its column does not show it.",
 )
 @click.option(
+    "--encoding",
+    metavar="NAME",
+    help="The encoding of a table or text file, such as cp1252 or mac-roman. Default: a guess.",
+)
+@click.option(
     "--cameo",
     metavar="CODES",
     help="Which events of a GDELT export to take. Default: 14,17,18,19,20.",
@@ -37,6 +42,7 @@ def import_command(
     files: tuple[Path, ...],
     reviewed: bool,
     date_order: "DateOrder | None",
+    encoding: str | None,
     cameo: str | None,
 ) -> None:
     """Add articles or earlier coding. Safe to repeat.
@@ -50,7 +56,13 @@ def import_command(
     if missing := [path for path in files if not path.exists()]:
         raise NightdeskError(f"There is no file {missing[0]}. Check its path.")
     codes = cameo_codes(cameo)
-    take = partial(import_file, invocation.open(create=True), date_order=date_order, codes=codes)
+    take = partial(
+        import_file,
+        invocation.open(create=True),
+        date_order=date_order,
+        encoding=encoding,
+        codes=codes,
+    )
     failed = False
     for path in files:
         try:

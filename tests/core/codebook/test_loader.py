@@ -117,7 +117,7 @@ def test_free_text_beside_victims_is_private_unless_the_team_says_otherwise(edit
         ('[field.arrests]\nkind = "number"', "unknown field `field`"),
         ('fields.arrests = "number"', "fields.arrests"),
         ("[fields.arrests\n", "line 1"),
-        (ARRESTS.encode() + b"# \xff", "Save it again as UTF-8"),
+        (ARRESTS.encode() + b"# \x81", "Save it again as UTF-8"),
     ],
 )
 def test_a_mistake_is_named_with_its_file_and_key(edited, text, named):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import files
-from nightdesk.core.formats.files import Refusal
+from nightdesk.core.formats.files import InputFile, Refusal
 from nightdesk.core.formats.tables import read_table, write_csv
 from nightdesk.core.formats.workbook import Sheet, write_workbook
 
@@ -20,10 +20,10 @@ CLEAN = 'url,title\nhttps://a.example/1,"Café staff say “no”; again, twice"
 ROW = {"url": "https://a.example/1", "title": "Café staff say “no”; again, twice"}
 
 
-def read(tmp_path, content):
+def read(tmp_path, content, encoding=None):
     path = tmp_path / "table.csv"
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    rows = read_table(path, COLUMNS, needed=["url"])
+    rows = read_table(InputFile(path, encoding), COLUMNS, needed=["url"])
     return [row if isinstance(row, Refusal) else row.cells for row in rows]
 
 
@@ -63,7 +63,7 @@ def test_a_workbook_is_read_from_each_sheet_that_has_the_header(tmp_path):
         for row in (["Our articles"], [], ["Link", "Seen"], [name, datetime(2026, 3, 14)]):
             sheet.append(row)
     book.save(tmp_path / "a.xlsx")
-    rows = list(read_table(tmp_path / "a.xlsx", COLUMNS, needed=["url"]))
+    rows = list(read_table(InputFile(tmp_path / "a.xlsx"), COLUMNS, needed=["url"]))
     assert [row.where for row in rows] == ["March, row 4", "April, row 4"]
     assert rows[0].extras == {"Seen": "2026-03-14 00:00:00"}
 
@@ -119,21 +119,36 @@ def test_cells_come_back_as_they_were_written(tmp_path_factory, titles):
     with (folder / "a.xlsx").open("wb") as file:
         write_workbook(file, [Sheet("a", list(COLUMNS), rows)])
     for path in folder.iterdir():
-        assert [row.cells["title"] for row in read_table(path, COLUMNS, ["url"])] == titles
+        rows = read_table(InputFile(path), COLUMNS, ["url"])
+        assert [row.cells["title"] for row in rows] == titles
 
 
-@pytest.mark.parametrize("title", ["Peña", "It’s over", "Марш", "集会"])
-def test_one_damaged_byte_does_not_turn_a_utf8_file_into_windows_1252(tmp_path, title):
-    good, bad = read(tmp_path, f"url,title\na,{title}\nb,caf".encode() + b"\xe9\n")
-    assert good == {"url": "a", "title": title}
+@pytest.mark.parametrize(
+    ("encoding", "title"),
+    [
+        ("cp1252", "Inés Peña told the crowd that “it’s over”"),
+        ("cp1252", "«\xa0Liberté\xa0»\xa0–\xa0oui"),
+        ("mac-roman", "Inés Peña told the crowd that “it’s over”"),
+        ("cp1250", "Małgorzata Żółć spoke in Białystok"),
+        ("cp1251", "Марш учителей"),
+    ],
+)
+def test_an_older_code_page_is_guessed(tmp_path, encoding, title):
+    assert read(tmp_path, f"url,title\na,{title}\n".encode(encoding))[0]["title"] == title
+
+
+def test_a_given_encoding_overrides_the_guess_and_a_row_that_does_not_fit_is_named(tmp_path):
+    good, bad = read(tmp_path, '\ufeff"url",title\na,Peña\nb,caf'.encode() + b"\xe9\n", "UTF8")
+    assert good == {"url": "a", "title": "Peña"}
     assert str(bad).startswith("line 3: it holds bytes that are not text")
 
 
-@pytest.mark.parametrize("title", ["«\xa0Liberté\xa0»\xa0–\xa0oui", "„groß“", "“CAFÉ”"])
-def test_windows_text_that_happens_to_hold_valid_utf8_is_still_read(tmp_path, title):
-    assert read(tmp_path, f"url,title\na,{title}\n".encode("cp1252"))[0]["title"] == title
+@pytest.mark.parametrize("name", ["klingon", "zip"])
+def test_an_encoding_that_does_not_exist_is_an_error(tmp_path, name):
+    with pytest.raises(NightdeskError, match="is not an encoding"):
+        read(tmp_path, CLEAN, name)
 
 
-def test_another_alphabets_code_page_is_refused_rather_than_misread(tmp_path):
-    (bad,) = read(tmp_path, "url,title\na,Марш учителей\n".encode("cp1251"))
-    assert "Save the file as UTF-8" in str(bad)
+def test_utf8_may_begin_after_more_ascii_than_the_guess_looks_at(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "_ENCODING_SAMPLE", 10)
+    assert read(tmp_path, CLEAN) == [ROW]

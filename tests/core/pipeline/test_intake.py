@@ -136,7 +136,7 @@ def test_a_text_file_may_begin_with_its_url_and_a_url_may_hold_commas(dataset):
 )
 def test_a_row_with_a_damaged_byte_is_named_and_the_rest_go_in(dataset, name, header, row):
     content = header + row.format("“Caf!”") + row.format("“Café”")
-    imported = take(dataset, name, content.encode().replace(b"!", b"\xc3"))
+    imported = take(dataset, name, content.encode().replace(b"!", b"\xc3"), encoding="utf-8")
     assert [each.where for each in imported.refusals] == ["line 2"]
     assert [article.text for article in waiting(dataset)] == ["“Café”"]
 
