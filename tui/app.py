@@ -11,6 +11,7 @@ from textual.app import App, ComposeResult
 
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.tui.canvas import Canvas
+from nightdesk.tui.keyboard import TerminalDriver
 from nightdesk.tui.keymap import Keymap
 from nightdesk.tui.shell import Shell
 
@@ -22,7 +23,7 @@ class DeskApp(App[None], inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False
 
     def __init__(self, sitting: Sitting, keymap: Keymap) -> None:
-        super().__init__(ansi_color=True)
+        super().__init__(TerminalDriver, ansi_color=True)
         self.theme = "ansi-dark"
         self.crash: Exception | None = None
         self.canvas = Canvas()
@@ -41,8 +42,7 @@ class DeskApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         """Keys skip Textual's focus and bindings, which would reorder the keys of a burst."""
         if isinstance(event, events.Key):
-            for key in _keys_in(event):
-                self._then_paint(partial(self.shell.press, key, event.time))
+            self._then_paint(partial(self.shell.press, _key_name(event), event.time))
         elif isinstance(event, events.Paste):
             self._then_paint(lambda: self.shell.paste(event.text))
         else:
@@ -85,9 +85,9 @@ class DeskApp(App[None], inherit_bindings=False):
             self.exit()
 
 
-def _keys_in(event: events.Key) -> list[str]:
-    """A character or a key's name. Esc and a letter that SSH has bunched arrive as Alt."""
-    character = event.character if event.is_printable and event.key != "space" else None
-    if character and event.key.startswith("alt+"):
-        return ["escape", character]
-    return [character if character and not event.key.startswith("ctrl+") else event.key]
+def _key_name(event: events.Key) -> str:
+    """The character that the key types, or else its name as the key map has it."""
+    if event.key == "ctrl+j":  # a line feed
+        return "enter"
+    is_typed = event.is_printable and event.key != "space" and not event.key.startswith("ctrl+")
+    return event.character if is_typed and event.character else event.key

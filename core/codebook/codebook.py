@@ -1,16 +1,18 @@
 """A codebook: the fields of one kind of event, and the rules between them."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
 from typing import Any, Literal
 
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import fields as all_fields
+from nightdesk.core.codebook.dates import iso
 from nightdesk.core.codebook.fields import Field
 from nightdesk.core.codebook.keywords import has_stem, link_words
 from nightdesk.core.codebook.kinds.base import Json
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.records import Person, Record, Value, Values
+from nightdesk.core.records import PartialDate, Person, Record, Value, Values
 
 Status = Literal["held", "planned", "cancelled"]
 
@@ -150,15 +152,30 @@ class Codebook(Record, frozen=True):
                 if lacking := tuple(term for term in own if term not in field.kind.terms(value)):
                     yield f"Add {column.kind.show(lacking)} here, or clear it in the grid."
 
-    def doubts(self, values: Values) -> list[Problem]:
-        """What is worth a stop before confirming."""
+    def doubts(self, values: Values, published: date | None = None) -> list[Problem]:
+        """What is worth a stop before confirming, in an article that was published on that day."""
         rows = self.people(values)
         doubts = []
         for field in self.fields:
             blank = [] if field.name in values else [field]
             blank += [c for c in field.fields if not any(c.name in row.values for row in rows)]
             doubts += [Problem(field.name, f.doubt_if_blank) for f in blank if f.doubt_if_blank]
-        return doubts
+        return doubts + (self._date_doubts(values, published) if published else [])
+
+    def _date_doubts(self, values: Values, published: date) -> list[Problem]:
+        """A plan lies ahead and the rest behind. No rule, since `published` may be the mistake."""
+        field = self.field_of_kind("date")
+        value = values.get(field.name) if field else None
+        if not (field and isinstance(value, PartialDate) and (given := iso(value))):
+            return []
+        status, day = self.status(values), published.isoformat()[: len(given)]
+        if status == "planned" and given < day:
+            fault = f"It is planned for {given}, before"
+        elif status == "held" and given > day:
+            fault = f"It took place on {given}, after"
+        else:
+            return []
+        return [Problem(field.name, f"{fault} the article came out on {published}. Is that right?")]
 
     def to_record(self, values: Values) -> dict[str, Any]:
         return all_fields.to_record(self.fields, values)

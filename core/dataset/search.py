@@ -43,16 +43,8 @@ class Search:
         with store.read():
             hidden = hidden_events(self._dataset, self._coder)
             named_events, named_articles = self._by_reference(clean_line(typed))
-            filters = [
-                wanted
-                for each in query.filters
-                for wanted in self._vocabulary.within(each.scope, each.text)
-            ]
-            telling = [word for word in query.words if word.lower() not in _LINKING_WORDS]
-            words = [self._vocabulary.anywhere(word) for word in telling or query.words]
-            events = search.matching_events(
-                store, EventSearch(query.since, query.until, filters + words, hidden)
-            )
+            filters = self._filters(query)
+            events = self._events(query, filters, hidden)
             articles = []
             if query.words:
                 within = EventSearch(query.since, query.until, filters, hidden)
@@ -65,6 +57,12 @@ class Search:
                 more_articles=len(articles) > most_articles,
             )
 
+    def events(self, typed: str, codebook: str) -> list[int]:
+        """Only the events, and only one codebook's: their numbers, latest first."""
+        query = read_query(typed)
+        filters = [*self._filters(query), [("codebook", codebook)]]
+        return self._events(query, filters, hidden_events(self._dataset, self._coder))
+
     def coding_of(self, article_id: int) -> list[Event] | None:
         """The events that an article reports; None until it is reviewed, as this coder sees it."""
         reviews = reviews_of(self._dataset, article_id)
@@ -74,6 +72,16 @@ class Search:
         ids = (report.event_id for review in reviews.values() for report in review.reports)
         events = (get_event(self._dataset, each) for each in dict.fromkeys(ids) if each)
         return [event for event in events if event.number not in hidden]
+
+    def _filters(self, query: Query) -> list[search.AnyOf]:
+        within = self._vocabulary.within
+        return [wanted for each in query.filters for wanted in within(each.scope, each.text)]
+
+    def _events(self, query: Query, filters: list[search.AnyOf], hidden: set[int]) -> list[int]:
+        telling = [word for word in query.words if word.lower() not in _LINKING_WORDS]
+        words = [self._vocabulary.anywhere(word) for word in telling or query.words]
+        wanted = EventSearch(query.since, query.until, filters + words, hidden)
+        return search.matching_events(self._dataset.store, wanted)
 
     def _by_reference(self, typed: str) -> tuple[list[int], list[ArticleHit]]:
         """An event's number or id, also an old one; an article's `#number` or URL."""

@@ -2,13 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from msgspec.structs import replace
-
 from nightdesk.core.codebook import Field
 from nightdesk.core.codebook.names import name_likeness
 from nightdesk.core.dataset.people import name_of
 from nightdesk.core.desk.edits import focused_field
-from nightdesk.core.desk.form import Cursor, Form
+from nightdesk.core.desk.form import LINK, Cursor, Entry, Form
 from nightdesk.core.desk.known import Known
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Person, Value
@@ -62,14 +60,18 @@ class Grid:
         return self._with_rows(left, min(self.row, len(left) - 1))
 
     def moving_to_new_event(self, marked: Collection[int]) -> Form:
-        """The new event is the same in all else, which the coder then corrects."""
+        """The new event has the same values, which the coder then corrects.
+
+        The evidence and the coder's answers were about the old event, and stay with it.
+        """
         moved = tuple(self.rows[index] for index in sorted(self._chosen(marked)))
         if len(moved) == len(self.rows):
             raise NightdeskError("That would move every row. Mark only those of the other event.")
         form = self.removing(marked)
         source = form.entry(self.entry.key)
-        new = replace(source, values=source.values | {self.field.name: moved}, extras={})
-        return form.adding(new.linked_to(None), after=source)
+        values = source.values | {self.field.name: moved}
+        new = Entry(0, source.codebook, values, alternatives=source.alternatives)
+        return form.adding(new.doubting(*source.unsure).accepting(LINK), after=source)
 
     def _chosen(self, marked: Collection[int]) -> Collection[int]:
         return marked or [self.rows.index(self.person, self.row)]

@@ -1,9 +1,7 @@
 """What an open input offers for the text typed so far."""
 
-import re
-from collections import Counter
-
 from nightdesk.core.codebook import Context, gazetteer
+from nightdesk.core.codebook.names import fold
 from nightdesk.core.desk.drafts import Typing
 from nightdesk.core.desk.edits import (
     focused_entry,
@@ -14,13 +12,12 @@ from nightdesk.core.desk.edits import (
 from nightdesk.core.desk.form import Form, Offer
 from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.known import Known
+from nightdesk.core.desk.name_completion import complete_name
 from nightdesk.core.desk.options import UNKNOWN, describe_event, possible_events
 from nightdesk.core.desk.typed_values import Reading, nearby_readings, readings
 from nightdesk.core.records import Person, Value, Values
 
-_CAPITALISED = r"[^\W\d_a-z][\w'’-]+"
-_PARTICLE = r"(?:(?:de|del|da|dos|van|von|bin|la) |(?:al|el)-)"
-_NAME = re.compile(rf"\b{_CAPITALISED}(?: {_PARTICLE}*{_CAPITALISED}){{1,4}}")
+MOST_FOUND = 30
 
 
 def offers_for(known: Known, form: Form, typing: Typing) -> list[Offer]:
@@ -84,19 +81,7 @@ def _for_new_person(known: Known, form: Form, text: str) -> list[Offer]:
 
 
 def _names(known: Known, text: str) -> list[str]:
-    """Names in the article that start as the typed words do, then the text as typed."""
-    if not text:
-        return []
-    starts = r"[\w'’-]* (?:\S+ )*?".join(map(re.escape, text.split()))
-    pattern = re.compile(rf"(?<![\w-]){starts}", re.IGNORECASE)
-    found: Counter[str] = Counter()
-    for phrase in _NAME.findall(known.article.text or ""):
-        if (start := pattern.search(phrase)) is not None:
-            # From the typed word on, which leaves out a title; a surname alone takes the whole.
-            tail = phrase[start.start() :]
-            found[re.sub(r"['’]s$", "", tail if " " in tail else phrase)] += 1
-    names = [name for name, _ in found.most_common(4)]
-    return list(dict.fromkeys([text, *names] if " " in text and text.istitle() else [*names, text]))
+    return complete_name(text, known.article.text or "")
 
 
 def _for_clones(known: Known, form: Form, text: str) -> list[Offer]:
@@ -116,17 +101,19 @@ def _for_clones(known: Known, form: Form, text: str) -> list[Offer]:
 
 
 def _for_match(known: Known, form: Form, text: str) -> list[Offer]:
-    """Any event that is at all alike, or the one whose number is typed."""
+    """Any event that is at all alike, then any that a search for the typed words finds."""
     entry = focused_entry(form)
-    events = possible_events(known, form, entry, points=0)
+    alike = possible_events(known, form, entry, points=0)
     if text.isdecimal() and len(text) < 12:
         numbered = known.event(int(text))
         is_linkable = numbered and numbered.articles and numbered.codebook == entry.codebook
         events = [numbered] if numbered and is_linkable else []
-        text = ""
+    else:
+        words = fold(text).split()
+        events = [e for e in alike if all(w in fold(describe_event(known, e)) for w in words)]
+        if words and not form.blind:
+            events += known.found_by(text, entry)
     return [
-        Offer(label, form.with_entry(entry.linked_to(event.id)))
-        for event in events
-        for label in [describe_event(known, event)]
-        if all(word in label.casefold() for word in text.casefold().split())
+        Offer(describe_event(known, event), form.with_entry(entry.linked_to(event.id)))
+        for event in list({event.id: event for event in events}.values())[:MOST_FOUND]
     ]

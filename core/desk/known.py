@@ -10,13 +10,14 @@ from nightdesk.core.codebook.places import parse_location
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import place_in
 from nightdesk.core.dataset.events import get_event, values_if_linked
-from nightdesk.core.dataset.matching import Match, Namesake, find_matches, find_namesakes
+from nightdesk.core.dataset.matching import Match, Namesake, find_matches, find_namesakes, likeness
 from nightdesk.core.dataset.renames import tag_fields
+from nightdesk.core.dataset.search import Search
 from nightdesk.core.dataset.team_tags import retired_tags, with_team_tags
 from nightdesk.core.desk.form import Entry
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Event, Person, Value, Values
-from nightdesk.core.store.candidates import latest_events
+from nightdesk.core.store.candidates import events_numbered, latest_events
 from nightdesk.core.store.search import events_reported_in
 from nightdesk.core.store.tags import team_tags, term_counts
 
@@ -25,8 +26,9 @@ RECENT_EVENTS = 300
 
 
 class Known:
-    def __init__(self, dataset: Dataset, article: Article) -> None:
+    def __init__(self, dataset: Dataset, coder: str, article: Article) -> None:
         self.dataset = dataset
+        self.coder = coder
         self.article = article
         self.codebooks: Mapping[str, Codebook] = dataset.codebooks
         self._found: dict[Hashable, Any] = {}
@@ -54,6 +56,16 @@ class Known:
         key = ("matches", entry.codebook, msgspec.json.encode(entry.values))
         return self._once(
             key, lambda: find_matches(self.dataset, self.codebook(entry), entry.values)
+        )
+
+    def found_by(self, typed: str, entry: Entry) -> list[Event]:
+        """The latest events that a search for these words finds, the most like the entry first."""
+        search = self._once("search", lambda: Search(self.dataset, self.coder))
+        numbers = search.events(typed, entry.codebook)[:RECENT_EVENTS]
+        found, codebook = events_numbered(self.dataset.store, numbers), self.codebook(entry)
+        return sorted(
+            found.values(),
+            key=lambda event: (-likeness(codebook, entry.values, event.values), -event.number),
         )
 
     def namesakes(self, person: Person) -> list[Namesake]:

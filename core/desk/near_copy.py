@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook, Context, Field
+from nightdesk.core.codebook.names import fold, name_key
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.carry_over import may_carry_over
 from nightdesk.core.dataset.event_values import place_in
@@ -13,7 +14,16 @@ from nightdesk.core.dataset.people import name_of
 from nightdesk.core.dataset.reviews import reviews_of
 from nightdesk.core.desk.form import LINK, Entry, Form
 from nightdesk.core.desk.prefill import entries_of, suggested_entry
-from nightdesk.core.records import Article, Neighbour, Record, Review, Span, Suggestion, Value
+from nightdesk.core.records import (
+    Article,
+    Neighbour,
+    Person,
+    Record,
+    Review,
+    Span,
+    Suggestion,
+    Value,
+)
 from nightdesk.core.similarity.diff import Change, Diff, diff_articles
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.copies import reviewed_neighbour
@@ -35,6 +45,9 @@ class NearCopy(Record, frozen=True):
     changes: tuple[Change, ...]
     """Those that matter, in the title and the text."""
     same_days: bool
+    old_words: str
+    added_words: str
+    """The source's text, and what was inserted into it, as `_words` gives them."""
 
 
 def find_near_copy(dataset: Dataset, coder: str, article: Article) -> NearCopy | None:
@@ -47,7 +60,10 @@ def find_near_copy(dataset: Dataset, coder: str, article: Article) -> NearCopy |
         diff.changes_that_matter + diff_articles(source.title, article.title).changes_that_matter
     )
     reviews = reviews_of(dataset, source.id)
-    return NearCopy(source, reviews, neighbour, diff, changes, may_carry_over(article, source))
+    added = (p.text for row in diff.paragraphs for p in row.pieces if p.change == "added")
+    words = _words(source.text or ""), _words(" ".join(added))
+    same_days = may_carry_over(article, source)
+    return NearCopy(source, reviews, neighbour, diff, changes, same_days, *words)
 
 
 def with_earlier_review(
@@ -64,15 +80,46 @@ def with_earlier_review(
         guessed = suggested_entry(codebook, report)
         if (index := _same_event(codebook, entries, guessed)) is not None:
             entries[index] = _with_new_finds(codebook, entries[index], guessed, copy)
-        elif guessed.evidence and guessed.evidence[0] in _added_paragraphs(copy.diff):
-            found.append(guessed)
         else:
-            spare.append(guessed)
+            (found if _is_from_new_text(codebook, guessed, copy) else spare).append(guessed)
+    missed = [suggested_entry(codebook, each) for each in suggestion.spare] if suggestion else []
+    nearly = [each for each in missed if _is_from_new_text(codebook, each, copy)]
+    # The coder of the source turned these down, but without the words that are new here.
+    may_be_new = any(_may_rest_on_new_text(each, copy.diff) for each in spare)
     return replace(
         form.adding(*entries, *found),
-        count_sure=form.count_sure and not (lost_evidence or found),
-        spare=(*form.spare, *spare),
+        count_sure=form.count_sure and not (lost_evidence or found or nearly or may_be_new),
+        spare=(*form.spare, *spare, *nearly),
     )
+
+
+def _is_from_new_text(codebook: Codebook, guessed: Entry, copy: NearCopy) -> bool:
+    """Whether any of its paragraphs, values or people is in words that the source lacks."""
+    return (
+        not _added_paragraphs(copy.diff).isdisjoint(guessed.evidence)
+        or any(_is_inserted(copy.diff, span) for span in guessed.spans.values())
+        or any(_is_in_new_text(row, copy) for row in codebook.people(guessed.values))
+    )
+
+
+def _may_rest_on_new_text(guessed: Entry, diff: Diff) -> bool:
+    edited = {row.number for row in diff.paragraphs for p in row.pieces if p.change == "added"}
+    is_touched = not edited.isdisjoint(guessed.evidence) if guessed.evidence else bool(edited)
+    return is_touched or bool(_added_paragraphs(diff))
+
+
+def _is_in_new_text(row: Person, copy: NearCopy) -> bool:
+    """A name or a group's description that the source lacks, or that an insertion has."""
+    name = name_of(row)
+    words = _words(name or str(row.values.get("keywords", "")))
+    if words.isspace():
+        return False
+    return words in copy.added_words or (bool(name) and words not in copy.old_words)
+
+
+def _words(text: str) -> str:
+    """Folded, and with a space at each end, so that `in` finds only whole words."""
+    return f" {fold(text)} "
 
 
 def _followed(codebook: Codebook, earlier: Entry, article: Article, copy: NearCopy) -> Entry:
@@ -161,14 +208,19 @@ def _with_new_finds(codebook: Codebook, entry: Entry, guessed: Entry, copy: Near
         if (value := guessed.values.get(name)) is None:
             continue
         if field.kind.name == "people":
+            listed = set(map(_label, entry.people(name)))
             new = [
                 row
                 for row in guessed.people(name)
-                if (person := name_of(row)) and person not in (copy.source.text or "")
+                if _label(row) not in listed and _is_in_new_text(row, copy)
             ]
             if new:
                 values = entry.values | {name: (*entry.people(name), *new)}
                 entry = replace(entry, values=values).doubting(name)
+            elif _is_from_new_text(codebook, guessed, copy) and len(guessed.people(name)) > len(
+                listed
+            ):
+                entry = entry.doubting(name)
             continue
         if name in guessed.spans and _is_inserted(copy.diff, guessed.spans[name]):
             if name not in entry.values:
@@ -181,6 +233,10 @@ def _with_new_finds(codebook: Codebook, entry: Entry, guessed: Entry, copy: Near
         alternatives: tuple[Value | None, ...] = (*entry.alternatives.get(name, ()), value)
         entry = replace(entry, alternatives=entry.alternatives | {name: alternatives})
     return entry
+
+
+def _label(row: Person) -> tuple[str, Value | None]:
+    return name_key(name_of(row) or str(row.values.get("keywords", ""))), row.values.get("size")
 
 
 def _added_paragraphs(diff: Diff) -> set[int | None]:

@@ -25,11 +25,16 @@ Step = Literal["moved", "accepted", "problem", "revealed", "confirm"]
 
 class Sheet:
     def __init__(
-        self, dataset: Dataset, opened: Opened, draft: Draft, save: Callable[[Draft], None]
+        self,
+        dataset: Dataset,
+        coder: str,
+        opened: Opened,
+        draft: Draft,
+        save: Callable[[Draft], None],
     ) -> None:
         self.opened = opened
         self.draft = draft
-        self.known = Known(dataset, opened.article)
+        self.known = Known(dataset, coder, opened.article)
         self.overtaken_by: str | None = None
         """Whoever has decided the article since it was opened."""
         self._save = save

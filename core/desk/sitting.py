@@ -95,7 +95,7 @@ class Sitting:
             first_draft(self.dataset, opened),
             form=form_taking(side, opened.standing, self.dataset.codebooks),
         )
-        sheet = Sheet(self.dataset, opened, draft, lambda _: None)
+        sheet = Sheet(self.dataset, self.coder, opened, draft, lambda _: None)
         outcome = decide(self.dataset, self.coder, sheet.decision(self.coder))
         self.drafts.save(opened.article.id, None)
         return outcome
@@ -201,7 +201,9 @@ class Sitting:
             self.progress = progress_of(self.dataset.store, self.coder, article_id)
 
     def _put_on_desk(self, opened: Opened, draft: Draft) -> None:
-        self.sheet = Sheet(self.dataset, opened, draft, partial(self._save, opened.article.id))
+        self.sheet = Sheet(
+            self.dataset, self.coder, opened, draft, partial(self._save, opened.article.id)
+        )
 
     def _reopen(self, sheet: Sheet, form: Form) -> None:
         form = replace(form, blind=sheet.form.blind)

@@ -55,7 +55,8 @@ def must_be_seen(known: Known, form: Form) -> Iterator[Cursor]:
 
 def _entry_stops(known: Known, form: Form, entry: Entry) -> Iterator[Stop]:
     codebook = known.codebook(entry)
-    problems, doubts = codebook.problems(entry.values), codebook.doubts(entry.values)
+    problems = codebook.problems(entry.values)
+    doubts = codebook.doubts(entry.values, known.article.published)
     for field in codebook.fields:
         cursor = Cursor(entry.key, field.name)
         yield from (Stop(cursor, "problem", p.message) for p in problems if p.field == field.name)

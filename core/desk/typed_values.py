@@ -87,8 +87,10 @@ def _list_readings(
 def _toggled(field: Field, current: tuple[str, ...], picked: tuple[str, ...]) -> Reading:
     added = tuple(name for name in picked if name not in current)
     removed = tuple(name for name in picked if name in current)
-    if added and removed and field.kind.name == "tags":
-        removed = ()  # a typed list names the category again, and does not mean to drop it
+    if isinstance(field.kind, TagsKind):
+        # In "educ; for teach", the category is named again to go with its position.
+        needed = field.kind.categories_for(added, current)
+        removed = tuple(name for name in removed if name not in needed)
     parts = [
         f"{sign} {field.kind.show(names)}"
         for sign, names in (("+", added), ("−", removed))

@@ -67,7 +67,7 @@ def _wording(shell: "Shell", sheet: Sheet, typing: Typing) -> tuple[str, str]:
         case "clone":
             return "clone for", "Type a town, or several: boston; chicago."
         case "match":
-            return "same as event", "Type an event's number, or words to narrow the list."
+            return "same as event", "Type an event's number, or a place, a tag or a victim."
         case "person":
             return "add", "Type part of a name, or a group: 12 students."
         case "cell":

@@ -99,6 +99,14 @@ class TagsKind(Kind):
             names += [tag.category for tag in tags if tag.category and tag.name in kept][:1]
         return self.in_order(names)
 
+    def categories_for(self, added: Collection[str], present: Iterable[str]) -> set[str]:
+        """Those of the present categories that new tags belong under: the usual, or the only."""
+        categories = {name for name in present if self.kind_of(name) == "category"}
+        if added and len(categories) == 1 and "category" not in map(self.kind_of, added):
+            return categories
+        usual = {self.known[name].category for name in added if name in self.known}
+        return {name for name in categories if name in usual}
+
     def from_record(self, record: Json) -> tuple[str, ...] | None:
         names = (self._spellings.get(n.casefold(), n) for n in read_texts(record, self.key))
         return tuple(dict.fromkeys(names)) or None

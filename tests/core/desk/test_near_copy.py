@@ -1,0 +1,53 @@
+"""What a near-copy adds to its source is never confirmed unseen."""
+
+import pytest
+
+from nightdesk.core.desk.sitting import Sitting
+from nightdesk.core.pipeline.prepare import prepare
+from nightdesk.core.records import Person, SuggestedReport
+from tests.making import FILLER, article, attack, confirm, suggest
+
+OLD = f"Police closed the square, said Bo Renner.\n\n{FILLER}"
+GROUP = Person({"size": 12, "keywords": "printers", "types": ("journalist",)})
+
+
+def near_copy(dataset, text, *coded):
+    confirm(dataset, "ben", article(dataset, text=OLD), *coded)
+    copy = article(dataset, text=text)
+    prepare(dataset, models=False)
+    return copy
+
+
+@pytest.mark.parametrize("evidence", [(), (1,), (0, 1, 7), (7,)])
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        (f"{OLD}\n\nLater they shot Ada Quill.", attack("Ada Quill")),
+        (f"{OLD}\n\nLater they shot Bo Renner.", attack("Bo Renner")),
+        (f"{OLD}\n\nLater they shot 12 printers.", attack(victims=(GROUP,))),
+        (OLD.replace("square,", "square and shot Ada Quill,"), attack("Ada Quill")),
+    ],
+    ids=["new name", "old name", "group", "new clause"],
+)
+def test_a_victim_in_new_text_is_a_stop_though_the_source_had_nothing(
+    dataset, text, found, evidence
+):
+    report = SuggestedReport(found, evidence=evidence)
+    suggest(dataset, near_copy(dataset, text), report, codebook="attacks")
+    sheet = Sitting(dataset, "ana").sheet
+    assert sheet.opened.near_copy and sheet.stops[0].kind == "count"
+    assert [entry.values for entry in sheet.form.entries] == [found]
+
+
+def test_a_group_in_new_text_joins_the_sources_attack_as_a_stop(dataset):
+    copy = near_copy(dataset, f"{OLD}\n\nThey also shot 12 printers.", attack("Bo Renner"))
+    suggest(dataset, copy, attack(victims=(GROUP,)), codebook="attacks")
+    entry = Sitting(dataset, "ana").sheet.form.focused
+    assert (entry.people("victims")[1:], "victims" in entry.unsure) == ((GROUP,), True)
+
+
+def test_a_guess_from_unchanged_text_that_the_sources_coder_turned_down_is_no_stop(dataset):
+    copy = near_copy(dataset, OLD.replace("echo budget", "echo spending"))
+    suggest(dataset, copy, SuggestedReport(attack("Bo Renner"), evidence=(1,)), codebook="attacks")
+    sheet = Sitting(dataset, "ana").sheet
+    assert (sheet.stops, sheet.form.entries, len(sheet.form.spare)) == ([], (), 1)
