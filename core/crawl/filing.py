@@ -62,7 +62,9 @@ class Filing:
                 for alias in {story.reached, article.url or url}:
                     if links.article_behind(store, canonical_url(alias)) is None:
                         links.save_alias(store, canonical_url(alias), alias, added.article_id)
-            totals: list[Tally] = [] if added.outcome == "known" else [added.outcome]
+            totals: list[Tally] = []
+            if added.outcome == "new" or added.outcome == "filled":
+                totals.append(added.outcome)
             if added.outcome == "new" and article.text is None:
                 totals.append("by_title")
             if added.outcome == "new" and source:

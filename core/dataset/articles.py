@@ -18,8 +18,9 @@ MAX_LINE_CHARACTERS = 10_000
 
 class Added(Record, frozen=True):
     article_id: int
-    outcome: Literal["new", "known", "filled"]
-    """`filled`: it was known, and its missing text has now arrived."""
+    outcome: Literal["new", "known", "filled", "revised", "differs"]
+    """All but `new` were known. `filled`: its missing text has arrived. `revised`: it has a better
+    text, or a date or outlet that it lacked. `differs`: what arrived was not applied."""
 
 
 def add_article(dataset: Dataset, article: Article) -> Added:
