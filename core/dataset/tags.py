@@ -10,7 +10,7 @@ from nightdesk.core.dataset.renames import Renames, tag_fields
 from nightdesk.core.dataset.team_tags import tags_kind
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record
-from nightdesk.core.store.tags import TeamTag, team_tags, term_counts
+from nightdesk.core.store.tags import TeamTag, is_in_use, team_tags, term_counts
 from nightdesk.core.text import clean_line
 
 LONGEST_NAME = 100
@@ -84,6 +84,14 @@ def rename_tag(dataset: Dataset, coder: str, old: str, new: str) -> str:
                 _save(renaming, replace(renamed, name=new, kind=_kind_to_keep(dataset, old, new)))
             _save(renaming, replace(renamed, replaced_by=kept or new))
     return description
+
+
+def may_rename(dataset: Dataset, tag: TeamTag) -> bool:
+    """Whether a rename from another database can be repeated here and change no event."""
+    store = dataset.store
+    if not tag.replaced_by or Renames.load(store).tag(tag.replaced_by) == tag.name:
+        return False
+    return not is_in_use(store, tag.name)
 
 
 def _refuse_unsound_merge(dataset: Dataset, old: str, kept: str) -> None:

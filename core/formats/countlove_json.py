@@ -182,7 +182,7 @@ def _event(codebook: Codebook, covered: CoveredEvent) -> dict[str, Any]:
         "event_date": date,
         "event_location": location,
         "event_attendees": attendees,
-        "event_tags": tags,
+        "event_tags": "; ".join(tags),
         "event_primary_url": primary_url(covered),
         "articles": _links(codebook, "article_id", reports),
     }

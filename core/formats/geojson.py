@@ -11,7 +11,7 @@ from nightdesk.core.store.exports import CoveredEvent
 
 
 def write_geojson(file: IO[bytes], events: Iterable[tuple[TidyTable, CoveredEvent]]) -> int:
-    """Every event must have coordinates. Its properties are the columns of its tidy table."""
+    """An event's properties are the columns of its tidy table."""
     file.write(b'{"type": "FeatureCollection", "features": ')
     count = write_array(file, (_feature(table, covered) for table, covered in events))
     file.write(b"}\n")
@@ -29,5 +29,5 @@ def _feature(table: TidyTable, covered: CoveredEvent) -> dict[str, Any]:
             for person in table.people(covered)
         ]
     point = {"type": "Point", "coordinates": [place.longitude, place.latitude]}
-    geometry = None if place.latitude is None else point  # The team made the place private.
+    geometry = None if place.latitude is None else point  # Its town is withheld.
     return {"type": "Feature", "geometry": geometry, "properties": properties}

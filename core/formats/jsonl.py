@@ -7,6 +7,7 @@ from typing import IO, Annotated, Any
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.codebook.kinds.tags import TagKind
@@ -52,6 +53,7 @@ class _Tag(Record, frozen=True):
 
     kind: TagKind | None = None
     retired: bool = False
+    renamed_to: str | None = None
 
 
 class _Bookkeeping(Record, frozen=True):
@@ -167,17 +169,22 @@ def _entry(record: Located, fields: ArticleFields, codebooks: Codebooks) -> Entr
     tags = _checked(rest, "team_tags", dict[str, _Tag] | None) or {}
     _refuse_unknown_codebooks(rest)
     page = rest.pop("html", None)
+    is_partial = rest.get("partial") is True and rest.pop("partial")
     extras = (rest.pop("extras") if isinstance(rest.get("extras"), dict) else {}) | rest
+    article = fields.article(cells, extras)
     return Entry(
         record.where,
-        fields.article(cells, extras),
+        replace(article, partial=True) if is_partial else article,
         tuple(reviews),
         reviewed=signature is not None,
         scores=scores,
         copy_of=copy_of,
         rulings=rulings,
         tags=tuple(
-            TeamTag(clean_line(n), tag.kind, retired=tag.retired) for n, tag in tags.items()
+            TeamTag(
+                clean_line(name), tag.kind, clean_line(tag.renamed_to or "") or None, tag.retired
+            )
+            for name, tag in tags.items()
         ),
         page=page if isinstance(page, str) and not cells["text"] else None,
     )
@@ -243,6 +250,8 @@ def _record(entry: Entry, codebooks: Codebooks) -> Json:
         "town": article.town,
         "text": article.text,
     }
+    if article.partial:
+        record["partial"] = True
     if article.extras:
         record["extras"] = article.extras
     signatures = {}
@@ -256,7 +265,9 @@ def _record(entry: Entry, codebooks: Codebooks) -> Json:
     if others := {name: each for name, each in signatures.items() if each != first}:
         record["reviews"] = others
     if entry.tags:
-        record["team_tags"] = {tag.name: _Tag(tag.kind, tag.retired) for tag in entry.tags}
+        record["team_tags"] = {
+            tag.name: _Tag(tag.kind, tag.retired, tag.replaced_by) for tag in entry.tags
+        }
     return record
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import astuple
 
 from nightdesk.core.codebook import Codebook, Field, TagsKind
 from nightdesk.core.codebook.dates import iso
-from nightdesk.core.formats.discretion import is_confidential
+from nightdesk.core.formats.redaction import is_confidential
 from nightdesk.core.formats.workbook import Cell, Sheet
 from nightdesk.core.records import Person, Values
 from nightdesk.core.store.exports import CoveredEvent
@@ -40,10 +40,16 @@ class TidyTable:
         noun = getattr(people.kind, "noun", "person") if people else ""
         self._of_event = columns(codebook.fields, "")
         self._of_person = columns(people.fields if people else (), f"{noun}_")
+        self._forecast_columns = {
+            each.field.name: f"forecast_{each.names[0]}"
+            for each in self._of_event
+            if each.field.kind.name == "size" and codebook.field_of_kind("status")
+        }
         self.event_header = [
             *("event_id", "event_number"),
             *(name for each in self._of_event for name in each.names),
             *(("articles", "url", "title") if self._with_sources else ("articles",)),
+            *self._forecast_columns.values(),
         ]
         self.person_header = [f"{noun}_code"] if people else []
         self.person_header += [name for each in self._of_person for name in each.names]
@@ -57,7 +63,7 @@ class TidyTable:
         cells = [event.id, event.number, *_cells(self._of_event, values), event.articles]
         if self._with_sources:
             cells += [covered.coverage[0].url, covered.coverage[0].title or None]
-        return cells
+        return cells + [covered.forecasts.get(name) for name in self._forecast_columns]
 
     def person_cells(self, person: Person) -> list[Cell]:
         return [person.code, *_cells(self._of_person, person.values)]
@@ -77,6 +83,8 @@ class TidyTable:
             for tag in kind.known.values() if isinstance(kind, TagsKind) else ():
                 if is_safe_tag(tag.name):
                     yield [name, columns, tag.name, tag.kind]
+        for column in self._forecast_columns.values():
+            yield [name, column, None, "How many were expected, by the reports of it as a plan."]
 
     def _rows(self, events: Iterable[CoveredEvent]) -> Iterator[list[Cell]]:
         for covered in events:

@@ -17,6 +17,13 @@ _INNER_BREAK = re.compile("[A-Z](?<=[a-z].)")
 _HAS_INNER_BREAK = re.compile("[A-Z](?<=[a-z].)|['’]")
 _APOSTROPHE = re.compile("['’]")
 _AGE = re.compile(r"(?i)\d{1,3}[- ]years?[- ]old(?: (?:girl|boy|man|woman|child)\b)?")
+_PLEA = re.compile(r"\b(?:free|release|remember(?:ing)?|(?:justice|vigil) for) (\w+)$")
+_USED_AS_A_NAME = re.compile(
+    r"\b(?!(?:of|the|in|at|on)\b)[a-z]+,? ([^\W\d_a-z]\w+)\b(?! [A-Z])"
+    r"|(?:^|[.!?] )([^\W\d_a-z]\w+)(?= (?:was|has|had|said)\b|, \d)",
+    re.MULTILINE,
+)
+"""A capitalised word that stands alone: not the Hall of Justice, nor Elizabeth Warren."""
 _LETTERS = re.compile(r"[^\W\d_]+")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 _ASCII_LETTERS = {
@@ -25,13 +32,16 @@ _ASCII_LETTERS = {
 
 
 class VictimNames:
-    """A name is there in full, or in part: by one of its words that is not an ordinary one."""
+    """A name is there in full, or in part: by one of its words that is not an ordinary one.
+
+    A name of one word, a lone name, is only ever a part: Justice and Hope are everywhere.
+    """
 
     def __init__(self, names: Iterable[str], ordinary: Iterable[str]) -> None:
-        ordinary_words = {word for text in ordinary for word in fold(text).split()}
+        self._ordinary = {word for text in ordinary for word in fold(text).split()}
         self._parts: set[str] = set()
         self._parts_by_pair: dict[tuple[str, ...], set[str]] = {}
-        self._whole: set[str] = set()
+        self._lone: set[str] = set()
         self._run_together: defaultdict[str, set[str]] = defaultdict(set)
         names = [_AGE.sub("", name) for name in names]
         # O'Neill is "oneill" in one URL and "o-neill" in another.
@@ -40,37 +50,39 @@ class VictimNames:
             words = [word for word in _words_of(name) if word in untitled]
             proper = _proper(name, words)
             pairs = set(filter(proper.intersection, permutations(words[:_MOST_WORDS], 2)))
-            parts = {word for word in proper if len(word) >= _SHORTEST_WORD} - ordinary_words
-            parts |= {f"{word}s" for word in parts} - ordinary_words
+            parts = {word for word in proper if len(word) >= _SHORTEST_WORD} - self._ordinary
+            parts |= {f"{word}s" for word in parts} - self._ordinary
             self._parts |= parts
             for pair in pairs | {(first, f"{second}s") for first, second in pairs}:
                 self._parts_by_pair.setdefault(pair, set()).update(parts)
-            self._whole.update(words if len(words) == 1 else ())
+            self._lone.update(words if len(words) == 1 else ())
             # #FreeNasrinSotoudeh in a URL has no capitals, and Chinese has no spaces.
             joined = {"".join(pair) for pair in pairs if len("".join(pair)) >= _SHORTEST_RUN}
             for run in joined | {word for word in words if word[0] >= "\u0e00"}:
                 self._run_together[run[:2]].add(run)
-        self._in_any_name = {word for pair in self._parts_by_pair for word in pair}
-        self._in_any_name |= self._parts | self._whole
+        self._parts |= self._lone
+        self._in_any_name = {word for pair in self._parts_by_pair for word in pair} | self._parts
         self._harmless: set[str] = set()
         """Words already seen to be in no name, which is nearly all that a dataset has."""
 
     def __bool__(self) -> bool:
         return bool(self._in_any_name)
 
+    def is_ordinary(self, word: str) -> bool:
+        return word in self._ordinary
+
     def any_part_in(self, text: str) -> bool:
         if all(map(self._harmless.issuperset, _readings(text))):
             return False
-        return self.in_full(text) or bool(self.parts_in(text))
+        return bool(self.in_full(text) or self.parts_in(text))
 
-    def in_full(self, text: str) -> bool:
-        """Any two words of a name side by side, or the whole of a name that has only one."""
-        return any(
-            self._has_a_run(words)
-            or not self._parts_by_pair.keys().isdisjoint(pairwise(words))
-            or not self._whole.isdisjoint(words)
-            for words in _readings(text)
-        )
+    def in_full(self, text: str) -> set[str]:
+        """Any two words of a name that stand side by side, each pair run together."""
+        found: set[str] = set()
+        for words in _readings(text):
+            found |= self._runs_among(words)
+            found.update(map("".join, self._parts_by_pair.keys() & set(pairwise(words))))
+        return found
 
     def parts_in(self, text: str) -> set[str]:
         return self._parts.intersection(word for words in _readings(text) for word in words)
@@ -81,23 +93,37 @@ class VictimNames:
         named = filter(self._parts_by_pair.__contains__, pairs)
         return {part for pair in named for part in self._parts_by_pair[pair]}
 
-    def _has_a_run(self, words: list[str]) -> bool:
+    def lone_names_in(self, prose: str) -> set[str]:
+        """The lone names that the sentences use as somebody's name."""
+        found = _USED_AS_A_NAME.findall(prose) if self._lone else ()
+        names = self._lone.intersection(fold("".join(each)) for each in found)
+        return names | {f"{name}s" for name in names}
+
+    def is_pleaded_for_in(self, text: str) -> bool:
+        """Whether it ends like “Free Grace”, where even a common word is a name."""
+        pleas = (_PLEA.search(" ".join(words)) for words in _readings(text))
+        return any(
+            plea[1] in self._parts and not self.is_ordinary(plea[1]) for plea in pleas if plea
+        )
+
+    def _runs_among(self, words: list[str]) -> set[str]:
         if len(self._harmless) > _WORDS_REMEMBERED:
             self._harmless.clear()
         unseen = set(words) - self._harmless
-        if any(map(self._runs_together, unseen)):
-            return True
-        self._harmless |= unseen - self._in_any_name
-        return False
+        runs = {run for word in unseen for run in self._runs_in(word)}
+        if not runs:
+            self._harmless |= unseen - self._in_any_name
+        return runs
 
-    def _runs_together(self, word: str) -> bool:
+    def _runs_in(self, word: str) -> list[str]:
         if len(word) < _SHORTEST_RUN and word.isascii():
-            return False
-        return any(
-            word.startswith(tuple(runs), at)
+            return []
+        return [
+            run
             for at in range(len(word) - 1)
-            if (runs := self._run_together.get(word[at : at + 2]))
-        )
+            for run in self._run_together.get(word[at : at + 2], ())
+            if word.startswith(run, at)
+        ]
 
 
 def _readings(text: str) -> Iterator[list[str]]:

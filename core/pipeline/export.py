@@ -57,6 +57,8 @@ class Exported(Record, frozen=True):
     """URLs, titles, venues and tags that were dropped for naming a victim."""
     left_out: int
     """Events that the format cannot show."""
+    coarsened: bool = False
+    """It has attacks, given by month and region."""
 
     def __str__(self) -> str:
         where = f" to {self.path}" if self.path else ""
@@ -69,6 +71,8 @@ class Exported(Record, frozen=True):
             parts.append("Victims' names are left out.")
         if self.withheld:
             parts.append(f"So is what could give one away: {counted(self.withheld, *_CLUES)}.")
+        if self.coarsened:
+            parts.append("Attacks are given by month and region, not by exact day and town.")
         return " ".join(parts)
 
 
@@ -78,19 +82,23 @@ def export(
     out: Path | str | IO[bytes],
     filter: ExportFilter = EVERYTHING,
     with_names: bool = False,
+    exact: bool = False,
 ) -> Exported:
-    """Write to a path, whole or not at all, or to an open binary file."""
+    """Write to a path, whole or not at all, or to an open binary file.
+
+    Without names, an attack is given by month and region; `exact` gives its day and town.
+    """
     chosen = _format(dataset, format)
     has_names = chosen.full_copy or (with_names and chosen.can_name)
     path = Path(out) if isinstance(out, Path | str) else None
     with dataset.store.read():
         wanted = selection_for(dataset, filter)
         selection = _narrowed(wanted, chosen)
-        source = ExportSource(dataset, selection, with_names=has_names)
+        source = ExportSource(dataset, selection, with_names=has_names, exact=exact)
         with _opened(dataset, out, private=has_names) as file:
             rows = chosen.write(file, source)
         left_out = chosen.count(dataset, wanted) - rows if chosen.left_out else 0
-    return Exported(chosen, rows, path, has_names, source.withheld, left_out)
+    return Exported(chosen, rows, path, has_names, source.withheld, left_out, source.coarsened)
 
 
 def count_rows(dataset: Dataset, format: str, filter: ExportFilter = EVERYTHING) -> int:

@@ -5,51 +5,59 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import Codebook, TagsKind
+from nightdesk.core.codebook import Codebook, Field, TagsKind
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.dataset.renames import Renames, latest_name, tag_fields
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.countlove_json import ARTICLE_EXTRAS, TAG_KINDS
-from nightdesk.core.formats.discretion import Discretion
 from nightdesk.core.formats.entries import Entry, Rulings
-from nightdesk.core.records import Article, Report, Review
+from nightdesk.core.formats.redaction import Redaction
+from nightdesk.core.records import Article, Report, Review, Size
 from nightdesk.core.store import exports
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.events import choices_of, merged_events, number_of
 from nightdesk.core.store.exports import Coverage, CoveredEvent, Selection
-from nightdesk.core.store.tags import TeamTag, team_tags, term_counts
+from nightdesk.core.store.tags import team_tags, term_counts
 
 
 class ExportSource:
     """Use it inside one `store.read()`, so that the file shows one moment."""
 
-    def __init__(self, dataset: Dataset, selection: Selection, *, with_names: bool) -> None:
+    def __init__(
+        self, dataset: Dataset, selection: Selection, *, with_names: bool, exact: bool = False
+    ) -> None:
         self.dataset = dataset
         self.selection = selection
         self.with_names = with_names
-        self._discretion = None if with_names else Discretion(dataset)
+        self._redaction = None if with_names else Redaction(dataset, exact=exact)
         self._renames = Renames.load(dataset.store)
         self._merged_into = merged_events(dataset.store)
 
     @property
     def withheld(self) -> int:
-        return self._discretion.withheld if self._discretion else 0
+        return self._redaction.withheld if self._redaction else 0
+
+    @property
+    def coarsened(self) -> bool:
+        return self._redaction is not None and self._redaction.coarsened
 
     def is_safe_tag(self, tag: str) -> bool:
-        return self._discretion is None or self._discretion.is_safe_tag(tag)
+        return self._redaction is None or self._redaction.is_safe_tag(tag)
 
     def events(self, codebook: Codebook) -> Iterator[CoveredEvent]:
         """Each with only the URL and title of its first article, as a tidy table has it."""
+        sizes = [field for field in codebook.fields if field.kind.name == "size"]
         for covered in exports.covered_events(self.dataset.store, codebook.name, self.selection):
             first = next((each for each in covered.coverage if each.url), covered.coverage[0])
-            yield self._discreet(codebook, covered, (replace(first, report=Report({})),))
+            covered = _with_forecasts(codebook, sizes, covered)
+            yield self._redacted(codebook, covered, (replace(first, report=Report({})),))
 
     def linked_events(self, codebook: Codebook) -> Iterator[CoveredEvent]:
         """Each with all its reports and URLs, and no titles."""
         for covered in exports.covered_events(self.dataset.store, codebook.name, self.selection):
             untitled = tuple(replace(each, title="") for each in covered.coverage)
-            yield self._discreet(codebook, covered, untitled)
+            yield self._redacted(codebook, covered, untitled)
 
     def tags(self, codebook: Codebook) -> dict[str, list[str]]:
         """The tags in use, by kind, most used first."""
@@ -76,7 +84,7 @@ class ExportSource:
             article = replace(article, extras=kept)
             linked = [(chosen.get(self._event_id(each)), each) for each in review.reports]
             yield (
-                self._discretion.article(article) if self._discretion else article,
+                self._redaction.article(article) if self._redaction else article,
                 [(number, report) for number, report in linked if number],
             )
 
@@ -87,9 +95,8 @@ class ExportSource:
         absorbed = defaultdict(list)
         for old_id in sorted(self._merged_into):
             absorbed[latest_name(self._merged_into, old_id)].append(old_id)
-        # The old name of a renamed tag is only retired there, since events there may have it.
         tags = tuple(
-            TeamTag(tag.name, tag.kind, retired=tag.retired or bool(tag.replaced_by))
+            replace(tag, retired=tag.retired or bool(tag.replaced_by))
             for _, tag in sorted(team_tags(store).items())
         )
         for article, written in exports.coded_articles(store, codebook, self.selection):
@@ -108,13 +115,13 @@ class ExportSource:
             yield Entry("", article, reviews, True, copy_of=copy_of, rulings=rulings, tags=tags)
             tags = ()
 
-    def _discreet(
+    def _redacted(
         self, codebook: Codebook, whole: CoveredEvent, shown: tuple[Coverage, ...]
     ) -> CoveredEvent:
-        covered = CoveredEvent(whole.event, shown)
-        if self._discretion is None:
+        covered = replace(whole, coverage=shown)
+        if self._redaction is None:
             return covered
-        return self._discretion.event(codebook, covered, [c.article_id for c in whole.coverage])
+        return self._redaction.event(codebook, covered, [c.article_id for c in whole.coverage])
 
     def _event_id(self, report: Report) -> str:
         return latest_name(self._merged_into, report.event_id or "")
@@ -146,3 +153,21 @@ class ExportSource:
         renamed = self._renames.apply(self.dataset.all_codebooks[review.codebook], known)
         stands = [name for name, each in choices.items() if each.article_id == review.article_id]
         return Rulings(dict(sorted((own | renamed).items())), tuple(sorted(stands)), merged)
+
+
+def _with_forecasts(codebook: Codebook, sizes: list[Field], covered: CoveredEvent) -> CoveredEvent:
+    """A forecast is a size from a report of a plan, or one set on an event that was not held."""
+    event = covered.event
+    reports = (each.report.values for each in covered.coverage)
+    plans = [values for values in reports if codebook.status(values) != "held"]
+    is_held = codebook.status(event.values) == "held"
+    if is_held and not plans:
+        return covered
+    values, forecasts = dict(event.values), {}
+    for field in sizes:
+        own = None if is_held else values.pop(field.name, None)
+        expected = [own] if own else [plan[field.name] for plan in plans if field.name in plan]
+        size = field.kind.combine(expected) if expected else None
+        if isinstance(size, Size) and size.number is not None:
+            forecasts[field.name] = size.number
+    return CoveredEvent(replace(event, values=values), covered.coverage, forecasts)

@@ -13,6 +13,7 @@ from nightdesk.core.dataset.corrections import set_choice
 from nightdesk.core.dataset.events import ensure_event, get_event
 from nightdesk.core.dataset.people import with_codes
 from nightdesk.core.dataset.reviews import make_stand
+from nightdesk.core.dataset.tags import may_rename
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.formats.entries import Entry, Rulings
 from nightdesk.core.formats.files import Refusal
@@ -59,7 +60,8 @@ class IntakeWriter:
         if new := [tag for tag in tags if tag.name not in changed]:
             with action(self._dataset, self._coder, self._description, kind="import") as importing:
                 for tag in new:
-                    importing.set("tag", (tag.name,), [tag.kind, None, int(tag.retired)])
+                    heir = tag.replaced_by if may_rename(self._dataset, tag) else None
+                    importing.set("tag", (tag.name,), [tag.kind, heir, int(tag.retired)])
 
     def _write_part(self, entries: Sequence[Entry | Refusal]) -> None:
         reviewed = []

@@ -42,6 +42,8 @@ class CoveredEvent(Record, frozen=True):
     event: Event
     coverage: tuple[Coverage, ...]
     """Oldest article first."""
+    forecasts: dict[str, int] = {}
+    """By field, the size that was expected before it was held."""
 
 
 def is_part_of_database(store: Store, path: Path) -> bool:
@@ -151,6 +153,13 @@ def every_report(store: Store, codebook: str) -> Iterator[tuple[int, Report]]:
         [codebook],
     )
     return ((article_id, REPORT.decode(body)) for article_id, body in rows)
+
+
+def articles_with_tag(store: Store, tag: str) -> list[int]:
+    """The articles of every event that has it."""
+    sql = """SELECT DISTINCT article_id FROM term_uses CROSS JOIN event_terms USING (field, term)
+             CROSS JOIN coverage USING (event_number) WHERE term = ?"""
+    return store.column(sql, [tag])
 
 
 def names_of_people(store: Store) -> list[str]:

@@ -23,3 +23,7 @@ def term_counts(store: Store, field: str) -> dict[str, int]:
     """How many events have each tag or choice, most used first."""
     sql = "SELECT term, events FROM term_uses WHERE field = ? AND events ORDER BY 2 DESC, 1"
     return dict(map(tuple, store.rows(sql, [field])))
+
+
+def is_in_use(store: Store, term: str) -> bool:
+    return store.one("SELECT 1 FROM term_uses WHERE term = ? AND events", [term]) is not None

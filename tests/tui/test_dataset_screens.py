@@ -187,6 +187,10 @@ async def test_names_reach_the_clipboard_only_when_asked(dataset):
         await ana.press("E", "j", "y")
         await ana.until("Sent to your clipboard")
         assert ("killing" in ana.app.clipboard, "Okafor" in ana.app.clipboard) == (True, False)
+        assert "2026-03-13" not in ana.app.clipboard
+        await ana.press("D", "y")
+        await ana.until("Sent to your clipboard")
+        assert ("2026-03-13" in ana.app.clipboard, "Okafor" in ana.app.clipboard) == (True, False)
         await ana.press("N", "y")
         await ana.until("Sent to your clipboard")
         assert "Mira Okafor" in ana.app.clipboard

@@ -97,6 +97,7 @@ def import_command(
     "sdg or geojson.",
 )
 @click.option("--with-names", is_flag=True, help="Include victims' names, and what leads to them.")
+@click.option("--exact", is_flag=True, help="Without names, give an attack's day and town too.")
 @click.option("--since", "--from", metavar="DATE", help="From 2026, 2026-03 or 2026-03-14 on.")
 @click.option("--until", "--to", metavar="DATE", help="Up to and including this date.")
 @click.option("--place", help="A country, a region or a town: Mexico, Ohio, 'Columbus, OH'.")
@@ -110,12 +111,14 @@ def export_command(
     out: str | None,
     format_name: str,
     with_names: bool,
+    exact: bool,
     count: bool,
     **wanted: str | None,
 ) -> None:
     """Write what has been reviewed to OUT, or with - to standard output.
 
     Victims' names are left out, except from the two full copies, jsonl and hrdsattack.
+    Without them, an attack is given by month and region.
     """
     from nightdesk.core.pipeline.export import ExportFilter, count_rows, export
 
@@ -128,7 +131,7 @@ def export_command(
     if out == "-" and format_name.lower() == "xlsx" and sys.stdout.isatty():
         raise NightdeskError("A workbook cannot be shown in a terminal. Give a file name.")
     target = sys.stdout.buffer if out == "-" else out
-    exported = export(dataset, format_name, target, ExportFilter(**wanted), with_names)
+    exported = export(dataset, format_name, target, ExportFilter(**wanted), with_names, exact)
     sys.stdout.flush()
     _say(str(exported))
 

@@ -35,12 +35,16 @@ MOST_ROWS_TO_COPY = 3000
 
 class ExportView(ListView[Format]):
     title = "Export"
-    weights = ListView.weights | {"names": Weight.CAREFUL, "copy": Weight.DECIDING}
+    weights = ListView.weights | {
+        "names": Weight.CAREFUL,
+        "exact": Weight.CAREFUL,
+        "copy": Weight.DECIDING,
+    }
 
     def __init__(self, shell: "Shell") -> None:
         super().__init__(shell)
         self._filter, self._typed_filter = ExportFilter(), ""
-        self._with_names = False
+        self._with_names = self._exact = False
         self._counts: dict[str, int] = {}
         self._written: Exported | None = None
         self._job = Job(shell)
@@ -54,11 +58,14 @@ class ExportView(ListView[Format]):
 
     def above(self, width: int) -> list[Line]:
         names = ("included", WARNING) if self._with_names else ("left out", STRONG)
+        is_exact = self._exact or self._with_names
+        detail = ("by day and town", WARNING) if is_exact else ("by month and region", STRONG)
         chosen = (described(self._filter) or "all that is reviewed", STRONG)
         return [
             [],
             line((f"  {self.key('filter')} ", KEY), "filter  ", chosen),
             line((f"  {self.key('names')} ", KEY), "names   ", names),
+            line((f"  {self.key('exact')} ", KEY), "attacks ", detail),
             [],
         ]
 
@@ -85,10 +92,15 @@ class ExportView(ListView[Format]):
     def hints(self) -> list[tuple[str, str]]:
         scp = [("copy_command", "copy the scp line")] if self._written else []
         own = [("open", "to a file"), ("copy", "to clipboard"), *scp, ("back", "close")]
-        return [*own, ("filter", "filter"), ("names", "names")]
+        return [*own, ("filter", "filter"), ("names", "names"), ("exact", "exact")]
 
     def do_names(self) -> None:
         self._with_names = not self._with_names
+
+    def do_exact(self) -> None:
+        if self._with_names:
+            raise NightdeskError("With names, attacks always have their day and town.")
+        self._exact = not self._exact
 
     def do_filter(self) -> None:
         def take(typed: str, wanted: ExportFilter) -> None:
@@ -118,7 +130,7 @@ class ExportView(ListView[Format]):
         self.prompt = Prompt("file", picks, hint=hint, weight=Weight.DECIDING)
 
     def do_copy(self) -> None:
-        chosen, wanted, with_names = self.row, self._filter, self._with_names
+        chosen, wanted, shown = self.row, self._filter, (self._with_names, self._exact)
         if chosen.extension == ".xlsx":
             raise NightdeskError("A workbook is not text. Write it to a file.")
         too_big = NightdeskError("That is too much for a clipboard. Filter it, or write a file.")
@@ -126,7 +138,7 @@ class ExportView(ListView[Format]):
         def work(dataset: Dataset) -> tuple[Exported, bytes]:
             if count_rows(dataset, chosen.name, wanted) > MOST_ROWS_TO_COPY:
                 raise too_big
-            exported = export(dataset, chosen.name, file := BytesIO(), wanted, with_names)
+            exported = export(dataset, chosen.name, file := BytesIO(), wanted, *shown)
             if len(file.getvalue()) > delivery.CLIPBOARD_BYTES:
                 raise too_big
             return exported, file.getvalue()
@@ -144,13 +156,13 @@ class ExportView(ListView[Format]):
         self.shell.say("Sent the scp line to your clipboard.")
 
     def _write(self, chosen: Format, path: Path, replacing: bool) -> None:
-        wanted, with_names = self._filter, self._with_names
+        wanted, shown = self._filter, (self._with_names, self._exact)
 
         def work(dataset: Dataset) -> Exported:
             if path.parent == delivery.export_folder(dataset.folder):
                 path.parent.mkdir(exist_ok=True)
             target = path if replacing else delivery.unused(path)  # it may have appeared since
-            return export(dataset, chosen.name, target, wanted, with_names)
+            return export(dataset, chosen.name, target, wanted, *shown)
 
         def show(written: Exported) -> None:
             self._written = written

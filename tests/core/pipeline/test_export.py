@@ -8,12 +8,12 @@ import openpyxl
 import pytest
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.corrections import merge_events, merge_people
+from nightdesk.core.dataset.corrections import edit_event, merge_events, merge_people
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import tidy
 from nightdesk.core.pipeline.export import FORMATS, ExportFilter, count_rows, export
-from nightdesk.core.records import PartialDate, Person, Place
+from nightdesk.core.records import PartialDate, Person, Place, Size
 from tests.making import DAYTON, SCHOOLS, article, attack, confirm, events, protest, suggest
 
 OAXACA = Place(city="Juchitán", region="Oaxaca", country="MX", latitude=16.4, longitude=-95.0)
@@ -64,6 +64,18 @@ def test_planned_cancelled_and_held_are_told_apart(coded):
     assert statuses == ["held", "planned", "cancelled", "held"]
     result = export(coded, "countlove-csv", io.BytesIO())
     assert "Wrote 2 protests. Left out: 2 planned or cancelled." in str(result)
+
+
+def test_a_forecast_has_its_own_column_and_is_never_attendance(dataset):
+    plans = (protest(size, status="planned") for size in (500, 80, None))
+    confirm(dataset, "ana", article(dataset), *plans, protest(7))
+    held, corrected, *_ = events(dataset)
+    confirm(dataset, "ana", article(dataset), (protest(120), held.id))
+    edit_event(dataset, "ana", corrected, "size", Size(90))
+    sizes = [
+        (row["attendees"], row["forecast_attendees"]) for row in table(dataset, "protests-csv")
+    ]
+    assert sizes == [("120", "500"), ("", "90"), ("", ""), ("7", "")]
 
 
 def test_unknown_and_zero_attendees_stay_apart(dataset):
@@ -138,7 +150,7 @@ def test_the_workbook_has_both_tables_and_the_codebook(coded):
 
 def test_the_map_has_longitude_first_and_says_what_it_left_out(coded):
     features = json.loads(exported(coded, "geojson"))["features"]
-    assert [each["geometry"]["coordinates"] for each in features][-1] == [-95.0, 16.4]
+    assert features[0]["geometry"]["coordinates"] == [-83.0, 39.96]
     assert (len(features), export(coded, "geojson", io.BytesIO()).left_out) == (3, 2)
 
 

@@ -1,5 +1,6 @@
 """No default export, other than the two full copies, gives a victim's name away."""
 
+import csv
 import io
 import json
 import zipfile
@@ -25,9 +26,9 @@ COUNT_LOVE = (
 )
 
 
-def text_of(dataset, format, with_names=False):
+def text_of(dataset, format, **shown):
     file = io.BytesIO()
-    export(dataset, format, file, with_names=with_names)
+    export(dataset, format, file, **shown)
     if format != "xlsx":
         return file.getvalue().decode()
     with zipfile.ZipFile(file) as book:
@@ -72,8 +73,9 @@ def everywhere(tmp_path_factory):
 
 
 @pytest.mark.parametrize("format", DISCREET)
-def test_no_column_holds_the_name_or_what_leads_to_it(everywhere, format):
-    text = fold(text_of(everywhere, format))
+@pytest.mark.parametrize("exact", [False, True])
+def test_no_column_holds_the_name_or_what_leads_to_it(everywhere, format, exact):
+    text = fold(text_of(everywhere, format, exact=exact))
     assert [word for word in ("zenaida", "quill", "secret") if word in text] == []
 
 
@@ -102,6 +104,84 @@ def test_an_id_from_a_file_cannot_carry_the_name_out(dataset):
     (dataset.folder / "a.jsonl").write_text(json.dumps(record))
     import_file(dataset, dataset.folder / "a.jsonl", "ana", reviewed=True)
     assert "quill" not in text_of(dataset, "attacks-csv")
+
+
+def attack_row(dataset, **shown):
+    (row,) = csv.DictReader(io.StringIO(text_of(dataset, "attacks-csv", **shown)))
+    return [row[name] for name in ("date", "day", "city", "region", "country", "latitude")]
+
+
+def test_an_attack_is_given_by_month_and_region_unless_exact_is_asked_for(dataset):
+    doorstep = Place("her home", "Kisumu", None, "KE", -0.09123, 34.75123)
+    confirm(dataset, "ana", article(dataset), attack("Ada Quill", place=doorstep))
+    assert attack_row(dataset) == ["2026-03", "", "", "Kisumu County", "KE", ""]
+    assert json.loads(text_of(dataset, "geojson"))["features"][0]["geometry"] is None
+    assert "by month and region" in str(export(dataset, "xlsx", io.BytesIO()))
+    *named, latitude = attack_row(dataset, exact=True)
+    assert named == ["2026-03-13", "13", "Kisumu", "Kisumu County", "KE"]
+    assert 0 < abs(float(latitude) - doorstep.latitude) < 0.1
+    assert attack_row(dataset, with_names=True)[-1] == "-0.09123"
+
+
+def test_no_region_is_guessed_for_a_town_that_several_have(dataset):
+    place = Place(city="Springfield", country="US")
+    confirm(dataset, "ana", article(dataset), attack("Ada Quill", place=place))
+    assert attack_row(dataset)[2:5] == ["", "", "US"]
+
+
+@pytest.mark.parametrize("exact", [False, True])
+def test_an_attacks_place_never_goes_out_as_typed(dataset, exact):
+    address = "7 Larkspur Lane"
+    places = [
+        Place(city=address, country="MX"),
+        Place(city=f"Oaxaca ({address})", country="MX"),
+        Place(region=address, country="US"),
+        Place(city="Oaxaca", region=f"Oaxaca, {address}", country="MX"),
+        Place(country=address),
+        Place(city="Dayton", region="OH", country="US", written=f"{address}, Dayton, OH"),
+    ]
+    confirm(dataset, "ana", article(dataset), *(attack("Ada Quill", place=p) for p in places))
+    numbered = [{"event_id": "larkspur-7", "venue": address}, {"event_id": "2026-03-13-a"}]
+    (dataset.folder / "a.jsonl").write_text(json.dumps({"text": "Fiction.", "attacks": numbered}))
+    import_file(dataset, dataset.folder / "a.jsonl", "ana", reviewed=True)
+    for format in DISCREET:
+        text = text_of(dataset, format, exact=exact).lower()
+        assert ("larkspur" in text, "03-13-a" in text) == (False, False), format
+
+
+@pytest.mark.parametrize(
+    "victim", ["Liberty", "Justice", "Tom Price", "Eva Santa Cruz", "Victoria"]
+)
+def test_a_protest_that_has_nothing_to_do_with_a_victim_is_whole(dataset, victim):
+    text = "This is fiction. They met at the Hall of Justice. Liberty for all, they sang."
+    url = "https://gazette.example/santa-cruz-rally-for-justice-liberty-and-a-fair-price"
+    added = add_article(dataset, Article("Rally for Justice in Santa Cruz", text, url))
+    tags = ("Civil Rights", "For racial justice", "For price controls", "Liberty caucus")
+    places = [
+        Place("Liberty Hall of Justice", "Santa Cruz", "CA", "US"),
+        Place("Victoria Price Library", "Santa Cruz", "CA", "US"),
+    ]
+    confirm(dataset, "ana", added.article_id, *(protest(place=p, tags=tags) for p in places))
+    before = [text_of(dataset, format) for format in ("protests-csv", "countlove-csv")]
+    confirm(dataset, "ana", article(dataset), attack(victim))
+    assert [text_of(dataset, format) for format in ("protests-csv", "countlove-csv")] == before
+    assert all(tag in text_of(dataset, "countlove-json").split("\n")[0] for tag in tags)
+
+
+@pytest.mark.parametrize("format", ["protests-csv", "countlove-json", "xlsx"])
+@pytest.mark.parametrize(
+    ("text", "tag"),
+    [
+        ("This is fiction. They lit candles for Comfort, who is in jail.", "Comfort's case"),
+        ("This is fiction. Comfort was jailed in May.", "Comfort's case"),
+        ("This is fiction.", "Free Comfort"),
+    ],
+)
+def test_a_name_of_one_word_is_dropped_where_it_means_the_victim(dataset, format, text, tag):
+    confirm(dataset, "ana", article(dataset), attack("Comfort"))
+    vigil = protest(tags=("Other", tag))
+    confirm(dataset, "ana", article(dataset, "Vigil for Comfort", text), vigil)
+    assert "Comfort" not in text_of(dataset, format)
 
 
 def test_a_town_or_a_hall_that_shares_a_victims_name_stays(dataset):

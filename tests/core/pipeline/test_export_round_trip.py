@@ -21,6 +21,7 @@ from nightdesk.core.dataset.decisions import triage
 from nightdesk.core.dataset.events import get_event, sources_of
 from nightdesk.core.dataset.reviews import import_reviews, reviewed_articles
 from nightdesk.core.dataset.tags import add_tag, list_tags, retire_tag, set_tag_kind
+from nightdesk.core.dataset.tags import rename_tag as rename
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline.export import export
@@ -217,3 +218,30 @@ def test_the_teams_own_tags_travel_but_never_over_a_change_made_there(dataset, t
         import_file(there, tmp_path / "copy.jsonl", "cy")
         set_tag_kind(dataset, "ana", "Banners", "detail")
         assert set(list_tags(there)) == set(list_tags(dataset))
+
+
+FOR, AGAINST = "For greater gun control", "Against greater gun control"
+
+
+def test_renamed_tags_keep_their_opposites_in_a_copy(dataset, tmp_path):
+    confirm(dataset, "ana", article(dataset), protest(tags=("Guns", FOR)))
+    for side in (FOR, AGAINST):
+        linked = (protest(tags=("Guns", side)), events(dataset)[0].id)
+        confirm(dataset, "ana", article(dataset), linked)
+    for old, new in ((FOR, "Gun safety"), ("Gun safety", "Safer guns"), (AGAINST, "Gun rights")):
+        rename(dataset, "ana", old, new)
+    export(dataset, "jsonl", tmp_path / "copy.jsonl")
+    with Dataset.open(tmp_path / "there.db", create=True) as there:
+        import_file(there, tmp_path / "copy.jsonl", "cy")
+        assert [event.values["tags"] for event in events(there)] == [("Guns", "Safer guns")]
+        assert set(list_tags(there)) == set(list_tags(dataset))
+
+
+def test_a_rename_from_a_copy_changes_no_event_that_was_there(dataset, tmp_path):
+    confirm(dataset, "ana", article(dataset), protest(tags=(FOR,)))
+    rename(dataset, "ana", FOR, "Gun safety")
+    export(dataset, "jsonl", tmp_path / "copy.jsonl")
+    with Dataset.open(tmp_path / "there.db", create=True) as there:
+        confirm(there, "cy", article(there), protest(tags=(FOR,)))
+        import_file(there, tmp_path / "copy.jsonl", "cy")
+        assert [event.values["tags"] for event in events(there)] == [(FOR,), ("Gun safety",)]

@@ -1,6 +1,7 @@
-"""Takes out of an export whatever would give a victim's name away. Writers see only the rest."""
+"""Takes out of an export whatever would give a victim away. Writers see only the rest."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
@@ -8,19 +9,28 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook, Field, TagsKind
-from nightdesk.core.codebook.countries import country_names, state_names
+from nightdesk.core.codebook.countries import country_names, state_code, state_names
 from nightdesk.core.codebook.dates import MONTHS, WEEKDAYS
-from nightdesk.core.codebook.gazetteer import gazetteer
+from nightdesk.core.codebook.gazetteer import gazetteer, region_key
+from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import people_in, place_in
 from nightdesk.core.dataset.people import name_of
 from nightdesk.core.formats.victim_names import VictimNames
-from nightdesk.core.records import Article, Person, Place, Size, Value, Values
+from nightdesk.core.records import Article, PartialDate, Person, Place, Size, Value, Values
 from nightdesk.core.store.articles import get_article
-from nightdesk.core.store.exports import Coverage, CoveredEvent, every_report, names_of_people
+from nightdesk.core.store.exports import (
+    Coverage,
+    CoveredEvent,
+    articles_with_tag,
+    every_report,
+    names_of_people,
+)
 from nightdesk.core.web_addresses import as_web_address
 
 _UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
+_LIKE_A_DAY = re.compile(r"\d{6}|\d\D\d\d?\D\d")
+_OPTION_NAME = re.compile(r"[a-z_]+")
 _ORDINARY = (
     "the and than said sit win old new year man woman boy girl "
     "com org net www news html php article story local post times press daily "
@@ -29,6 +39,8 @@ _ORDINARY = (
     "center centre plaza market mall bank station office building tower north south east west "
     "president general chief judge mayor senator minister leader journalist activist"
 )
+_COMMON_FROM = 3e-6
+"""A word's share of English text from which it points to nobody: Price and Perez, not Mandela."""
 
 
 class _Setting(NamedTuple):
@@ -46,15 +58,21 @@ def is_confidential(codebook: Codebook, field: Field) -> bool:
     return field.private and field is not codebook.people_field
 
 
-class Discretion:
-    """A name is dropped, never replaced by its code: “PX7… Square” would tell whose code it is."""
+class Redaction:
+    """A name is dropped, never replaced by its code: “PX7… Square” would tell whose code it is.
 
-    def __init__(self, dataset: Dataset) -> None:
+    An event with victims is given by month and region, since a day and a town are enough for one
+    news search to find their names. `exact` keeps the day and the town.
+    """
+
+    def __init__(self, dataset: Dataset, *, exact: bool = False) -> None:
         self.withheld = 0
         """How many values were dropped because they name a victim."""
-        self._store = dataset.store
+        self.coarsened = False
+        """Whether any event was given by month and region."""
+        self._store, self._exact = dataset.store, exact
         names = names_of_people(dataset.store)
-        self._articles_naming: set[int] = set()
+        self._victims_in: defaultdict[int, list[str]] = defaultdict(list)
         self._known_tags: set[str] = set()
         for codebook in dataset.all_codebooks.values():
             for field in codebook.fields:
@@ -63,14 +81,14 @@ class Discretion:
                 for article_id, report in every_report(dataset.store, codebook.name):
                     if named := [*filter(None, map(name_of, people_in(report.values)))]:
                         names += named
-                        self._articles_naming.add(article_id)
+                        self._victims_in[article_id] += named
         places = [*state_names().values(), *country_names().values()] if names else []
         self._names = VictimNames(
             names, [_ORDINARY, *MONTHS, *WEEKDAYS, *places, *self._known_tags]
         )
         self._has_a_part = lru_cache(maxsize=16_384)(self._names.any_part_in)
-        self.is_safe_tag = cache(self._is_safe_tag)
         self._context_of = lru_cache(maxsize=64)(self._read_context)
+        self._is_rare = cache(self._is_rare_word)
 
     def event(
         self, codebook: Codebook, covered: CoveredEvent, article_ids: Sequence[int]
@@ -79,13 +97,16 @@ class Discretion:
         has_victims = codebook.people_field is not None
         if not (self._names or has_victims or any(field.private for field in codebook.fields)):
             return covered
+        self.coarsened |= has_victims and not self._exact
         event = covered.event
-        town = (place_in(codebook, event.values) or Place()).city or ""
-        setting = _Setting(() if has_victims else article_ids, town if self._is_area(town) else "")
+        place = place_in(codebook, event.values) or Place()
+        town = place.city if place.city and not has_victims and self._is_area(place.city) else ""
+        setting = _Setting(article_ids, town)
         values = self._values(codebook, codebook.fields, event.values, setting)
-        event_id = event.id if _UUID.fullmatch(event.id) else self._text(event.id) or ""
+        event_id = self._event_id(event.id, place if has_victims else None, setting)
         coverage = () if has_victims else [self._coverage(c, setting) for c in covered.coverage]
-        return CoveredEvent(replace(event, id=event_id, values=values), tuple(coverage))
+        event = replace(event, id=event_id, values=values)
+        return replace(covered, event=event, coverage=tuple(coverage))
 
     def article(self, article: Article) -> Article:
         if not self._names:
@@ -93,9 +114,30 @@ class Discretion:
         url = self._source(article.id, article.url, _Setting([article.id]))
         return replace(article, url=url, title="", text=None, extras=self._extras(article.extras))
 
-    def _is_safe_tag(self, tag: str) -> bool:
-        names = self._names
-        return not (names.in_full(tag) if tag in self._known_tags else names.any_part_in(tag))
+    def is_safe_tag(self, tag: str, article_ids: Sequence[int] | None = None) -> bool:
+        """Beside these articles or, for a list of tags, those of all events that have it."""
+        if not self._has_a_part(tag):
+            return True
+        if self._names.in_full(tag):
+            return False
+        if tag in self._known_tags:
+            return True
+        parts = self._names.parts_in(tag)
+        if any(map(self._is_rare, parts)) or self._names.is_pleaded_for_in(tag):
+            return False
+        beside = articles_with_tag(self._store, tag) if article_ids is None else article_ids
+        return all(parts.isdisjoint(self._context_of(each)[0]) for each in beside)
+
+    def _event_id(self, given: str, attacked_at: Place | None, setting: _Setting) -> str:
+        """An id from a file may spell out a name, or the day or place of an attack."""
+        if _UUID.fullmatch(given):
+            return given
+        if attacked_at:
+            hidden = (attacked_at.venue, attacked_at.city, attacked_at.written)
+            words = {word for text in hidden for word in fold(text or "").split() if word[2:]}
+            if _LIKE_A_DAY.search(given) or any(word in fold(given) for word in words):
+                return ""
+        return self._text(given, _ANYWHERE if attacked_at else setting) or ""
 
     def _coverage(self, each: Coverage, setting: _Setting) -> Coverage:
         url, extras = self._source(each.article_id, each.url, setting), each.report.extras
@@ -120,7 +162,7 @@ class Discretion:
 
     def _source(self, article_id: int, text: str | None, setting: _Setting) -> str | None:
         """The URL and title of an article that reports a named victim lead straight to the name."""
-        if text and article_id in self._articles_naming:
+        if text and article_id in self._victims_in:
             self.withheld += 1
             return None
         return self._text(text, setting)
@@ -135,13 +177,15 @@ class Discretion:
         """Foley Square names no victim, unless the article that it comes from names Una Foley."""
         if not self._has_a_part(text):
             return False
-        if self._names.in_full(text):
+        if self._names.in_full(text) - self._names.in_full(setting.town):
             return True
         parts = self._names.parts_in(text) - self._names.parts_in(setting.town)
         if not (parts and setting.article_ids):
             return bool(parts)
         return any(
-            not parts.isdisjoint(meant) or (has_words and any(map(_is_rare, parts)))
+            not parts.isdisjoint(meant)
+            or (has_words and self._names.is_pleaded_for_in(text))
+            or (has_words and any(map(self._is_rare, parts)))
             for meant, has_words in map(self._context_of, setting.article_ids)
         )
 
@@ -150,9 +194,23 @@ class Discretion:
 
         Count Love's rows are no more, and were published before the team coded anybody.
         """
-        article = get_article(self._store, article_id)
+        article, names = get_article(self._store, article_id), self._names
         whole = " ".join(filter(None, (article.url, article.title, article.text)))
-        return self._names.parts_of_those_named_in(whole), bool(article.title or article.text)
+        meant = names.parts_of_those_named_in(whole) | names.lone_names_in(article.text or "")
+        meant |= names.parts_in(" ".join(self._victims_in.get(article_id, ())))
+        return meant, bool(article.title or article.text)
+
+    def _is_rare_word(self, word: str) -> bool:
+        """Neither everyday English nor, as the names of many people are, that of several towns."""
+        from wordfreq import get_frequency_dict
+
+        shares = get_frequency_dict("en", "small")
+        return not any(
+            self._names.is_ordinary(each)
+            or shares.get(each, 0) >= _COMMON_FROM
+            or len(gazetteer().lookup(each)) > 1
+            for each in (word, word.removesuffix("s"))
+        )
 
     def _values(
         self, codebook: Codebook, fields: tuple[Field, ...], values: Values, setting: _Setting
@@ -174,21 +232,26 @@ class Discretion:
             case "text":
                 return self._text(value, setting)
             case "choice" if all(option.name != value for option in field.kind.options):
-                return self._text(value)  # It was typed while the field was text.
+                # The team has removed the option, or this was typed while the field was text.
+                is_typed = has_victims and not _OPTION_NAME.fullmatch(value)
+                return None if is_typed else self._text(value)
             case "size":
-                return Size(
-                    value.number, None if has_victims else self._text(value.phrase, setting)
-                )
+                phrase = None if has_victims else self._text(value.phrase, setting)
+                return Size(value.number, phrase)
             case "tags":
-                tags = tuple(filter(self.is_safe_tag, value))
+                tags = tuple(tag for tag in value if self.is_safe_tag(tag, setting.article_ids))
                 self.withheld += len(value) - len(tags)
                 return tags or None
-            case "place":  # The venue of an attack may be the victim's home or office.
-                return self._place(value, setting, with_venue=not has_victims)
+            case "date" if has_victims and not self._exact:
+                return PartialDate(value.year, value.month)
+            case "place" if has_victims:
+                return _in_gazetteer(value, with_town=self._exact)
+            case "place":
+                return self._place(value, setting)
             case "people":
                 return tuple(
                     Person(
-                        self._values(codebook, field.fields, row.values, _ANYWHERE),
+                        self._values(codebook, field.fields, row.values, setting),
                         self._text(row.code),
                     )
                     for row in value
@@ -196,10 +259,10 @@ class Discretion:
         kept: Value = value
         return kept
 
-    def _place(self, place: Place, setting: _Setting, *, with_venue: bool) -> Place:
+    def _place(self, place: Place, setting: _Setting) -> Place:
         areas = (place.city, place.region, place.country)
         city, region, country = (self._area(name, setting) for name in areas)
-        venue = self._text(place.venue, setting) if with_venue else None
+        venue = self._text(place.venue, setting)
         kept = replace(place, venue=venue, city=city, region=region, country=country)
         around = setting._replace(town=f"{city} {region}")
         if kept != place or self._gives_away(place.written or "", around):
@@ -214,6 +277,34 @@ class Discretion:
         return not self._has_a_part(name) or bool(gazetteer().lookup(name))
 
 
-def _is_rare(word: str) -> bool:
-    """Towns are named after people, so a name that many people have is that of several towns."""
-    return all(len(gazetteer().lookup(each)) < 2 for each in (word, word.removesuffix("s")))
+@lru_cache(maxsize=4096)
+def _in_gazetteer(place: Place, *, with_town: bool) -> Place:
+    """Only what the gazetteer vouches for, since any part as typed may be the victim's address.
+
+    So may coordinates from a file: a town has the gazetteer's own.
+    """
+    country = place.country if place.country in country_names() else None
+    region = _known_region(place.region, country) if place.region else None
+    town = gazetteer().town(replace(place, region=region, country=country))
+    if town is None:
+        return Place(region=region, country=country)
+    if country is None:  # It may be a namesake, so it says nothing of where this is.
+        return Place(city=town.city if with_town else None, region=region)
+    region = region or (None if _has_a_rival(town) else town.region)
+    return replace(town, region=region) if with_town else Place(region=region, country=country)
+
+
+def _has_a_rival(town: Place) -> bool:
+    """Whether a town of that name in another region is big enough to be the one that is meant."""
+    entries = gazetteer().lookup(town.city or "")
+    namesakes = [e for e in entries if (e.place.city, e.place.country) == (town.city, town.country)]
+    size = max(each.population for each in namesakes)
+    return any(e.place.region != town.region and 10 * e.population > size for e in namesakes)
+
+
+def _known_region(name: str, country: str | None) -> str | None:
+    if country in ("US", None) and state_code(name):
+        return name
+    entries = gazetteer().lookup(name) + gazetteer().lookup(region_key(name))
+    countries = {entry.place.country for entry in entries if entry.level == "region"}
+    return name if countries and country in (None, *countries) else None
