@@ -1,6 +1,7 @@
 """A coder's unfinished work on an article, saved on every change."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Literal
 
 import msgspec
@@ -44,6 +45,8 @@ class Draft(Record, frozen=True):
     seen: tuple[int, ...] = ()
     settles: tuple[int, ...] = ()
     """The standing reviews and the open questions, as the article was opened."""
+    origins: tuple[str, ...] | None = None
+    """The requests that made those, since a restore frees their numbers too."""
     seconds: float = 0
     keys: int = 0
     reopened: bool = False
@@ -91,17 +94,33 @@ class Drafts:
     def articles(self) -> list[int]:
         """Those with a draft, latest first."""
         known = dict.fromkeys([*self._unsaved, *self._folder.drafted_by(self._coder)])
-        return [each for each in known if self._unsaved.get(each, True)]
+        return [each for each in known if each > 0 and self._unsaved.get(each, True)]
 
-    def load(self, article_id: int, article_key: str) -> Draft | None:
+    def aside(self) -> list[int]:
+        """The numbers, all below zero, of the drafts whose article a restore took away."""
+        return [each for each in self._folder.drafted_by(self._coder) if each < 0]
+
+    def set_aside(self, article_id: int) -> None:
+        self.refile(article_id, min(self.aside(), default=0) - 1)
+
+    def refile(self, number: int, article_id: int) -> None:
+        """File a draft under another number, unless that has one. The next login tries again."""
+        if self._folder.load(self._coder, article_id) is None:
+            with suppress(StorageError):
+                self._folder.move(self._coder, number, article_id)
+
+    def load(self, article_id: int) -> Draft | None:
+        """As it was saved. `recovered_draft` gives it as it can be used."""
         if article_id in self._unsaved:
             return self._unsaved[article_id]
         content = self._folder.load(self._coder, article_id)
         try:
-            draft = msgspec.json.decode(content, type=Draft) if content else None
+            return msgspec.json.decode(content, type=Draft) if content else None
         except msgspec.DecodeError:  # cut short by a power failure
             return None
-        return draft if draft and draft.article_key == article_key else None
+
+    def saved_at(self, article_id: int) -> str:
+        return self._folder.saved_at(self._coder, article_id)
 
     def save(self, article_id: int, draft: Draft | None) -> None:
         """None discards the article's draft."""

@@ -22,6 +22,7 @@ from nightdesk.core.records import Article, Record, Review, Sample, SuggestedRep
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.questions import Question, questions_on
 from nightdesk.core.store.queue import is_waiting, queued
+from nightdesk.core.store.references import origins
 from nightdesk.core.store.reviews import reviews_by_changeset
 from nightdesk.core.store.suggestions import suggestions_for
 
@@ -69,14 +70,17 @@ def open_article(dataset: Dataset, coder: str, article_id: int) -> Opened:
 
 def first_draft(dataset: Dataset, opened: Opened) -> Draft:
     form, prefilled = _first_form(dataset, opened)
+    seen = tuple(review.id for review in opened.standing.values())
+    settles = tuple(question.id for question in opened.questions)
     return Draft(
         article_key(opened.article),
         replace(form, blind=bool(opened.sample) and not opened.standing),
         prefilled=prefilled,
         sample=opened.sample,
         second_review=opened.second_review,
-        seen=tuple(review.id for review in opened.standing.values()),
-        settles=tuple(question.id for question in opened.questions),
+        seen=seen,
+        settles=settles,
+        origins=tuple(o.request for o in origins(dataset.store, seen, settles) if o.request),
     )
 
 

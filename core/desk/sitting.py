@@ -7,7 +7,6 @@ from functools import partial
 from msgspec.structs import replace
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.dataset.decisions import Decision, Outcome, decide, triage
 from nightdesk.core.dataset.reviews import up_to_date
 from nightdesk.core.dataset.undo import Reverted, redo, undo
@@ -17,10 +16,10 @@ from nightdesk.core.desk.form import Form
 from nightdesk.core.desk.opening import Opened, first_draft, open_article
 from nightdesk.core.desk.prefill import form_asked_about, form_from_reviews, form_taking
 from nightdesk.core.desk.progress import Progress, progress_of
+from nightdesk.core.desk.recovery import recovered_draft, refile_drafts
 from nightdesk.core.desk.sheet import Sheet
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.records import Review
-from nightdesk.core.store.articles import find_article
 from nightdesk.core.store.changesets import is_done
 from nightdesk.core.store.questions import is_question
 from nightdesk.core.store.reviews import reviews_by_changeset
@@ -174,6 +173,7 @@ class Sitting:
 
     def _resume(self) -> None:
         """Start at the latest draft. One committed just before a kill is done with."""
+        refile_drafts(self.dataset.store, self.drafts)
         unfinished = []
         for article_id in self.drafts.articles():
             draft = self._draft_of(article_id)
@@ -195,7 +195,7 @@ class Sitting:
         with self.dataset.store.read():
             if article_id is not None:
                 opened = open_article(self.dataset, self.coder, article_id)
-                saved = self.drafts.load(article_id, article_key(opened.article))
+                saved = self._draft_of(article_id)
                 draft = fitted(saved, self.dataset.codebooks) if saved else None
                 self._put_on_desk(opened, draft or first_draft(self.dataset, opened))
             self.progress = progress_of(self.dataset.store, self.coder, article_id)
@@ -220,8 +220,7 @@ class Sitting:
         )
 
     def _draft_of(self, article_id: int) -> Draft | None:
-        article = find_article(self.dataset.store, article_id)
-        return self.drafts.load(article_id, article_key(article)) if article else None
+        return recovered_draft(self.dataset.store, self.drafts, article_id)
 
     def _save(self, article_id: int, draft: Draft) -> None:
         self.drafts.save(article_id, draft if draft.has_work else None)

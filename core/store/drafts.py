@@ -1,5 +1,6 @@
 """Drafts: one small file for each coder and article, so that saving one needs no lock."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import quote
 
@@ -32,6 +33,17 @@ class DraftFolder:
             self._file(coder, article_id).unlink(missing_ok=True)
         except OSError as error:
             raise self._failure(error) from error
+
+    def move(self, coder: str, article_id: int, new_id: int) -> None:
+        try:
+            self._file(coder, article_id).rename(self._file(coder, new_id))
+        except OSError as error:
+            raise self._failure(error) from error
+
+    def saved_at(self, coder: str, article_id: int) -> str:
+        """UTC, in the form of the database's times."""
+        seconds = self._file(coder, article_id).stat().st_mtime
+        return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")
 
     def drafted_by(self, coder: str) -> list[int]:
         """The articles that this coder has drafts on, latest first."""
