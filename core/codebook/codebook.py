@@ -127,6 +127,14 @@ class Codebook(Record, frozen=True):
                 return [self.spelled_out(report) for report in reports]
         return reports
 
+    def standardised(self, values: Values) -> Values:
+        """The values as an event has them: a town with the gazetteer's region, for one."""
+        return values | {
+            field.name: field.kind.standard(values[field.name])
+            for field in self.fields
+            if field.name in values
+        }
+
     def problems(self, values: Values) -> list[Problem]:
         """What blocks confirming. Nothing blocks importing."""
         return [

@@ -10,6 +10,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from nightdesk.core.codebook.countries import country_name, place_key, state_code
+from nightdesk.core.codebook.wide_areas import WideArea, wide_area, wide_areas
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.locks import locked
 from nightdesk.core.records import Place, Record
@@ -27,6 +28,11 @@ _REGION_WORDS = re.compile(
 _STARTING = "own_name AND key >= :key AND key < :key || char(1114111)"
 _NEARBY_DEGREES = 1.5
 _FEW = 12
+WELL_KNOWN = 50_000
+_WIDE_AREA_PEOPLE = 5_000_000
+"""The size by which every wide area is ranked among its namesakes."""
+_RIVAL_SHARE = 0.1
+_SAME_TOWN_DEGREES = 0.5
 
 
 class Entry(Record, frozen=True):
@@ -54,7 +60,8 @@ class Gazetteer:
         """The biggest places whose name begins so. A letter or two finds only big ones."""
         key = place_key(typed)
         index, least = ("own", 0) if len(key) > 3 else ("big", BIG_TOWN)
-        return self._select(
+        wide = [a for k, a in wide_areas().items() if len(key) > 3 and k.startswith(key)]
+        return list(map(_entry_of, wide)) + self._select(
             f"INDEXED BY {index} WHERE {_STARTING} AND population >= {least} "
             f"ORDER BY population DESC LIMIT {_FEW}",
             key=key,
@@ -82,17 +89,29 @@ class Gazetteer:
 
     def town(self, place: Place) -> Place | None:
         """The town that a place lies in, as the gazetteer spells it."""
-        towns = [
-            entry
-            for entry in self._named(place.city or "")
-            if entry.level == "city" and place.country in (None, entry.place.country)
-        ]
-        inside = [entry for entry in towns if region_agrees(place, entry.place)]
-        # Abroad, articles also name districts and old provinces, which rule no town out.
-        if not inside and place.country not in (None, "US") and not self._is_region(place):
-            inside = towns
-        best = max(inside, key=_claim_to_name, default=None)
+        best = max(self._towns(place), key=_claim_to_name, default=None)
         return best.place if best else None
+
+    def with_region(self, place: Place) -> Place:
+        """The place with the region and country that its town has here, if no other town fits.
+
+        A region that says otherwise gives way only for a well-known town.
+        """
+        towns = self._towns(place)
+        best = max(towns, key=_claim_to_name, default=None)
+        if best is None or not best.place.region or not _is_near(place, best.place):
+            return place
+        town, least = best.place, _RIVAL_SHARE * _claim_to_name(best)
+        area = town.region, town.country
+        rivals = (each for each in towns if (each.place.region, each.place.country) != area)
+        if any(_claim_to_name(each) >= least for each in rivals):
+            return place
+        is_vouched_for = place.country and region_agrees(place, town)
+        if not (is_vouched_for or best.population >= WELL_KNOWN):
+            return place
+        if wide_area(place.region) and not place.country:
+            return place  # whoever wrote "Srinagar, Kashmir" named no country on purpose
+        return replace(place, region=town.region, country=town.country)
 
     def resolve(self, place: Place) -> Place:
         """The place with its town's coordinates, if the gazetteer has them."""
@@ -107,14 +126,28 @@ class Gazetteer:
             [place.country, place.region or "", place.city or ""],
         ).fetchall()
 
+    def _towns(self, place: Place) -> list[Entry]:
+        towns = [
+            entry
+            for entry in self._named(place.city or "")
+            if entry.level == "city" and place.country in (None, entry.place.country)
+        ]
+        inside = [entry for entry in towns if region_agrees(place, entry.place)]
+        # Abroad, articles also name districts and old provinces, which rule no town out.
+        if not inside and place.country not in (None, "US") and not self._is_region(place):
+            return towns
+        return inside
+
     def _is_region(self, place: Place) -> bool:
-        return any(
+        return bool(wide_area(place.region, place.country)) or any(
             entry.level == "region" and entry.population and entry.place.country == place.country
             for entry in self._named(region_key(place.region or ""))
         )
 
     def _read_named(self, name: str) -> list[Entry]:
         found = self._select("WHERE key = :key ORDER BY population DESC", key=place_key(name))
+        if area := wide_area(name):
+            found = sorted([_entry_of(area), *found], key=lambda entry: -entry.population)
         town, bracket, _ = name.partition(" (")  # Lihue (Kauai)
         return [e for e in self._named(town) if e.place.city] if bracket and not found else found
 
@@ -126,6 +159,16 @@ class Gazetteer:
             Entry(Place(None, city, region, country, latitude, longitude), level, people, bool(own))
             for _, level, city, region, country, latitude, longitude, people, own in rows
         ]
+
+
+def _entry_of(area: WideArea) -> Entry:
+    return Entry(area.place, "region", _WIDE_AREA_PEOPLE)
+
+
+def _is_near(place: Place, town: Place) -> bool:
+    """True also for a place without coordinates."""
+    pairs = (place.latitude, town.latitude), (place.longitude, town.longitude)
+    return all(a is None or b is None or abs(a - b) < _SAME_TOWN_DEGREES for a, b in pairs)
 
 
 def _claim_to_name(entry: Entry) -> int:
@@ -148,7 +191,14 @@ def region_of(place: Place) -> str | None:
 
 
 def region_agrees(area: Place, place: Place) -> bool:
-    return area.region is None or region_of(area) == region_of(place)
+    if area.region is None or region_of(area) == region_of(place):
+        return True
+    wide = wide_area(area.region, area.country)
+    return wide is not None and wide.has(place)
+
+
+def is_built() -> bool:
+    return _index_path().exists()
 
 
 def refuse_while_building() -> None:

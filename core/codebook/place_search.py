@@ -17,8 +17,15 @@ from nightdesk.core.codebook.countries import (
     state_code,
     state_names,
 )
-from nightdesk.core.codebook.gazetteer import Entry, Gazetteer, region_agrees, region_key
-from nightdesk.core.codebook.places import distance_km, format_location, split_location
+from nightdesk.core.codebook.gazetteer import (
+    WELL_KNOWN,
+    Entry,
+    Gazetteer,
+    region_agrees,
+    region_key,
+)
+from nightdesk.core.codebook.places import distance_km, format_location, is_address, split_location
+from nightdesk.core.codebook.wide_areas import wide_area
 from nightdesk.core.records import Place
 
 Scored = tuple[float, Place]
@@ -30,7 +37,6 @@ _IN_NAMED_AREA = 4.0
 _UNKNOWN_TOWN = 7.2
 """A town that the gazetteer lacks, in an area that it has, beats a venue in a village."""
 _STATE_CODE = 8.0
-_WELL_KNOWN = 50_000
 _NEARBY_KM = 200
 _SMALL_WORDS = ("of", "the", "and", "at", "in", "on", "for", "de", "la", "del")
 _LEVEL_WORD = re.compile(r"(.+) \(?(region|state|province|country)\)?", re.IGNORECASE)
@@ -124,12 +130,24 @@ def _called(index: Gazetteer, name: str, anywhere: bool) -> list[Entry]:
     """A small town's other spellings count only in a named area: Kashmir is not Cashmere, WA."""
     entries = index.lookup(name)
     if anywhere:
-        entries = [e for e in entries if e.own_name or e.population >= _WELL_KNOWN]
+        entries = [e for e in entries if e.own_name or e.population >= WELL_KNOWN]
     if asked := _LEVEL_WORD.fullmatch(name):
         entries = [] if name.endswith(")") else entries
         level = "country" if asked[2].lower() == "country" else "region"
         entries += [entry for entry in index.lookup(asked[1]) if entry.level == level]
-    return entries
+    # An area with no one country comes first, then with each that has no region so called.
+    with_own = {entry.place.country for entry in entries if entry.level == "region"}
+    return entries + [
+        replace(entry, place=place, population=entry.population // 2)
+        for entry in entries
+        for place in _in_each_country(entry.place)
+        if place.country not in with_own
+    ]
+
+
+def _in_each_country(area: Place) -> list[Place]:
+    wide = None if area.country else wide_area(area.region)
+    return [replace(area, country=country) for country in wide.countries] if wide else []
 
 
 def _guessed(
@@ -184,7 +202,9 @@ def _unlisted(index: Gazetteer, parts: list[str], area_names: list[str]) -> Iter
     score = _UNKNOWN_TOWN + len(area_names) - 1
     if asked and not areas[0].region:
         yield score, replace(areas[0], venue=venue, region=asked[1])
-    else:
+    elif is_address(name):
+        yield score, replace(areas[0], venue=_capitalised(", ".join(parts)))
+    elif not wide_area(name, areas[0].country):
         yield score, replace(areas[0], venue=venue, city=name)
 
 
@@ -198,6 +218,7 @@ def _areas(index: Gazetteer, names: list[str]) -> list[Place]:
     if len(names) == 1 and country:
         areas.append(Place(country=country))
     areas += [e.place for e in index.lookup(region_key(names[0])) if e.level == "region"][:3]
+    areas += [each for area in areas for each in _in_each_country(area)]
     if len(names) == 2:
         areas = [area for area in areas if area.country == country]
     return list(dict.fromkeys(areas))
@@ -228,7 +249,7 @@ def _prominence(entry: Entry, namesakes: list[Entry]) -> float:
     if entry.level != "city" and entry in namesakes:
         for other in namesakes:
             town, area = other.place, entry.place
-            is_seat = area.region and area.country != "US" and other.population >= _WELL_KNOWN
+            is_seat = area.region and area.country != "US" and other.population >= WELL_KNOWN
             if town.city and town.country == area.country and (is_seat or _is_major(other)):
                 behind = 0.3 if other.own_name else _EXACT - _OTHER_SPELLING + 0.3
                 return min(log10(population + 100), log10(other.population + 100) - behind)

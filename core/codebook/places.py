@@ -1,5 +1,6 @@
 """Places as one line of text, and how two of them compare."""
 
+import re
 from functools import lru_cache
 from math import asin, cos, radians, sin, sqrt
 
@@ -13,16 +14,22 @@ from nightdesk.core.codebook.countries import (
     state_names,
 )
 from nightdesk.core.codebook.gazetteer import gazetteer, region_key, region_of
+from nightdesk.core.codebook.names import fold
+from nightdesk.core.codebook.wide_areas import wide_area
 from nightdesk.core.records import Place
 from nightdesk.core.text import clean_line
 
 _EARTH_DIAMETER_KM = 12_742
+_ADDRESS = re.compile(
+    r"\d|\b(?:street|st$|road|rd|avenue|ave|boulevard|blvd|lane|drive|highway|square|apartment|flat"
+    r"|home|house|office|calle|avenida|carrera|camino|rua|rue|plaza|jalan|ulitsa|\w*strasse)\b"
+)
 
 
 @lru_cache(maxsize=16_384)
 def parse_location(text: str) -> Place:
-    """Read "Venue, City, ST" or "City, Region, Country", and add the town's coordinates."""
-    place = gazetteer().resolve(split_location(clean_line(text)))
+    """Read "Venue, City, ST" or "City, Region, Country", and add the town's region and point."""
+    place = with_region(gazetteer().resolve(split_location(clean_line(text))))
     return place if format_location(place) == text else replace(place, written=as_written(text))
 
 
@@ -50,12 +57,30 @@ def split_location(text: str) -> Place:
             parts.pop()
         elif len(parts) > 2 and not gazetteer().town(Place(city=parts[-1], country=country)):
             region = parts.pop()
+    elif area := wide_area(parts[-1]):
+        parts, region, country = parts[:-1], area.name, area.place.country
+    if parts and is_address(parts[-1]):
+        return Place(", ".join(parts), None, region, country)
     return Place(", ".join(parts[:-1]) or None, parts[-1] if parts else None, region, country)
+
+
+def is_address(name: str) -> bool:
+    """Whether it has a number or a word such as "Street", and is not a town's name all the same."""
+    return bool(_ADDRESS.search(fold(name))) and not gazetteer().lookup(name)
+
+
+def with_region(place: Place) -> Place:
+    """The place with its town's region as the gazetteer has it, however it came to be written."""
+    if place.country == "US" and place.region:
+        return replace(place, region=state_code(place.region) or place.region)
+    return gazetteer().with_region(place) if place.city else place
 
 
 def _region_in(name: str, country: str, may_be_town: bool) -> str | None:
     if country == "US":
         return state_code(name)
+    if wide_area(name, country):
+        return name
     entries = gazetteer().lookup(name) + gazetteer().lookup(region_key(name))
     levels = {e.level for e in entries if e.place.country == country and e.own_name}
     is_town = may_be_town and gazetteer().town(Place(city=name, country=country))

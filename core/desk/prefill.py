@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import Codebook
-from nightdesk.core.codebook.countries import state_code
+from nightdesk.core.codebook import Codebook, gazetteer
+from nightdesk.core.codebook.places import distance_km, with_region
 from nightdesk.core.dataset.comparing import differing_fields, paired
 from nightdesk.core.desk.form import Cursor, Entry, Form
 from nightdesk.core.records import Place, Review, SuggestedReport, Suggestion, Value
@@ -43,11 +43,12 @@ def with_suggestion(form: Form, codebook: Codebook, suggestion: Suggestion) -> F
 def suggested_entry(codebook: Codebook, report: SuggestedReport) -> Entry:
     """Only fields that the form shows: a guess that nobody can see must not be confirmed."""
     shown = {field.name for field in codebook.fields}
-    values = {name: _as_stored(value) for name, value in report.values.items() if name in shown}
+    values = {name: _as_typed(value) for name, value in report.values.items() if name in shown}
     entry = Entry(0, codebook.name, codebook.defaults() | values, evidence=report.evidence)
     for name, guess in report.guesses.items():
         if name in shown:
-            entry = entry.with_guess(name, guess)
+            others = tuple(each and _as_typed(each) for each in guess.alternatives)
+            entry = entry.with_guess(name, replace(guess, alternatives=others))
     return entry
 
 
@@ -92,8 +93,14 @@ def _paired_entries(
     return [(entries.get(id(a)), entries.get(id(b))) for a, b in pairs]
 
 
-def _as_stored(value: Value) -> Value:
-    """A model spells a state as its training data does; the dataset has its postal code."""
-    if isinstance(value, Place) and value.country == "US" and value.region:
-        return replace(value, region=state_code(value.region) or value.region)
-    return value
+def _as_typed(value: Value) -> Value:
+    """A model gives a region only as the article states it. A typed town always has its own."""
+    if not isinstance(value, Place):
+        return value
+    needs_index = value.city and not (value.country == "US" and value.region)
+    if needs_index and not gazetteer.is_built():
+        return value  # the first screen does not wait for it; the event will have the region
+    for town in gazetteer.gazetteer().lookup(value.city or "") if needs_index else ():
+        if value.latitude and distance_km(town.place, value) == 0:  # the very town that it meant
+            return replace(value, region=town.place.region, country=town.place.country)
+    return with_region(value)

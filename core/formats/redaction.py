@@ -13,6 +13,7 @@ from nightdesk.core.codebook.countries import country_names, state_code, state_n
 from nightdesk.core.codebook.dates import MONTHS, WEEKDAYS
 from nightdesk.core.codebook.gazetteer import gazetteer, region_key
 from nightdesk.core.codebook.names import fold
+from nightdesk.core.codebook.wide_areas import wide_area
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import people_in, place_in
 from nightdesk.core.dataset.people import name_of
@@ -304,6 +305,8 @@ def _has_a_rival(town: Place) -> bool:
 
 def _known_region(name: str, country: str | None) -> str | None:
     if country in ("US", None) and state_code(name):
+        return name
+    if wide_area(name, country):
         return name
     entries = gazetteer().lookup(name) + gazetteer().lookup(region_key(name))
     countries = {entry.place.country for entry in entries if entry.level == "region"}

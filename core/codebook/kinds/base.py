@@ -105,6 +105,10 @@ class Kind(ABC):
         """What a coder's change from `before` to `value` comes to."""
         return value
 
+    def standard(self, value: Value) -> Value:
+        """The value in the one form that an event has it in, however a report wrote it."""
+        return value
+
     def problems(self, value: Value) -> list[str]:
         """Why the value cannot be confirmed."""
         return self._problems(value) if self.fits(value) else []

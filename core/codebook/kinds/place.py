@@ -15,7 +15,13 @@ from nightdesk.core.codebook.kinds.base import (
     read_text,
     refusal,
 )
-from nightdesk.core.codebook.places import as_written, comparable, format_location, town_of
+from nightdesk.core.codebook.places import (
+    as_written,
+    comparable,
+    format_location,
+    town_of,
+    with_region,
+)
 from nightdesk.core.records import Place, Value
 from nightdesk.core.text import clean_line
 
@@ -39,6 +45,9 @@ class PlaceKind(Kind):
 
     def inherited(self, value: Value) -> Value | None:
         return town_of(value) if isinstance(value, Place) else None
+
+    def standard(self, value: Value) -> Value:
+        return with_region(value) if isinstance(value, Place) else value
 
     def from_record(self, record: Json) -> Place | None:
         """Names stay as written. Only codes are put in capitals, and a country becomes its code."""

@@ -53,7 +53,7 @@ def test_towns_near_the_outlet_come_first():
 
 def test_text_that_the_gazetteer_lacks_is_the_last_offer():
     assert offered("colum")[-1] == "colum"
-    assert offered("Kashmir")[-1] == "Kashmir"
+    assert offered("Quillby")[-1] == "Quillby"
 
 
 @pytest.mark.parametrize("typed", ["Quillby, OH", "Quillby, Mexico", "Jackson, IL", "Newtown, CT"])
@@ -116,3 +116,75 @@ def test_a_cache_that_cannot_be_written_is_explained(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
     with pytest.raises(NightdeskError, match="XDG_CACHE_HOME"):
         ensure()
+
+
+@pytest.mark.parametrize(
+    ("typed", "region", "country"),
+    [
+        ("kashmir", "Kashmir", None),
+        ("kashmir pakistan", "Kashmir", "PK"),
+        ("kurdistan", "Kurdistan", None),
+        ("Kurdistan, Iran", "Kurdistan Province", "IR"),
+        ("artsakh", "Nagorno-Karabakh", None),
+        ("darfur", "Darfur", "SD"),
+        ("mindan", "Mindanao", "PH"),
+        ("sinai", "Sinai", "EG"),
+        ("donbass", "Donbas", "UA"),
+        ("papua", "Papua", "ID"),
+        ("balochistan", "Balochistan", "PK"),
+    ],
+)
+def test_a_well_known_area_is_a_region_with_no_country_guessed(typed, region, country):
+    place = KIND.parse(typed, Context())
+    assert place == Place(region=region, country=country)
+    assert KIND.parse(KIND.as_typed(place), Context()) == place
+
+
+def test_a_town_is_found_inside_a_wide_area():
+    for town, area in [("nyala", "darfur"), ("davao", "mindanao"), ("erbil", "kurdistan")]:
+        assert offered(f"{town}, {area}")[0] == offered(town)[0]
+    assert offered("Manila, Mindanao")[0] == "Manila, Mindanao, Philippines"
+    assert offered("Patagonia, AZ")[0] == "Patagonia, AZ"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["14 Calle Olmo, Mexico", "calle olmo mexico", "9 Elm St, OH", "her home, Kenya", "9 Elm"],
+)
+def test_an_address_is_a_venue_and_never_a_town(typed):
+    for place in (KIND.parse(typed, Context()), parse_location(typed)):
+        assert place.venue and not place.city
+
+
+def test_a_town_with_a_number_or_a_street_in_its_name_is_still_a_town():
+    assert parse_location("6th of October City, Egypt").city == "6th of October City"
+    assert KIND.parse("mountain home id", Context()).city == "Mountain Home"
+
+
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [
+        (Place(city="Tehran", country="IR"), "tehran"),
+        (Place(city="Tehran"), "tehran"),
+        (Place(city="Tehran", region="Tehran Province", country="IR"), "tehran"),
+        (Place(city="Kisumu", region="Nyanza", country="KE"), "kisumu"),
+        (Place(city="Nyala", region="Darfur", country="SD"), "nyala"),
+        (Place(city="Dayton", region="Ohio", country="US"), "dayton oh"),
+    ],
+)
+def test_a_written_town_gets_the_region_that_typing_gives_it(written, typed):
+    ours, theirs = KIND.standard(written), KIND.parse(typed, Context())
+    assert (ours.region, ours.country) == (theirs.region, theirs.country)
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        Place(city="Springfield", country="US"),
+        Place(city="Quillby", country="MX"),
+        Place(city="Srinagar", region="Kashmir"),
+        Place(city="Tehran", country="IR", latitude=29.0, longitude=60.0),
+    ],
+)
+def test_no_region_is_guessed_where_another_town_may_be_meant(place):
+    assert KIND.standard(place) == place
