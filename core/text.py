@@ -12,6 +12,7 @@ _UNSAFE = re.compile(
     "\u00ad\u200b\ufeff\ufffe\uffff\ud800-\udfff]"  # invisible, or not storable
 )
 _PARAGRAPH = re.compile(r"[^\n]+(?:\n[^\n]+)*")
+UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
 def clean_line(text: str) -> str:
@@ -34,3 +35,9 @@ def paragraph_spans(text: str) -> list[Span]:
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """`1 protest`, `1,200 protests`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def count_words(text: str) -> int:
+    """Scripts that leave no spaces, such as Chinese and Thai, count a word for two letters."""
+    unspaced = 0 if text.isascii() else len(UNSPACED.findall(text))
+    return len(text.split()) + unspaced // 2

@@ -7,6 +7,7 @@ from importlib.resources import files
 from nightdesk.core.errors import StorageError
 from nightdesk.core.store.backups import copy_aside, timestamp
 from nightdesk.core.store.connection import Store
+from nightdesk.core.store.crawl_upgrade import respell_keys
 from nightdesk.core.store.damage import dangling_references
 
 
@@ -23,6 +24,7 @@ def run_scripts(store: Store, folder: str) -> None:
 
 def _to_format_2(store: Store) -> None:
     run_scripts(store, "upgrades/2")
+    respell_keys(store)
 
 
 MIGRATIONS: list[Callable[[Store], object]] = [_to_format_2]

@@ -19,3 +19,10 @@ def test_a_link_is_one_article_however_it_was_written():
         canonical_url("https://gazette.example/a?a=1&b=2")
     )
     assert canonical_url("https://g.example/a?id=1") != canonical_url("https://g.example/a?id=2")
+
+
+def test_an_address_is_one_article_however_its_letters_are_escaped():
+    spellings = ["café~?q=é", "caf%c3%a9%7e?q=%c3%a9", "%63af%C3%A9~/?q=%C3%A9"]
+    keys = {canonical_url(f"https://g.example/{each}") for each in spellings}
+    assert keys == {"https://g.example/caf%C3%A9~?q=%C3%A9"}
+    assert canonical_url("https://g.example/a%2fb") == "https://g.example/a%2Fb"
