@@ -44,7 +44,20 @@ class Person(Record, frozen=True, tag="person"):
 
     values: "dict[str, Value]"
     code: str | None = None
-    """Identifies a named person across reports, and replaces the name in exports."""
+    """Identifies the person or group across reports, and replaces the name in exports."""
+    also: tuple[str, ...] = ()
+    """Other codes that are taken for the same person or group."""
+    apart: tuple[str, ...] = ()
+    """The codes of those whom a coder says that this is not. Stored, they become rulings."""
+
+    @property
+    def name(self) -> str | None:
+        name = self.values.get("name")
+        return str(name) if name else None
+
+    @property
+    def codes(self) -> tuple[str, ...]:
+        return (self.code, *self.also) if self.code else self.also
 
 
 Value = bool | int | str | PartialDate | Place | Size | tuple[str | Person, ...]

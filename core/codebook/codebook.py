@@ -1,6 +1,6 @@
 """A codebook: the fields of one kind of event, and the rules between them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date
 from typing import Any, Literal
 
@@ -113,19 +113,6 @@ class Codebook(Record, frozen=True):
             return values
         filled = tuple(replace(row, values=shared | row.values) for row in rows)
         return values | {self.people_field.name: filled}
-
-    def combinable(self, reports: Sequence[Values]) -> Sequence[Values]:
-        """Reports made safe to combine field by field.
-
-        Where one reports a killing and another an arrest, the event has both violations. Each
-        victim must keep their own report's, or the one who was arrested would count as killed.
-        """
-        for column in self._following_columns():
-            shared = {column.kind.identity(r.get(column.defaults_to or "")) for r in reports}
-            is_spelled = any(column.name in row.values for r in reports for row in self.people(r))
-            if len(shared) > 1 or (is_spelled and len(reports) > 1):
-                return [self.spelled_out(report) for report in reports]
-        return reports
 
     def standardised(self, values: Values) -> Values:
         """The values as an event has them: a town with the gazetteer's region, for one."""

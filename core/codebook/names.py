@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 
 # Unicode has no decomposition for these letters. Apostrophes join: O'Neill is one word.
@@ -16,6 +18,8 @@ _TITLE = re.compile(
     r"|sir|dame|comrade|barrister|advocate|atty|hon|sheikh|senor|senora|mme) )+"
 )
 _SPELT_ALIKE = 0.75
+# Romanisations differ in their vowels, in doubled letters, and between these consonants.
+_SOUNDS = str.maketrans("cqgzwfpd", "kkksvvbt", "aeiouyjh")
 
 
 def fold(text: str) -> str:
@@ -33,6 +37,51 @@ def name_key(name: str) -> str:
     parts = [fold(part) for part in name.split(",")]
     untitled = [part[title.end() :] if (title := _TITLE.match(part)) else part for part in parts]
     return " ".join(sorted(" ".join(untitled).split())) or name.strip()
+
+
+def name_words(name: str) -> tuple[str, ...]:
+    return tuple(name_key(name).split())
+
+
+def fullest_name(names: Sequence[str]) -> str:
+    """The one that says most. Of spellings that say as much, the commonest, then the earliest."""
+    uses = Counter(map(name_key, names))
+    spellings = list(dict.fromkeys(names))
+    whole = [name for name in spellings if not any(is_fuller(other, name) for other in spellings)]
+    return max(whole or spellings, key=lambda name: (uses[name_key(name)], not name.isascii()))
+
+
+def is_fuller(name: str, other: str) -> bool:
+    """Whether it has more words than the other, or spells out what the other shortens."""
+    ours, theirs = name_words(name), name_words(other)
+    if len(ours) != len(theirs):
+        return len(ours) > len(theirs) and not _is_respaced(name, other)
+    return ours != theirs and all(any(word.startswith(short) for word in ours) for short in theirs)
+
+
+def words_fit(a: str, b: str) -> bool:
+    """Whether each word of the shorter name is in the other, perhaps respelt or shortened."""
+    fewer, more = sorted((name_words(a), name_words(b)), key=len)
+    left = [word for word in more if word not in fewer]
+    for word in (word for word in fewer if word not in more):
+        match = next((other for other in left if _may_be_one_word(word, other)), None)
+        if match is None:
+            return _is_respaced(a, b)
+        left.remove(match)
+    return True
+
+
+@lru_cache(maxsize=4096)
+def word_sound(word: str) -> str:
+    """The same for Mohamed and Muhammad, Yusuf and Jousef."""
+    return re.sub(r"(\D)\1+", r"\1", word.translate(_SOUNDS)) or word
+
+
+def _may_be_one_word(a: str, b: str) -> bool:
+    if not (a + b).isalpha():
+        return False
+    sounds_alike = word_sound(a) == word_sound(b) and len(word_sound(a)) > 1
+    return a.startswith(b) or b.startswith(a) or sounds_alike or _word_likeness(a, b) > 0
 
 
 def name_likeness(a: str, b: str) -> float:

@@ -1,6 +1,6 @@
 """Every change to the dataset is one action: logged, undoable, and followed through at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,11 +10,12 @@ from nightdesk.core.dataset.carry_over import follow_review
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.events import refresh_events
 from nightdesk.core.dataset.renames import Renames, tag_fields
-from nightdesk.core.store import changesets, queue
+from nightdesk.core.store import Store, changesets, queue
 from nightdesk.core.store.cells import Cell, Key, article_of, read_cell, write_cell
 from nightdesk.core.store.changesets import Change, ChangesetKind
 from nightdesk.core.store.connection import now
-from nightdesk.core.store.events import PERSON_TERM, events_with_term
+from nightdesk.core.store.events import events_with_codes, events_with_term
+from nightdesk.core.store.people import codes_in_review, surviving_code
 from nightdesk.core.store.reviews import events_in_review
 from nightdesk.core.store.tags import TeamTag
 
@@ -23,6 +24,7 @@ from nightdesk.core.store.tags import TeamTag
 class Action:
     dataset: Dataset
     changeset_id: int
+    is_import: bool
     changes: dict[tuple[Cell, Key], Change] = field(default_factory=dict)
 
     def set(self, cell: Cell, key: Key, value: Any) -> None:
@@ -55,7 +57,7 @@ def action(
             description=description,
             reverts=reverts,
         )
-        done = Action(dataset, changeset_id)
+        done = Action(dataset, changeset_id, kind == "import")
         yield done
         _follow_through(dataset, changeset_id, list(done.changes.values()))
 
@@ -64,6 +66,7 @@ def _follow_through(dataset: Dataset, changeset_id: int, changes: list[Change]) 
     store = dataset.store
     articles = {article_of(store, change.cell, change.key) or 0 for change in changes} - {0}
     events = {number for change in changes for number in _events_changed(dataset, change)}
+    events.update(_events_of_people(store, (code for each in changes for code in _ruled_on(each))))
     changesets.save_changes(store, changeset_id, changes)
     changesets.save_subjects(store, changeset_id, "article", articles)
     changesets.save_subjects(store, changeset_id, "event", events)
@@ -71,7 +74,26 @@ def _follow_through(dataset: Dataset, changeset_id: int, changes: list[Change]) 
         queue.update_waiting(store, article_id)
     for article_id in articles:
         events |= follow_review(dataset, article_id)
-    refresh_events(dataset, events)
+    # A person's name, and whom they may be taken for, depend on their other events too.
+    reported = (code for change in changes for code in _reported(store, change))
+    refresh_events(dataset, events.union(_events_of_people(store, reported)))
+
+
+def _ruled_on(change: Change) -> list[str]:
+    if change.cell == "person":
+        return [str(code) for code in (*change.key, change.before, change.after) if code]
+    return list(map(str, change.key)) if change.cell == "apart" else []
+
+
+def _reported(store: Store, change: Change) -> list[str]:
+    sides = (change.before, change.after) if change.cell == "standing" else ()
+    return [code for side in sides if side for code in codes_in_review(store, side[0])]
+
+
+def _events_of_people(store: Store, codes: Iterable[str]) -> list[int]:
+    given = set(codes)
+    today = {surviving_code(store, code) for code in given}
+    return events_with_codes(store, given | today) if given else []
 
 
 def _events_changed(dataset: Dataset, change: Change) -> list[int]:
@@ -84,12 +106,8 @@ def _events_changed(dataset: Dataset, change: Change) -> list[int]:
             return sides
         case "merge":
             return [int(change.key[0]), *sides]
-        case "choices":
+        case "choices" | "event_ruling":
             return [int(change.key[0])]
-        case "person":
-            codes = [str(change.key[0]), *sides]
-            codes += [*map(Renames.load(store).person, codes)]
-            terms = [(PERSON_TERM, code) for code in codes]
         case "tag":
             name = str(change.key[0])
             before, after = (TeamTag(name, *side or ()) for side in (change.before, change.after))
@@ -98,7 +116,7 @@ def _events_changed(dataset: Dataset, change: Change) -> list[int]:
             names = list(filter(None, (name, before.replaced_by, after.replaced_by)))
             names += [*map(Renames.load(store).tag, names)]
             fields = {name for book in dataset.all_codebooks.values() for name in tag_fields(book)}
-            terms = [(field_name, name) for field_name in fields for name in names]
+            terms = {(field_name, name) for field_name in fields for name in names}
+            return [number for term in terms for number in events_with_term(store, *term)]
         case _:
             return []
-    return [number for term in set(terms) for number in events_with_term(store, *term)]

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.codebook.names import name_likeness
 from nightdesk.core.dataset.comparing import paired
-from nightdesk.core.dataset.people import name_of
 from nightdesk.core.dataset.spellings import SAME_NAME
 from nightdesk.core.records import Value, Values
 
@@ -55,7 +54,7 @@ def _compared(
     others = list(codebook.people(codebook.spelled_out(theirs)))
     for row in codebook.people(codebook.spelled_out(ours)):
         for other in others:
-            if name_likeness(name_of(row) or "", name_of(other) or "") > SAME_NAME:
+            if name_likeness(row.name or "", other.name or "") > SAME_NAME:
                 others.remove(other)
                 for column in people.fields:
                     if column.kind.options:

@@ -4,16 +4,16 @@ from nightdesk.core.dataset.actions import Action, action
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.duplicates import dismiss, pair_subject
 from nightdesk.core.dataset.event_values import is_forecast, people_in
-from nightdesk.core.dataset.events import ensure_event, get_event, sources_of
+from nightdesk.core.dataset.events import ensure_event, get_event, refresh_events, sources_of
 from nightdesk.core.dataset.people import with_codes
-from nightdesk.core.dataset.renames import Renames
+from nightdesk.core.dataset.person_rulings import join_people, keep_namesakes_together
 from nightdesk.core.dataset.team_tags import with_team_tags
 from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Choice, Event, Value
 from nightdesk.core.store import changesets
 from nightdesk.core.store.connection import to_json
 from nightdesk.core.store.events import choices_of, family_of
-from nightdesk.core.store.people import person_name
+from nightdesk.core.store.people import save_rows
 
 
 def edit_event(dataset: Dataset, coder: str, seen: Event, name: str, value: Value | None) -> Event:
@@ -24,15 +24,15 @@ def edit_event(dataset: Dataset, coder: str, seen: Event, name: str, value: Valu
     ) as edit:
         event = _unchanged(dataset, seen, name)
         values = codebook.with_value(event.values, name, value)
-        if people_in(values):
-            values = with_codes(dataset, values, event.values)
-        # An imported event may break the rules already; only new problems are refused.
-        before = codebook.problems(event.values)
-        if added := [each for each in codebook.problems(values) if each not in before]:
-            raise NightdeskError(added[0].message)
         for field in codebook.fields:
             if field.name == name or values.get(field.name) != event.values.get(field.name):
                 set_choice(edit, event.number, field.name, Choice(value=values.get(field.name)))
+        refresh_events(dataset, [event.number])  # so that the edit has reached the victims
+        # An imported event may break the rules already; only new problems are refused.
+        before = codebook.problems(event.values)
+        for problem in codebook.problems(get_event(dataset, event.number).values):
+            if problem not in before:
+                raise NightdeskError(problem.message)
     return get_event(dataset, seen.number)
 
 
@@ -78,11 +78,12 @@ def split_report(dataset: Dataset, coder: str, number: int, report_id: int) -> E
     """Move one report into an event of its own, and give that event."""
     with action(dataset, coder, f"split a report off event {number}") as splitting:
         event = get_event(dataset, number)
-        report_ids = [source.report_id for source in sources_of(dataset, event)]
-        if report_id not in report_ids:
+        sources = {source.report_id: source for source in sources_of(dataset, event)}
+        if report_id not in sources:
             raise ConflictError(f"That report has since left event {number}. Look at it again.")
-        if len(report_ids) == 1:
+        if len(sources) == 1:
             raise NightdeskError(f"Event {number} has only this report.")
+        keep_namesakes_together(splitting, event, sources[report_id])
         new = get_event(dataset, ensure_event(dataset, event.codebook, None))
         splitting.set("link", (report_id,), new.number)
         dismiss(splitting, pair_subject(event.number, new.number))
@@ -92,18 +93,17 @@ def split_report(dataset: Dataset, coder: str, number: int, report_id: int) -> E
 def merge_people(dataset: Dataset, coder: str, duplicate: str, kept: str) -> None:
     """Two codes are one person. The log names the codes only."""
     with action(dataset, coder, f"merge person {duplicate} into {kept}") as merging:
-        for code in (duplicate, kept):
-            if person_name(dataset.store, code) is None:
-                raise NightdeskError(f"There is no person {code}.")
-        old, new = map(Renames.load(dataset.store).person, (duplicate, kept))
-        if old == new:
-            raise NightdeskError(f"{duplicate} and {kept} are one person already.")
-        merging.set("person", (old,), new)
+        join_people(merging, duplicate, kept)
 
 
 def set_choice(doing: Action, number: int, name: str, choice: Choice | None) -> None:
     choices = choices_of(doing.dataset.store, number)
     choices.pop(name, None)
+    if choice and choice.value is not None and people_in({name: choice.value}):
+        linked = people_in(get_event(doing.dataset, number).values)
+        values = with_codes(doing, {name: choice.value}, linked)
+        save_rows(doing.dataset.store, None, people_in(values))
+        choice = Choice(value=values[name])
     if choice is not None:
         choices[name] = choice
     _set_choices(doing, number, choices)

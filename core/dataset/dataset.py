@@ -1,6 +1,6 @@
 """A team's database, with the settings and codebooks that lie beside it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -9,6 +9,7 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.settings import Settings, load_settings
 from nightdesk.core.store import Store
 from nightdesk.core.store.drafts import DraftFolder
+from nightdesk.core.store.migrations import Upgrade, migrate
 from nightdesk.core.store.opening import open_store
 
 
@@ -21,6 +22,8 @@ class Dataset:
     """The ones that the team codes with now."""
     all_codebooks: dict[str, Codebook]
     """Also those that are turned off, whose stored work still counts."""
+    upgrade: Upgrade | None = None
+    """Set if opening it has migrated it from an earlier format."""
 
     @classmethod
     def open(cls, path: Path | str, *, create: bool = False) -> Self:
@@ -28,7 +31,18 @@ class Dataset:
         settings = load_settings(path.parent)
         codebooks = load_codebooks(path.parent)
         active = active_codebooks(settings, codebooks)
-        return cls(open_store(path, create=create), DraftFolder(path), settings, active, codebooks)
+        store = open_store(path, create=create)
+        dataset = cls(store, DraftFolder(path), settings, active, codebooks)
+        try:
+            return replace(dataset, upgrade=migrate(store, dataset._recount))
+        except BaseException:
+            store.close()
+            raise
+
+    def _recount(self, old_format: int) -> list[str]:
+        from nightdesk.core.dataset.upgrade import recount
+
+        return recount(self, old_format)
 
     @property
     def folder(self) -> Path:

@@ -1,22 +1,25 @@
 """Events and people that are probably stored twice. A coder merges them, or says they differ."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import combinations
 
+from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.codebook.names import name_likeness
 from nightdesk.core.dataset.actions import Action, action
 from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.dataset import Dataset
-from nightdesk.core.dataset.event_values import date_in, people_in
-from nightdesk.core.dataset.events import get_event
+from nightdesk.core.dataset.event_values import date_in, people_in, rows_in
+from nightdesk.core.dataset.events import get_event, sources_of
 from nightdesk.core.dataset.matching import LIKELY, likeness
-from nightdesk.core.dataset.people import name_of
+from nightdesk.core.dataset.person_rulings import separate_people
 from nightdesk.core.dataset.renames import Renames
 from nightdesk.core.dataset.spellings import Spellings
 from nightdesk.core.dataset.team_tags import with_team_tags
+from nightdesk.core.dataset.victims import Lookalikes
 from nightdesk.core.records import Event, Person, Record
 from nightdesk.core.store import candidates
 from nightdesk.core.store.dismissals import dismissed, make_dismissible
+from nightdesk.core.store.people import are_told_apart
 
 
 class EventPair(Record, frozen=True):
@@ -89,11 +92,17 @@ def unsettled_events(dataset: Dataset, coder: str, pairs: list[EventPair]) -> li
 
 
 def duplicate_people(dataset: Dataset, coder: str) -> list[PeoplePair]:
-    """People of one name in any spelling, the closest spellings first."""
+    """Lookalikes within an event first; then people of one name, the closest spellings first."""
     with dataset.store.read():
+        hidden, within = hidden_events(dataset, coder), []
+        for name, codebook in dataset.all_codebooks.items():
+            if codebook.people_field:
+                for event in candidates.events_with_several_articles(dataset.store, name):
+                    within += [] if event.number in hidden else lookalikes_in(dataset, event)
         groups = [codes for codes in _codes_by_name(dataset) if len(codes) > 1]
         people = known_people(dataset, coder, [code for codes in groups for code in codes])
-    codes = {pair for group in groups for pair in combinations(sorted(people.keys() & group), 2)}
+    found = ({people[code].code for code in group if code in people} for group in groups)
+    codes = {pair for group in found for pair in combinations(sorted(group), 2)}
     pairs = [
         PeoplePair(*sorted((people[a], people[b]), key=lambda each: each.events[0].number))
         for a, b in sorted(codes)
@@ -104,39 +113,73 @@ def duplicate_people(dataset: Dataset, coder: str) -> list[PeoplePair]:
             pair.older.events[0].number,
         )
     )
-    return unsettled_people(dataset, pairs)
+    return unsettled_people(dataset, within + pairs)
 
 
-def unsettled_people(dataset: Dataset, pairs: list[PeoplePair]) -> list[PeoplePair]:
-    """One pair at a time for each person, so that ten of one name are nine lines and not 45."""
-    renames, apart = Renames.load(dataset.store), dismissed(dataset.store)
-    left: dict[str, PeoplePair] = {}
+def lookalikes_in(dataset: Dataset, event: Event) -> list[PeoplePair]:
+    """The event's people and groups that are counted apart, though no report lists them so."""
+    field = dataset.codebook(event.codebook).people_field
+    if field is None or len(rows := rows_in(event.values, field)) < 2:
+        return []
+    position = {code: at for at, row in enumerate(rows) for code in row.codes}
+    reports: list[set[int]] = [set() for _ in rows]
+    for source in sources_of(dataset, event):
+        for row in rows_in(source.report.values, field):
+            if row.code in position:
+                reports[position[row.code]].add(source.report_id)
+    known = [KnownPerson(row.code or "", describe(row), row, (event,)) for row in rows]
+    lookalikes = Lookalikes(field, rows)
+    pairs = [
+        PeoplePair(known[earlier], known[later])
+        for later, row in enumerate(rows)
+        for earlier in (position[other.code or ""] for other in lookalikes.of(row))
+        if earlier < later and reports[earlier].isdisjoint(reports[later])
+    ]
+    return unsettled_people(dataset, pairs, every_pair=True)
+
+
+def unsettled_people(
+    dataset: Dataset, pairs: list[PeoplePair], *, every_pair: bool = False
+) -> list[PeoplePair]:
+    """Those that nobody has ruled on, and that no report lists apart.
+
+    It gives one at a time for each person, so that ten of one name are nine lines and not 45.
+    """
+    store, renames = dataset.store, Renames.load(dataset.store)
+    left: dict[Hashable, PeoplePair] = {}
+    met: set[frozenset[str]] = set()
     for pair in pairs:
-        older, newer = renames.person(pair.older.code), pair.newer.code
-        is_merged = newer in renames.people or older == newer
-        if not is_merged and pair_subject(older, newer) not in apart:
-            left.setdefault(newer, pair)
+        older, newer = renames.person(pair.older.code), renames.person(pair.newer.code)
+        both = frozenset((older, newer))
+        line = both if every_pair else newer
+        if older != newer and both not in met and line not in left:
+            met.add(both)
+            sides = ({*map(renames.person, each.person.codes)} for each in (pair.older, pair.newer))
+            if not are_told_apart(store, *sides):
+                left[line] = pair
     return list(left.values())
 
 
 def known_people(dataset: Dataset, coder: str, codes: list[str]) -> dict[str, KnownPerson]:
-    """Those of them who are in an event that this coder may see."""
+    """By each of their codes, those of them who are in an event that this coder may see."""
     hidden, wanted = hidden_events(dataset, coder), set(codes)
     found: dict[str, KnownPerson] = {}
     for event in candidates.events_with_people(dataset.store, codes):
         for row in people_in(event.values) if event.number not in hidden else ():
-            if row.code and row.code in wanted:
+            if row.code and not wanted.isdisjoint(row.codes):
                 earlier = found[row.code].events if row.code in found else ()
-                found[row.code] = KnownPerson(row.code, name_of(row) or "", row, (*earlier, event))
+                known = KnownPerson(row.code, describe(row), row, (*earlier, event))
+                found |= dict.fromkeys(row.codes, known)
     return found
 
 
 def keep_apart(dataset: Dataset, coder: str, one: int | str, other: int | str) -> None:
     """Two event numbers, or two people's codes, are not the same."""
     with action(dataset, coder, f"keep {one} and {other} apart") as keeping:
-        person = Renames.load(dataset.store).person
-        now = (person(each) if isinstance(each, str) else each for each in (one, other))
-        dismiss(keeping, pair_subject(*now))
+        if isinstance(one, str) and isinstance(other, str):
+            separate_people(keeping, one, other)
+        else:
+            dismiss(keeping, pair_subject(one, other))
 
 
 def pair_subject(one: int | str, other: int | str) -> str:

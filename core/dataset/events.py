@@ -1,6 +1,7 @@
 """Reading events, and keeping the cache of their values true."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from uuid import uuid4
 
 from msgspec.structs import replace
@@ -8,12 +9,19 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.codebook.dates import iso
 from nightdesk.core.dataset.dataset import Dataset
-from nightdesk.core.dataset.event_values import date_in, event_values, people_in, place_in
+from nightdesk.core.dataset.event_values import (
+    date_in,
+    event_values,
+    own_values,
+    people_in,
+    place_in,
+)
 from nightdesk.core.dataset.renames import Renames
 from nightdesk.core.dataset.team_tags import with_team_tags
+from nightdesk.core.dataset.victims import Identities
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Choice, Event, Place, Values
-from nightdesk.core.store import events
+from nightdesk.core.store import Store, events, people
 from nightdesk.core.store.event_cache import Cached, Stale, cache_events, stale_events
 from nightdesk.core.store.events import PERSON_TERM, Source
 
@@ -32,8 +40,8 @@ def get_event(dataset: Dataset, reference: int | str) -> Event:
 
 def ensure_event(dataset: Dataset, codebook: str, event_id: str | None) -> str:
     """The id to link a report to: the given one, made if it is not here yet, or a new one."""
-    if event_id and events.number_of(dataset.store, event_id):
-        if (found := get_event(dataset, event_id).codebook) != codebook:
+    if event_id and (found := events.codebook_of(dataset.store, event_id)):
+        if found != codebook:
             raise NightdeskError(f"Event {event_id} is among the {found}, not the {codebook}.")
         return event_id
     event_id = event_id or str(uuid4())
@@ -55,13 +63,13 @@ def sources_of(dataset: Dataset, event: Event) -> list[Source]:
 def values_if_linked(
     dataset: Dataset, event: Event, article_id: int, values: Values, stands: Iterable[str] = ()
 ) -> Values:
-    """What the event will come to once this article's report is part of it."""
+    """What the event, people aside, will come to once this article's report is part of it."""
     others = [each for each in sources_of(dataset, event) if each.article_id != article_id]
     reports = [(each.article_id, each.report.values) for each in others] + [(article_id, values)]
     choices = events.choices_of(dataset.store, event.number)
     choices |= dict.fromkeys(stands, Choice(article_id))
     codebook = with_team_tags(dataset.store, dataset.all_codebooks[event.codebook])
-    return event_values(codebook, sorted(reports, key=lambda pair: pair[0]), choices)
+    return own_values(codebook, sorted(reports, key=lambda pair: pair[0]), choices)
 
 
 def refresh_events(dataset: Dataset, numbers: Iterable[int]) -> None:
@@ -88,9 +96,13 @@ def _worked_out(
     codebook: Codebook, event: Stale, sources: list[Source], renames: Renames
 ) -> Cached:
     reports = [(each.article_id, renames.apply(codebook, each.report.values)) for each in sources]
-    values = event_values(codebook, reports, event.choices)
-    if event.choices:
-        values = renames.apply(codebook, values)
+    own = {name: each.value for name, each in event.choices.items() if each.value is not None}
+    own = renames.apply(codebook, own)
+    choices = event.choices | {name: Choice(value=value) for name, value in own.items()}
+    told = (own, *(values for _, values in reports))
+    codes = {row.code for values in told for row in people_in(values) if row.code}
+    identities = _identities(renames.store, codes, [each.report_id for each in sources])
+    values = event_values(codebook, reports, choices, identities)
     date = date_in(codebook, values)
     terms = [
         (field.name, term)
@@ -105,5 +117,18 @@ def _worked_out(
         status=codebook.status(values),
         date=iso(date) if date else None,
         place=place_in(codebook, values) or Place(),
-        terms=terms + [(PERSON_TERM, row.code) for row in people_in(values) if row.code],
+        terms=terms + [(PERSON_TERM, code) for row in people_in(values) for code in row.codes],
     )
+
+
+def _identities(store: Store, codes: Collection[str], report_ids: Collection[int]) -> Identities:
+    if not codes:
+        return Identities()
+    names: defaultdict[str, list[str]] = defaultdict(list)
+    for code, name in people.names_elsewhere(store, codes, report_ids):
+        names[code].append(name)
+    apart: defaultdict[str, list[str]] = defaultdict(list)
+    for one, other in people.ruled_apart(store, codes):
+        apart[one].append(other)
+        apart[other].append(one)
+    return Identities({*names, *people.given_codes(store, codes)}, apart, names)

@@ -9,7 +9,6 @@ from nightdesk.core.codebook.names import name_key, name_likeness
 from nightdesk.core.codebook.places import comparable, distance_km
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.event_values import date_in, people_in, place_in
-from nightdesk.core.dataset.people import name_of
 from nightdesk.core.dataset.spellings import Spellings, share_a_name
 from nightdesk.core.records import Event, PartialDate, Person, Place, Record, Size, Values
 from nightdesk.core.store.candidates import codes_named, events_near, events_with_people
@@ -27,7 +26,7 @@ class Match(Record, frozen=True):
 class Namesake(Record, frozen=True):
     """A known person with the same name, and an event that they are in."""
 
-    code: str
+    person: Person
     event: Event
 
 
@@ -47,14 +46,14 @@ def find_matches(dataset: Dataset, codebook: Codebook, values: Values) -> list[M
 
 
 def find_namesakes(dataset: Dataset, person: Person) -> list[Namesake]:
-    if not (name := name_of(person)):
+    if not (name := person.name):
         return []
-    codes = codes_named(dataset.store, [name_key(name)])
+    codes = set(codes_named(dataset.store, [name_key(name)]))
     found = {
-        row.code: Namesake(row.code, event)
+        row.code: Namesake(row, event)
         for event in events_with_people(dataset.store, codes)
         for row in people_in(event.values)
-        if row.code and row.code in codes
+        if not codes.isdisjoint(row.codes)
     }
     return list(found.values())
 
@@ -162,4 +161,4 @@ def _name_points(ours: list[str], theirs: list[str]) -> float:
 
 
 def _names(values: Values) -> list[str]:
-    return [name for row in people_in(values) if (name := name_of(row))]
+    return [name for row in people_in(values) if (name := row.name)]

@@ -1,46 +1,81 @@
-"""Named victims, recognised across reports."""
+"""People and groups across reports: giving each row a code, and ruling on who is who."""
 
-import secrets
-
-from msgspec.structs import replace
+from collections import Counter
+from collections.abc import Sequence
 
 from nightdesk.core.codebook.names import name_key
-from nightdesk.core.dataset.dataset import Dataset
-from nightdesk.core.dataset.event_values import people_in
+from nightdesk.core.dataset.actions import Action
 from nightdesk.core.records import Person, Value, Values
 from nightdesk.core.store import people
 
-# No vowels, so that a code never spells a word, let alone a name.
-_CODE_LETTERS = "23456789BCDFGHJKMNPQRSTVWXZ"
 
+def with_codes(doing: Action, values: Values, linked: Sequence[Person] = ()) -> Values:
+    """Give every row a code, and log the rulings that the rows bring with them.
 
-def name_of(person: Person) -> str | None:
-    name = person.values.get("name")
-    return str(name) if name else None
-
-
-def with_codes(dataset: Dataset, values: Values, event_values: Values) -> Values:
-    """Give each named person a code: that of the event's person of the same name, or a new one.
-
-    The coder who linked the report has seen both names, which confirms the match.
+    `linked` are the people of the event that a coder has linked the report to. That coder has seen
+    the names, so one that both sides have once is confirmed.
     """
-    known = {name_key(name): row.code for row in people_in(event_values) if (name := name_of(row))}
 
-    def coded(row: str | Person) -> str | Person:
-        if not isinstance(row, Person):
-            return row
-        if not (name := name_of(row)):
-            return replace(row, code=None)
-        # Popped, since two namesakes in one report are two people.
-        code = row.code or known.pop(name_key(name), None) or _new_code()
-        people.insert_person(dataset.store, code, name, name_key(name))
-        return replace(row, code=code)
+    def coded(value: Value) -> Value:
+        rows = [row for row in value if isinstance(row, Person)] if isinstance(value, tuple) else []
+        return tuple(_coded_rows(doing, rows, linked)) if rows else value
 
-    def with_coded_rows(value: Value) -> Value:
-        return tuple(map(coded, value)) if isinstance(value, tuple) else value
-
-    return {name: with_coded_rows(value) for name, value in values.items()}
+    return {name: coded(value) for name, value in values.items()}
 
 
-def _new_code() -> str:
-    return "P" + "".join(secrets.choice(_CODE_LETTERS) for _ in range(9))
+def same_by_name(rows: Sequence[Person], linked: Sequence[Person]) -> dict[int, Person]:
+    """By position, the rows with no code whose name leaves no doubt who of `linked` they are."""
+    ours, theirs = (
+        Counter(name_key(row.name) for row in side if row.name) for side in (rows, linked)
+    )
+    taken = {row.code for row in rows if row.code}
+    known = {name_key(row.name): row for row in linked if row.name and taken.isdisjoint(row.codes)}
+    # A longer or shorter name beside it may be the known person just as well.
+    rivals = [set(key.split()) for key in ours if key not in theirs]
+    for key in list(known) if rivals else ():
+        words = set(key.split())
+        if any(words <= rival or rival <= words for rival in rivals):
+            del known[key]
+    return {
+        position: known[key]
+        for position, row in enumerate(rows)
+        if row.name and not row.code and (key := name_key(row.name)) in known
+        if ours[key] == theirs[key] == 1 and known[key].code not in row.apart
+    }
+
+
+def rule_same(doing: Action, duplicate: str, kept: str) -> None:
+    old, new = (people.surviving_code(doing.dataset.store, code) for code in (duplicate, kept))
+    if old != new:
+        doing.set("person", (old,), new)
+
+
+def rule_apart(doing: Action, *codes: str) -> None:
+    store = doing.dataset.store
+    one, other = sorted(people.surviving_code(store, code) for code in codes)
+    if one != other:
+        people.make_separable(store, one, other)
+        doing.set("apart", (one, other), 1)
+
+
+def _coded_rows(doing: Action, rows: list[Person], linked: Sequence[Person]) -> list[Person]:
+    store = doing.dataset.store
+    confirmed = same_by_name(rows, linked) if linked else {}
+    listed: dict[str, Person] = {}
+    coded = []
+    for position, row in enumerate(rows):
+        code = confirmed[position].code if position in confirmed else row.code
+        for mentioned in filter(None, (code, *row.also, *row.apart)):
+            people.admit_person(store, mentioned)
+        first = listed.setdefault(people.surviving_code(store, code), row) if code else None
+        is_repeated = first and row.name and (first.code, first.name) == (row.code, row.name)
+        if not code or not (first is row or is_repeated):  # a report's rows are different people
+            code = people.new_person(store)
+        else:
+            for other in row.also:
+                if people.article_listing_apart(store, [other, code]) is None:
+                    rule_same(doing, other, code)
+        for other in row.apart:
+            rule_apart(doing, code, other)
+        coded.append(Person(row.values, code))
+    return coded

@@ -1,7 +1,7 @@
 """Reviews never change, so merged people and renamed tags are applied as they are read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from msgspec.structs import replace
@@ -9,35 +9,38 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.records import Person, Value, Values
 from nightdesk.core.store import Store
-from nightdesk.core.store.people import merged_people
+from nightdesk.core.store.people import surviving_code
 from nightdesk.core.store.tags import team_tags
 
 
 @dataclass(frozen=True)
 class Renames:
     tags: Mapping[str, str]
-    people: Mapping[str, str]
+    store: Store
+    _people: dict[str, str] = field(default_factory=dict)
+    """Looked up as they are met, since years of work merge many."""
 
     @classmethod
     def load(cls, store: Store) -> Self:
         tags = {name: tag.replaced_by for name, tag in team_tags(store).items() if tag.replaced_by}
-        return cls(tags, merged_people(store))
+        return cls(tags, store)
 
     def tag(self, name: str) -> str:
         return latest_name(self.tags, name)
 
     def person(self, code: str) -> str:
-        return latest_name(self.people, code)
+        if code not in self._people:
+            self._people[code] = surviving_code(self.store, code)
+        return self._people[code]
 
     def apply(self, codebook: Codebook | None, values: Values) -> Values:
-        if codebook is None or not (self.tags or self.people):
-            return values
-        tagged = tag_fields(codebook)
-        return values | {
+        tagged = tag_fields(codebook) if codebook and self.tags else ()
+        changed = {
             name: self._rows(value, name in tagged)
             for name, value in values.items()
-            if isinstance(value, tuple)
+            if isinstance(value, tuple) and value and (name in tagged or type(value[0]) is Person)
         }
+        return values | changed if changed else values
 
     def _rows(self, value: tuple[str | Person, ...], is_tags: bool) -> Value:
         if is_tags:

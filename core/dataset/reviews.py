@@ -13,6 +13,7 @@ from nightdesk.core.dataset.renames import Renames
 from nightdesk.core.records import Article, Report, Review
 from nightdesk.core.store import reviews
 from nightdesk.core.store.cells import read_cell
+from nightdesk.core.store.people import report_ids, save_rows
 
 
 def reviews_of(dataset: Dataset, article_id: int) -> dict[str, Review]:
@@ -64,18 +65,22 @@ def import_reviews(
 def make_stand(doing: Action, review: Review) -> Review:
     """Store the review with each report linked to an event, in place of the one that stood."""
     dataset = doing.dataset
-    linked = tuple(_linked(dataset, review.codebook, report) for report in review.reports)
-    review = replace(review, reports=linked)
+    review = replace(review, reports=tuple(_linked(doing, review, each) for each in review.reports))
     review_id = reviews.insert_review(dataset.store, review, doing.changeset_id)
+    if any(listed := [people_in(report.values) for report in review.reports]):
+        for report_id, rows in zip(report_ids(dataset.store, review_id), listed, strict=True):
+            save_rows(dataset.store, report_id, rows)
     key = (review.article_id, review.codebook)
     _, second_id = read_cell(dataset.store, "standing", key) or (None, None)
     doing.set("standing", key, [review_id, second_id])
     return replace(review, id=review_id)
 
 
-def _linked(dataset: Dataset, codebook: str, report: Report) -> Report:
-    event_id = ensure_event(dataset, codebook, report.event_id)
+def _linked(doing: Action, review: Review, report: Report) -> Report:
+    event_id = ensure_event(doing.dataset, review.codebook, report.event_id)
     values = report.values
     if people_in(values):
-        values = with_codes(dataset, values, get_event(dataset, event_id).values)
+        was_seen = review.how == "confirmed" and not doing.is_import
+        linked = people_in(get_event(doing.dataset, event_id).values) if was_seen else ()
+        values = with_codes(doing, values, linked)
     return replace(report, values=values, event_id=event_id)

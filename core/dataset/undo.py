@@ -6,9 +6,9 @@ from nightdesk.core.dataset.actions import action
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Record
-from nightdesk.core.store import Store, changesets
+from nightdesk.core.store import Store, changesets, people
 from nightdesk.core.store.cells import article_of, is_superseded, read_cell, would_loop
-from nightdesk.core.store.changesets import Changeset, ChangesetKind
+from nightdesk.core.store.changesets import Change, Changeset, ChangesetKind
 
 
 class Reverted(Record, frozen=True):
@@ -73,6 +73,11 @@ def _revert(dataset: Dataset, target: Changeset, kind: ChangesetKind) -> Reverte
             raise ConflictError(
                 f"Cannot {kind} “{target.description}”: it was since merged the other way."
             )
+        if listing := _listing_one_person_twice(store, changes):
+            raise ConflictError(
+                f"Cannot {kind} “{target.description}”: "
+                f"#{listing} would list as two those whom a coder has made one."
+            )
     decided = {
         article_of(store, change.cell, change.key) or 0
         for change in changes
@@ -81,6 +86,15 @@ def _revert(dataset: Dataset, target: Changeset, kind: ChangesetKind) -> Reverte
     return Reverted(
         target.description, changesets.first_of(store, target.id), tuple(sorted(decided))
     )
+
+
+def _listing_one_person_twice(store: Store, reverted: list[Change]) -> int | None:
+    codes = [each.before for each in reverted if each.cell == "person" and each.before]
+    for change in reverted:
+        if change.cell == "standing" and change.before:
+            codes += people.codes_in_review(store, change.before[0])
+    persons = {people.surviving_code(store, code) for code in codes}
+    return next(filter(None, (people.article_listing_apart(store, [p]) for p in persons)), None)
 
 
 def _in_the_way(target: Changeset, later: Changeset | None, kind: str) -> ConflictError:

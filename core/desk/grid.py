@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
+from msgspec.structs import replace
+
 from nightdesk.core.codebook import Field
-from nightdesk.core.codebook.names import name_likeness
-from nightdesk.core.dataset.people import name_of
+from nightdesk.core.codebook.names import words_fit
 from nightdesk.core.desk.edits import focused_field
 from nightdesk.core.desk.form import LINK, Cursor, Entry, Form
 from nightdesk.core.desk.known import Known
@@ -44,6 +45,12 @@ class Grid:
         return self._with_rows(
             [*self.rows[: self.row], person, *self.rows[self.row + 1 :]], self.row
         )
+
+    def with_identity(self, person: Person) -> Form:
+        """Saying who a row is changes no value, and so answers for no guess."""
+        rows = (*self.rows[: self.row], person, *self.rows[self.row + 1 :])
+        values = self.entry.values | {self.field.name: rows}
+        return self.form.with_entry(replace(self.entry, values=values))
 
     def with_column_for_all(self, column: str) -> Form:
         if column == "name":
@@ -88,6 +95,7 @@ def _with_column(person: Person, column: str, value: Value | None) -> Person:
     values = {name: old for name, old in person.values.items() if name != column}
     if value is not None and value not in ((), ""):
         values[column] = value
-    # A respelled name is the same person; another name is not.
-    respelled = column != "name" or name_likeness(name_of(person) or "", str(value or "")) > 0.85
-    return Person(values, person.code if respelled else None)
+    # A respelled or fuller name is the same person; another name is not.
+    old, new = person.name or "", str(value or "")
+    is_same = column != "name" or (words_fit(old, new) if old and new else old == new)
+    return replace(person, values=values) if is_same else Person(values)

@@ -39,7 +39,7 @@ class Known:
 
     def codebook(self, entry: Entry) -> Codebook:
         stored = self.dataset.all_codebooks[entry.codebook]
-        return self._once(
+        return self.once(
             ("codebook", entry.codebook), lambda: with_team_tags(self.dataset.store, stored)
         )
 
@@ -50,17 +50,17 @@ class Known:
             except NightdeskError:
                 return None
 
-        return self._once(("event", reference), find)
+        return self.once(("event", reference), find)
 
     def matches(self, entry: Entry) -> list[Match]:
         key = ("matches", entry.codebook, msgspec.json.encode(entry.values))
-        return self._once(
+        return self.once(
             key, lambda: find_matches(self.dataset, self.codebook(entry), entry.values)
         )
 
     def found_by(self, typed: str, entry: Entry) -> list[Event]:
         """The latest events that a search for these words finds, the most like the entry first."""
-        search = self._once("search", lambda: Search(self.dataset, self.coder))
+        search = self.once("search", lambda: Search(self.dataset, self.coder))
         numbers = search.events(typed, entry.codebook)[:RECENT_EVENTS]
         found, codebook = events_numbered(self.dataset.store, numbers), self.codebook(entry)
         return sorted(
@@ -70,14 +70,14 @@ class Known:
 
     def namesakes(self, person: Person) -> list[Namesake]:
         key = ("namesakes", person.values.get("name"))
-        return self._once(key, lambda: find_namesakes(self.dataset, person))
+        return self.once(key, lambda: find_namesakes(self.dataset, person))
 
     def outcome(self, entry: Entry) -> Values:
         """The values that the entry's event will end up with."""
         event = self.event(entry.event_id)
         if event is None:
             return entry.values
-        return self._once(
+        return self.once(
             ("outcome", event.id, entry.stands, msgspec.json.encode(entry.values)),
             lambda: values_if_linked(
                 self.dataset, event, self.article.id, entry.values, entry.stands
@@ -92,13 +92,13 @@ class Known:
             own = events_reported_in(self.dataset.store, [self.article.id])
             return recent_values(self.dataset, self.codebook(entry), field, leaving_out=own)
 
-        return self._once(("recent", entry.codebook, field.name), find)
+        return self.once(("recent", entry.codebook, field.name), find)
 
     def context(self, entry: Entry, field: Field) -> Context:
         """What typed input is read against."""
         codebook, article = self.codebook(entry), self.article
         if field.kind.name == "tags":
-            return self._once(("tags", entry.codebook), lambda: tag_context(self.dataset, codebook))
+            return self.once(("tags", entry.codebook), lambda: tag_context(self.dataset, codebook))
         near = None
         if field.kind.name == "place":
             near = (
@@ -110,7 +110,7 @@ class Known:
             near=near,
         )
 
-    def _once(self, key: Hashable, find: Callable[[], Found]) -> Found:
+    def once(self, key: Hashable, find: Callable[[], Found]) -> Found:
         if key not in self._found:
             self._found[key] = find()
         found: Found = self._found[key]

@@ -10,7 +10,6 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.carry_over import may_carry_over
 from nightdesk.core.dataset.event_values import place_in
 from nightdesk.core.dataset.matching import likeness
-from nightdesk.core.dataset.people import name_of
 from nightdesk.core.dataset.reviews import reviews_of
 from nightdesk.core.desk.form import LINK, Entry, Form
 from nightdesk.core.desk.prefill import entries_of, suggested_entry
@@ -110,7 +109,7 @@ def _may_rest_on_new_text(guessed: Entry, diff: Diff) -> bool:
 
 def _is_in_new_text(row: Person, copy: NearCopy) -> bool:
     """A name or a group's description that the source lacks, or that an insertion has."""
-    name = name_of(row)
+    name = row.name
     words = _words(name or str(row.values.get("keywords", "")))
     if words.isspace():
         return False
@@ -236,7 +235,7 @@ def _with_new_finds(codebook: Codebook, entry: Entry, guessed: Entry, copy: Near
 
 
 def _label(row: Person) -> tuple[str, Value | None]:
-    return name_key(name_of(row) or str(row.values.get("keywords", ""))), row.values.get("size")
+    return name_key(row.name or str(row.values.get("keywords", ""))), row.values.get("size")
 
 
 def _added_paragraphs(diff: Diff) -> set[int | None]:

@@ -4,12 +4,12 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Field
 from nightdesk.core.dataset.event_values import people_in
-from nightdesk.core.dataset.matching import LIKELY, Namesake
-from nightdesk.core.dataset.people import name_of
+from nightdesk.core.dataset.matching import LIKELY
 from nightdesk.core.desk.edits import focused_field, with_field, with_new_event
 from nightdesk.core.desk.form import LINK, Entry, Form, Offer
 from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.known import Known
+from nightdesk.core.desk.same_victims import WhoIsIt, describe_row, open_questions
 from nightdesk.core.records import Event, Person, Value
 from nightdesk.core.text import counted
 
@@ -26,7 +26,7 @@ def options(known: Known, form: Form) -> list[Offer]:
         return _links(known, form, form.entry(cursor.entry))
     entry, field = focused_field(known, form)
     if field.kind.name == "people":
-        return (_namesakes(known, form) or _people_to_add(known, form))[:MOST_OPTIONS]
+        return (_who_it_is(known, form) or _people_to_add(known, form))[:MOST_OPTIONS]
     return [
         Offer(UNKNOWN if value is None else field.kind.show(value), with_field(known, form, value))
         for value in candidate_values(entry, field)
@@ -62,21 +62,14 @@ def open_matches(known: Known, form: Form, entry: Entry) -> list[Event]:
     return likely if any(event.id not in entry.dismissed for event in likely) else []
 
 
-def open_namesakes(known: Known, form: Form, entry: Entry, person: Person) -> list[Namesake]:
-    """Known people of this name. One in the linked event needs no question."""
-    if form.blind or person.code or open_matches(known, form, entry):
-        return []
-    namesakes = known.namesakes(person)
-    event = known.event(entry.event_id)
-    in_event = {row.code for row in people_in(event.values)} if event else set()
-    if any(each.code in in_event for each in namesakes):
-        return []
-    return [each for each in namesakes if each.code not in entry.dismissed][:MOST_MATCHES]
+def open_people(known: Known, form: Form, entry: Entry) -> dict[int, WhoIsIt]:
+    """By row. They wait for the link, which decides whom a row may be."""
+    return {} if form.blind or open_matches(known, form, entry) else open_questions(known, entry)
 
 
 def describe_event(known: Known, event: Event) -> str:
     summary = known.dataset.all_codebooks[event.codebook].summary(event.values)
-    names = ", ".join(name for row in people_in(event.values) if (name := name_of(row)))
+    names = ", ".join(name for row in people_in(event.values) if (name := row.name))
     parts = [f"event {event.number} ({counted(event.articles, 'article')})", summary, names]
     return " · ".join(filter(None, parts))
 
@@ -108,38 +101,39 @@ def _links(known: Known, form: Form, entry: Entry) -> list[Offer]:
     return [*same, Offer("new event", form.with_entry(new))]
 
 
-def _namesakes(known: Known, form: Form) -> list[Offer]:
+def _who_it_is(known: Known, form: Form) -> list[Offer]:
     grid = Grid(known, form)
-    if form.cursor.row is None or not grid.rows:
+    if form.cursor.row is None or not (asked := open_people(known, form, grid.entry).get(grid.row)):
         return []
-    namesakes = open_namesakes(known, form, grid.entry, grid.person)
-    if not namesakes:
-        return []
+    linked = known.event(grid.entry.event_id)
     same = [
         Offer(
-            f"same person as in {describe_event(known, each.event)}",
-            grid.with_person(replace(grid.person, code=each.code)),
+            f"same as {describe_row(grid.field, each.person)}"
+            if each.event == linked
+            else f"same person as in {describe_event(known, each.event)}",
+            grid.with_identity(asked.same_as(each)),
         )
-        for each in namesakes
+        for each in asked.candidates
     ]
-    other = grid.entry.dismissing(each.code for each in namesakes)
-    return [*same, Offer("somebody else", form.with_entry(other))]
+    label = "somebody else" if asked.row.name else "another group"
+    other = Offer(label, grid.with_identity(asked.somebody_else()))
+    return [*same, other] if asked.is_probable else [other, *same]
 
 
 def _people_to_add(known: Known, form: Form) -> list[Offer]:
     grid = Grid(known, form)
-    present = {name_of(row) for row in grid.rows}
+    present = {row.name for row in grid.rows}
     offers = []
     for alternative in grid.entry.alternatives.get(grid.field.name, ()):
         for person in alternative if isinstance(alternative, tuple) else ():
             is_there = isinstance(person, Person) and (
-                name_of(person) in present if name_of(person) else person in grid.rows
+                person.name in present if person.name else person in grid.rows
             )
             if isinstance(person, Person) and not is_there:
                 added = grid.adding(person)
                 # The rest of the list is as doubtful as it was.
                 entry = replace(added.entry(grid.entry.key), unsure=grid.entry.unsure)
                 cursor = form.cursor if form.cursor.row is None else added.cursor
-                label = f"add {name_of(person) or grid.field.kind.show((person,))}"
+                label = f"add {person.name or grid.field.kind.show((person,))}"
                 offers.append(Offer(label, added.with_entry(entry).at(cursor), stays=True))
     return offers

@@ -5,10 +5,9 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from nightdesk.core.dataset.people import name_of
 from nightdesk.core.desk.form import LINK, Cursor, Entry, Form
 from nightdesk.core.desk.known import Known
-from nightdesk.core.desk.options import open_matches, open_namesakes, options
+from nightdesk.core.desk.options import open_matches, open_people, options
 from nightdesk.core.records import Record
 
 
@@ -69,7 +68,5 @@ def _entry_stops(known: Known, form: Form, entry: Entry) -> Iterator[Stop]:
     if (LINK in entry.unsure and known.event(entry.event_id)) or open_matches(known, form, entry):
         yield Stop(Cursor(entry.key), "match", "Is this an event that we already have?")
     if people := codebook.people_field:
-        for row, person in enumerate(entry.people(people.name)):
-            if open_namesakes(known, form, entry, person):
-                question = f"Is this the {name_of(person)} whom we already have?"
-                yield Stop(Cursor(entry.key, people.name, row), "match", question)
+        for row, asked in open_people(known, form, entry).items():
+            yield Stop(Cursor(entry.key, people.name, row), "match", asked.question)

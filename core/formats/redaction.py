@@ -16,7 +16,6 @@ from nightdesk.core.codebook.names import fold
 from nightdesk.core.codebook.wide_areas import wide_area
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import people_in, place_in
-from nightdesk.core.dataset.people import name_of
 from nightdesk.core.formats.victim_names import VictimNames
 from nightdesk.core.records import Article, PartialDate, Person, Place, Size, Value, Values
 from nightdesk.core.store.articles import get_article
@@ -80,7 +79,7 @@ class Redaction:
                 self._known_tags.update(field.kind.known if type(field.kind) is TagsKind else ())
             if codebook.people_field:
                 for article_id, report in every_report(dataset.store, codebook.name):
-                    if named := [*filter(None, map(name_of, people_in(report.values)))]:
+                    if named := [*filter(None, (row.name for row in people_in(report.values)))]:
                         names += named
                         self._victims_in[article_id] += named
         places = [*state_names().values(), *country_names().values()] if names else []

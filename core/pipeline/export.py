@@ -9,9 +9,9 @@ from typing import IO
 
 from msgspec.structs import replace
 
-from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset import Dataset, sdg
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats import countlove_csv, countlove_json, hrdsattack, jsonl, sdg
+from nightdesk.core.formats import countlove_csv, countlove_json, hrdsattack, jsonl
 from nightdesk.core.formats.files import quoted
 from nightdesk.core.formats.geojson import write_geojson
 from nightdesk.core.formats.output import holds_a_database, keep_private, written_whole
@@ -223,7 +223,7 @@ def _count_all(
 
 def _sdg_rows(dataset: Dataset, selection: Selection) -> list[list[Cell]]:
     events = exports.selected_events(dataset.store, sdg.CODEBOOK, selection)
-    return sdg.sdg_rows(dataset.all_codebooks[sdg.CODEBOOK], events)
+    return sdg.sdg_table(dataset.all_codebooks[sdg.CODEBOOK], events).rows()
 
 
 def _tidy(codebook: str, description: str) -> Format:

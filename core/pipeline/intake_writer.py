@@ -11,7 +11,6 @@ from nightdesk.core.dataset.actions import Action, action
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.dataset.corrections import set_choice
 from nightdesk.core.dataset.events import ensure_event, get_event
-from nightdesk.core.dataset.people import with_codes
 from nightdesk.core.dataset.reviews import make_stand
 from nightdesk.core.dataset.tags import may_rename
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
@@ -156,9 +155,7 @@ def _repeat(importing: Action, event_id: str, rulings: Rulings, article_id: int)
     """Repeat the coders' corrections and merges, but never over one that was made here."""
     dataset, store = importing.dataset, importing.dataset.store
     event = get_event(dataset, event_id)
-    known = {name: value for name, value in rulings.corrected.items() if value is not None}
-    values = with_codes(dataset, known, event.values)
-    choices = {name: Choice(value=values.get(name)) for name in rulings.corrected}
+    choices = {name: Choice(value=value) for name, value in rulings.corrected.items()}
     choices |= dict.fromkeys(rulings.stands, Choice(article_id))
     for name in choices.keys() - choices_of(store, event.number).keys():
         set_choice(importing, event.number, name, choices[name])

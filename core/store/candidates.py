@@ -44,6 +44,11 @@ def events_with_people(store: Store, codes: Iterable[str]) -> list[Event]:
     return [event_from_row(row) for row in rows]
 
 
+def events_with_several_articles(store: Store, codebook: str) -> Iterator[Event]:
+    sql = "SELECT * FROM events WHERE codebook = ? AND articles AND articles > 1"
+    return map(event_from_row, store.execute(sql, [codebook]))
+
+
 def latest_events(store: Store, codebook: str, limit: int) -> list[Event]:
     sql = "SELECT * FROM events NOT INDEXED WHERE codebook = ? AND articles ORDER BY number DESC"
     return [event_from_row(row) for row in store.execute(f"{sql} LIMIT ?", [codebook, limit])]
@@ -103,16 +108,19 @@ def overdue_plans(store: Store, today: str) -> list[Event]:
 
 def name_keys(store: Store) -> list[str]:
     """Joined and split again, which is several times faster than a row for each."""
-    joined = store.value("SELECT group_concat(name_key, char(10)) FROM people")
-    return list(dict.fromkeys(joined.split("\n"))) if joined else []
+    joined = store.value(
+        """SELECT group_concat(name_key, char(10))
+           FROM (SELECT DISTINCT name_key FROM victim_rows WHERE name_key IS NOT NULL)"""
+    )
+    return joined.split("\n") if joined else []
 
 
 def codes_named(store: Store, keys: Iterable[str]) -> list[str]:
     """The people known by these names, and those that they have been merged into."""
     return store.column(
         """WITH RECURSIVE named (code, merged_into) AS (
-               SELECT code, merged_into FROM people
-               WHERE name_key IN (SELECT value FROM json_each(?))
+               SELECT code, merged_into FROM people WHERE code IN (
+                   SELECT code FROM victim_rows WHERE name_key IN (SELECT value FROM json_each(?)))
                UNION SELECT people.code, people.merged_into
                FROM named JOIN people ON people.code = named.merged_into)
            SELECT code FROM named WHERE merged_into IS NULL""",

@@ -1,5 +1,6 @@
 """The few things that an action can change. All else is only ever added to, or worked out."""
 
+from collections.abc import Sized
 from typing import Any, Literal
 
 from nightdesk.core.store.connection import Store
@@ -13,8 +14,12 @@ Cell = Literal[
     "merge",
     "choices",
     "person",
+    "apart",
     "tag",
     "dismissed",
+    "event_ruling",
+    "retracted",
+    "case_update",
 ]
 Key = tuple[int | str, ...]
 
@@ -26,38 +31,48 @@ _COLUMNS: dict[Cell, tuple[str, str, str]] = {
     "merge": ("events", "merged_into", "number"),
     "choices": ("events", "choices", "number"),
     "person": ("people", "merged_into", "code"),
+    "apart": ("people_apart", "apart", "one, other"),
     "dismissed": ("dismissals", "dismissed", "subject"),
 }
+"""The table, column and key of each cell that is one value in a row that is always there."""
+
+_ROWS: dict[Cell, tuple[str, str, str]] = {
+    "standing": ("standing", "review_id, second_id", "article_id, codebook"),
+    "tag": ("tags", "kind, replaced_by, retired", "name"),
+    "event_ruling": ("event_rulings", "ruling, reason", "event_number"),
+    "retracted": ("retracted_articles", "reason", "article_id"),
+    "case_update": ("case_updates", "code, event_number, article_id, body", "id"),
+}
+"""The same for each cell that is a whole row: a list of its values, or None without the row."""
 
 
 def read_cell(store: Store, cell: Cell, key: Key) -> Any:
-    """A column's value; or for `standing` and `tag`, a row's as a list, or None without one."""
+    table, columns, key_columns = _COLUMNS.get(cell) or _ROWS[cell]
+    sql = f"SELECT {columns} FROM {table} WHERE ({key_columns}) = ({_marks(key)})"
     if cell in _COLUMNS:
-        table, column, key_column = _COLUMNS[cell]
-        return store.value(f"SELECT {column} FROM {table} WHERE {key_column} = ?", key)
-    if cell == "tag":
-        row = store.one("SELECT kind, replaced_by, retired FROM tags WHERE name = ?", key)
-    else:
+        return store.value(sql, key)
+    if cell == "standing":
         # Carried reviews are worked out afresh after every change, so to undo they are nothing.
-        row = store.one(
-            """SELECT review_id, second_id FROM standing JOIN reviews ON reviews.id = review_id
-               WHERE standing.article_id = ? AND standing.codebook = ? AND how != 'carried'""",
-            key,
-        )
+        sql += " AND (SELECT how FROM reviews WHERE id = review_id) != 'carried'"
+    row = store.one(sql, key)
     return row and list(row)
 
 
 def write_cell(store: Store, cell: Cell, key: Key, value: Any) -> None:
+    table, columns, key_columns = _COLUMNS.get(cell) or _ROWS[cell]
+    where = f"WHERE ({key_columns}) = ({_marks(key)})"
     if cell in _COLUMNS:
-        table, column, key_column = _COLUMNS[cell]
-        store.execute(f"UPDATE {table} SET {column} = ? WHERE {key_column} = ?", [value, *key])
-    elif value is not None:
-        table = "tags" if cell == "tag" else "standing"
-        store.execute(f"INSERT OR REPLACE INTO {table} VALUES (?, ?, ?, ?)", [*key, *value])
-    elif cell == "tag":
-        store.execute("DELETE FROM tags WHERE name = ?", key)
+        store.execute(f"UPDATE {table} SET {columns} = ? {where}", [value, *key])
+    elif value is None:
+        store.execute(f"DELETE FROM {table} {where}", key)
     else:
-        store.execute("DELETE FROM standing WHERE article_id = ? AND codebook = ?", key)
+        row = [*key, *value]
+        sql = f"INSERT OR REPLACE INTO {table} ({key_columns}, {columns}) VALUES ({_marks(row)})"
+        store.execute(sql, row)
+
+
+def _marks(values: Sized) -> str:
+    return ", ".join("?" * len(values))
 
 
 def article_of(store: Store, cell: Cell, key: Key) -> int | None:
@@ -68,7 +83,7 @@ def article_of(store: Store, cell: Cell, key: Key) -> int | None:
         sql = """SELECT article_id FROM reports JOIN reviews ON reviews.id = review_id
                  WHERE reports.id = ?"""
         return int(store.value(sql, key))
-    return int(key[0]) if cell in ("standing", "look_again", "kept") else None
+    return int(key[0]) if cell in ("standing", "look_again", "kept", "retracted") else None
 
 
 def is_superseded(store: Store, report_id: int | str) -> bool:

@@ -41,6 +41,11 @@ def number_of(store: Store, event_id: str) -> int | None:
     return number
 
 
+def codebook_of(store: Store, event_id: str) -> str | None:
+    codebook: str | None = store.value("SELECT codebook FROM events WHERE id = ?", [event_id])
+    return codebook
+
+
 def surviving_event(store: Store, number: int) -> Event | None:
     """The event with this number or, if it was merged, the one that it went into."""
     while row := store.one("SELECT * FROM events WHERE number = ?", [number]):
@@ -97,6 +102,12 @@ def choices_of(store: Store, number: int) -> dict[str, Choice]:
 
 def choices_from(stored: str | None) -> dict[str, Choice]:
     return _CHOICES.decode(stored) if stored else {}
+
+
+def events_with_codes(store: Store, codes: Iterable[str]) -> list[int]:
+    sql = """SELECT DISTINCT event_number FROM event_terms
+             WHERE field = ? AND term IN (SELECT value FROM json_each(?))"""
+    return store.column(sql, [PERSON_TERM, to_json(list(codes))])
 
 
 def events_with_term(store: Store, field: str, term: str) -> list[int]:

@@ -163,7 +163,7 @@ def articles_with_tag(store: Store, tag: str) -> list[int]:
 
 
 def names_of_people(store: Store) -> list[str]:
-    return store.column("SELECT name FROM people")
+    return store.column("SELECT DISTINCT name FROM victim_rows WHERE name IS NOT NULL")
 
 
 def every_coder(store: Store) -> list[str]:

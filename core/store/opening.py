@@ -5,7 +5,8 @@ from pathlib import Path
 
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store.connection import Store
-from nightdesk.core.store.migrations import current_format, migrate, run_scripts
+from nightdesk.core.store.migrations import current_format
+from nightdesk.core.store.scripts import run_scripts
 
 APPLICATION_ID = int.from_bytes(b"ndsk")
 # Up to 32 MB of pages: with SQLite's 2 MB, a long transaction keeps spilling them to the disk.
@@ -13,6 +14,7 @@ _SETTINGS = ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "c
 
 
 def open_store(path: Path, *, create: bool = False) -> Store:
+    """One of an earlier format has yet to be migrated."""
     if create:
         _create_shared_file(path)
     elif not path.exists():
@@ -28,7 +30,6 @@ def open_store(path: Path, *, create: bool = False) -> Store:
             store.execute(f"PRAGMA {setting}")
         if is_empty:
             _create_schema(store)
-        migrate(store)
     except BaseException:
         store.close()
         raise

@@ -1,17 +1,101 @@
-"""Named people, across reports."""
+"""People and groups across reports: their codes, their names, and the rulings on who is who."""
 
-from nightdesk.core.store.connection import Store
+import secrets
+from collections.abc import Collection, Iterable
+
+from nightdesk.core.codebook.names import name_key
+from nightdesk.core.records import Person
+from nightdesk.core.store.connection import Store, to_json
+
+# No vowels, so that a code never spells a word, let alone a name.
+_CODE_LETTERS = "23456789BCDFGHJKMNPQRSTVWXZ"
+_CODE_LENGTH = 9
+_FAMILIES = """WITH RECURSIVE family (root, code) AS (
+    SELECT value, value FROM json_each(?1) UNION ALL
+    SELECT root, people.code FROM family JOIN people ON merged_into = family.code)"""
+"""Each listed code beside itself, and beside all that were merged into it."""
+_STANDING_ROWS = """family CROSS JOIN victim_rows USING (code)
+    CROSS JOIN reports ON reports.id = report_id CROSS JOIN standing USING (review_id)"""
 
 
-def insert_person(store: Store, code: str, name: str, name_key: str) -> None:
-    store.execute("INSERT OR IGNORE INTO people VALUES (?, ?, ?, NULL)", [code, name, name_key])
+def new_person(store: Store) -> str:
+    base = len(_CODE_LETTERS)
+    number = secrets.randbelow(base**_CODE_LENGTH)
+    code = "P" + "".join(_CODE_LETTERS[number // base**at % base] for at in range(_CODE_LENGTH))
+    store.execute("INSERT INTO people (code) VALUES (?)", [code])
+    return code
 
 
-def person_name(store: Store, code: str) -> str | None:
-    name: str | None = store.value("SELECT name FROM people WHERE code = ?", [code])
-    return name
+def admit_person(store: Store, code: str) -> None:
+    """Make sure that a code exists. One that is new here came from a file."""
+    store.execute("INSERT OR IGNORE INTO people (code, given) VALUES (?, 1)", [code])
 
 
-def merged_people(store: Store) -> dict[str, str]:
-    sql = "SELECT code, merged_into FROM people WHERE merged_into IS NOT NULL"
-    return dict(map(tuple, store.rows(sql)))
+def is_person(store: Store, code: str) -> bool:
+    return store.one("SELECT 1 FROM people WHERE code = ?", [code]) is not None
+
+
+def surviving_code(store: Store, code: str) -> str:
+    """The code itself or, if it was merged, the one that it went into."""
+    while into := store.value("SELECT merged_into FROM people WHERE code = ?", [code]):
+        code = into
+    return code
+
+
+def save_rows(store: Store, report_id: int | None, rows: Iterable[Person]) -> None:
+    store.execute_many(
+        "INSERT INTO victim_rows VALUES (?, ?, ?, ?)",
+        ((row.code, report_id, row.name, row.name and name_key(row.name)) for row in rows),
+    )
+
+
+def report_ids(store: Store, review_id: int) -> list[int]:
+    return store.column("SELECT id FROM reports WHERE review_id = ? ORDER BY id", [review_id])
+
+
+def codes_in_review(store: Store, review_id: int) -> list[str]:
+    sql = "SELECT code FROM reports JOIN victim_rows ON report_id = id WHERE review_id = ?"
+    return store.column(sql, [review_id])
+
+
+def given_codes(store: Store, codes: Collection[str]) -> list[str]:
+    sql = f"{_FAMILIES} SELECT root FROM family CROSS JOIN people USING (code) WHERE given"
+    return store.column(sql, [to_json(codes)])
+
+
+def names_elsewhere(
+    store: Store, codes: Collection[str], report_ids: Collection[int]
+) -> list[tuple[str, str]]:
+    """Each of these people beside each name that any other standing report gives them."""
+    sql = f"""{_FAMILIES} SELECT root, name FROM {_STANDING_ROWS}
+              WHERE name IS NOT NULL AND report_id NOT IN (SELECT value FROM json_each(?2))
+              ORDER BY report_id"""
+    return list(map(tuple, store.rows(sql, [to_json(codes), to_json(report_ids)])))
+
+
+def ruled_apart(store: Store, codes: Collection[str]) -> list[tuple[str, str]]:
+    """Each of these people beside each with a higher code whom a coder has said they are not."""
+    sql = f"""{_FAMILIES} SELECT root, other FROM family
+              CROSS JOIN people_apart ON one = code WHERE apart"""
+    rows = store.rows(sql, [to_json(codes)])
+    return [(root, surviving_code(store, other)) for root, other in rows]
+
+
+def make_separable(store: Store, one: str, other: str) -> None:
+    """An action changes only rows that exist."""
+    store.execute("INSERT OR IGNORE INTO people_apart (one, other) VALUES (?, ?)", [one, other])
+
+
+def article_listing_apart(store: Store, codes: Collection[str]) -> int | None:
+    """An article whose standing report has a row each for two of these codes, merged or not."""
+    sql = f"""{_FAMILIES} SELECT article_id FROM {_STANDING_ROWS}
+              GROUP BY report_id HAVING count(DISTINCT code) > 1"""
+    article_id: int | None = store.value(sql, [to_json(codes)])
+    return article_id
+
+
+def are_told_apart(store: Store, ours: Collection[str], theirs: Collection[str]) -> bool:
+    """Whether a ruling or a report says that the one with these codes is not the one with those."""
+    codes = [*ours, *theirs]
+    is_ruled = any((a in ours) != (b in ours) and b in codes for a, b in ruled_apart(store, codes))
+    return is_ruled or article_listing_apart(store, codes) is not None

@@ -150,7 +150,7 @@ async def test_victims_are_edited_in_the_grid_and_moved_to_a_new_attack(dataset)
         {"name": "Ada Quill", "types": ("journalist",)},
         {"name": "Bo Renner", "types": ("journalist",), "sex": "man"},
     ]
-    assert (group[0].values, group[0].code) == ({"size": 12, "keywords": "students"}, None)
+    assert group[0].values == {"size": 12, "keywords": "students"} and group[0].code
 
 
 async def test_a_known_name_in_another_attack_is_a_question_for_the_coder(dataset):

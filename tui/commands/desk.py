@@ -27,7 +27,7 @@ def open_desk(invocation: Invocation, greeting: str | None = None) -> None:
     keymap = load_keymap(dataset.all_codebooks.values(), own_keys_path())
     with closing(Sitting(dataset, invocation.coder)) as sitting:
         app = DeskApp(sitting, keymap)
-        if greeting:
+        if greeting := dataset.upgrade.summary if dataset.upgrade else greeting:
             app.shell.say(greeting)
 
         def leave() -> None:

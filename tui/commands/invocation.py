@@ -20,4 +20,6 @@ class Invocation:
         click.get_current_context().call_on_close(dataset.close)
         if is_new:
             click.echo(f"Created {self.db}", err=True)
+        if upgrade := dataset.upgrade:
+            click.echo("\n".join([upgrade.summary, *upgrade.changed_counts]), err=True)
         return dataset

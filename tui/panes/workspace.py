@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from nightdesk.core.dataset.people import name_of
 from nightdesk.core.desk.form import Cursor
 from nightdesk.core.desk.sheet import Sheet
 from nightdesk.core.records import Place, Span
@@ -95,7 +94,7 @@ class Workspace:
         if cursor.row is None and cursor.field in entry.spans:
             yield entry.spans[cursor.field]
         words = (value.venue, value.city) if isinstance(value, Place) else ()
-        for each in filter(None, (*words, *map(name_of, people[cursor.row or 0 :][:1]))):
+        for each in filter(None, (*words, *(row.name for row in people[cursor.row or 0 :][:1]))):
             if found := re.search(re.escape(each), self.article.text):
                 yield Span(*found.span())
 

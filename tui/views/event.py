@@ -8,7 +8,9 @@ from nightdesk.core.codebook import Field
 from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.dataset import corrections
 from nightdesk.core.dataset.accounts import Version, account_of
+from nightdesk.core.dataset.duplicates import lookalikes_in
 from nightdesk.core.dataset.history import in_full
+from nightdesk.core.dataset.person_rulings import rows_of
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Person, Value
 from nightdesk.core.store.articles import get_article
@@ -46,6 +48,8 @@ class EventView(ListView[Row]):
         event, codebook = account.event, account.codebook
         self.title = f"{codebook.noun.capitalize()} {event.number}"
         self.title += f" · {counted(event.articles, 'article')}"
+        pairs = lookalikes_in(self.dataset, event)
+        self._lookalike = {pair.newer.code: pair.older.name for pair in reversed(pairs)}
         fields = sorted(codebook.fields, key=lambda field: bool(field.fields))
         return [*fields, *codebook.people(event.values), *account.sources] if event.articles else []
 
@@ -55,7 +59,9 @@ class EventView(ListView[Row]):
         if isinstance(row, Person):
             field = self.account.codebook.people_field
             cells = (cell_text(column, row) for column in (grid_columns(field) if field else ()))
-            return line("      ", " · ".join(filter(None, cells)))
+            alike = self._lookalike.get(row.code or "")
+            note = line((f" may be {alike} " if alike else "", UNSURE))
+            return spread(line("      ", " · ".join(filter(None, cells))), note, width)
         (hit,) = article_hits(self.dataset.store, [row.article_id])
         differing = ", ".join(field.label for field in self.account.departures(row))
         left = line((f"  report in #{hit.id}, by {row.coder}  ", QUIET), hit.title)
@@ -66,6 +72,10 @@ class EventView(ListView[Row]):
             lines = self._report_lines(row)
         elif isinstance(row, Person):
             lines = [line(f" {describe(row)}", (f"  {row.code or ''}", QUIET))]
+            lines += [
+                line(f"   {describe(each)}", (f"  in #{source.article_id}", QUIET))
+                for source, each in rows_of(self.account.sources, row)[:MOST_VERSIONS]
+            ]
         else:
             lines = [self._version_line(row, *each) for each in enumerate(self._versions(row))]
         return [each for whole in lines for each in wrap(whole, width, 3)]
@@ -77,8 +87,8 @@ class EventView(ListView[Row]):
             own += [("option", "or 2…: take that version")] * (len(self._versions(row)) > 1)
             own += [("remove", "as reported")] * (row.name in self.account.choices)
         elif row:
-            own = [("open", "reopen the article")]
-            own += [("split", "split off")] * (isinstance(row, Source))
+            split = "split off" if isinstance(row, Source) else "tell apart"
+            own = [("open", "reopen the article"), ("split", split)]
         merge = "merge person" if isinstance(row, Person) else "merge"
         return [*own, ("merge", merge), ("undo", "undo"), ("history", "history"), ("back", "close")]
 
@@ -117,14 +127,21 @@ class EventView(ListView[Row]):
     def do_merge(self) -> None:
         coder, row = self.sitting.coder, self.row
         if isinstance(row, Person):
-            self.prompt = event_inputs.person_prompt(self.dataset, coder, row, self._done)
+            self.prompt = event_inputs.person_prompt(
+                self.dataset, coder, self.account, row, self._done
+            )
         else:
             self.prompt = event_inputs.merge_prompt(self.dataset, coder, self.account, self._done)
 
     def do_split(self) -> None:
-        if not isinstance(source := self.row, Source):
+        coder, number, source = self.sitting.coder, self.account.event.number, self.row
+        if isinstance(source, Person):
+            self.prompt = event_inputs.split_prompt(
+                self.dataset, coder, self.account, source, self._done
+            )
+            return
+        if not isinstance(source, Source):
             raise NightdeskError("Move down to the report that is about another event.")
-        coder, number = self.sitting.coder, self.account.event.number
         new = corrections.split_report(self.dataset, coder, number, source.report_id)
         self._done(f"The report of #{source.article_id} is now event {new.number}.")
 
@@ -168,11 +185,8 @@ class EventView(ListView[Row]):
         return self.account.versions(field)[:MOST_VERSIONS]
 
     def _source_naming(self, person: Person) -> Source:
-        def has(source: Source) -> bool:
-            rows = self.account.codebook.people(source.report.values)
-            return any(row.code == person.code for row in rows)
-
-        return next(filter(has, self.account.sources), self.account.sources[0])
+        naming = [source for source, _ in rows_of(self.account.sources, person)]
+        return (naming or self.account.sources)[0]
 
     def _field_line(self, field: Field, width: int) -> Line:
         account = self.account

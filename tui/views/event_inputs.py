@@ -5,14 +5,16 @@ from functools import partial
 
 from nightdesk.core.codebook import Context, Field
 from nightdesk.core.codebook.dates import as_date
+from nightdesk.core.codebook.kinds.people import describe
+from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset import Dataset, corrections
 from nightdesk.core.dataset.accounts import Account
 from nightdesk.core.dataset.blind import hidden_events
-from nightdesk.core.dataset.duplicates import known_people
+from nightdesk.core.dataset.duplicates import known_people, lookalikes_in
 from nightdesk.core.dataset.event_values import date_in, place_in
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.dataset.matching import find_matches
-from nightdesk.core.dataset.people import name_of
+from nightdesk.core.dataset.person_rulings import rows_of, split_person
 from nightdesk.core.dataset.search import Search
 from nightdesk.core.dataset.spellings import Spellings
 from nightdesk.core.desk.known import recent_values, tag_context
@@ -20,6 +22,7 @@ from nightdesk.core.desk.typed_values import readings
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Person, Value
 from nightdesk.core.store.articles import get_article
+from nightdesk.core.store.events import Source
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.panes.events import event_heading, event_text
 from nightdesk.tui.prompt import Pick, Prompt
@@ -71,26 +74,51 @@ def merge_prompt(
 
 
 def person_prompt(
-    dataset: Dataset, coder: str, person: Person, done: Callable[[str], None]
+    dataset: Dataset, coder: str, account: Account, person: Person, done: Callable[[str], None]
 ) -> Prompt:
-    code, name, spellings = person.code, name_of(person), Spellings(dataset.store)
-    if not (code and name):
-        raise NightdeskError("A group is not merged. Correct it in the article.")
+    """Lists the event's lookalikes and people of that name, or those of a typed name."""
+    code, spellings = person.code or "", Spellings(dataset.store)
+    pairs = [(pair.older, pair.newer) for pair in lookalikes_in(dataset, account.event)]
+    alike = [b.code if a.code == code else a.code for a, b in pairs if code in (a.code, b.code)]
 
     def merge(kept: str) -> None:
         corrections.merge_people(dataset, coder, code, kept)
-        done("They are now one person.")
+        done("They are now one.")
 
     def picks(text: str) -> list[Pick]:
-        codes = [each for each in spellings.codes_for(text.strip() or name) if each != code]
+        name = text.strip() or person.name
+        codes = [*([] if text.strip() else alike), *(spellings.codes_for(name) if name else [])]
+        codes = [each for each in codes if each not in person.codes][:MOST_PICKS]
+        known = known_people(dataset, coder, codes)
+        found = {known[each].code: known[each] for each in codes if each in known}
         return [
-            Pick(
-                f"{each.name}  in {event_text(dataset, each.events[0])}", partial(merge, each.code)
-            )
-            for each in known_people(dataset, coder, codes[:MOST_PICKS]).values()
+            Pick(f"{each.name}  in {event_text(dataset, each.events[0])}", partial(merge, kept))
+            for kept, each in found.items()
         ]
 
-    return Prompt(f"{name} is", picks, hint="Type part of a name.", weight=Weight.DECIDING)
+    hint = "Type part of a name."
+    return Prompt(f"{describe(person)} is", picks, hint=hint, weight=Weight.DECIDING)
+
+
+def split_prompt(
+    dataset: Dataset, coder: str, account: Account, person: Person, done: Callable[[str], None]
+) -> Prompt:
+    """Lists what each report says of the person, for the coder to pick the one that is not them."""
+    rows = rows_of(account.sources, person)
+
+    def split(source: Source, row: Person) -> None:
+        split_person(dataset, coder, account.event.number, source.report_id, row.code or "")
+        done(f"The row in #{source.article_id} now counts as somebody else.")
+
+    def picks(text: str) -> list[Pick]:
+        return [
+            Pick(label, partial(split, source, row))
+            for source, row in reversed(rows)
+            if fold(text) in fold(label := f"{describe(row)}  in #{source.article_id}")
+        ]
+
+    hint = "Type part of a name, or an article's number."
+    return Prompt("somebody else is", picks, hint=hint, weight=Weight.DECIDING)
 
 
 def _context(dataset: Dataset, account: Account) -> Context:

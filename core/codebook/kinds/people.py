@@ -8,7 +8,7 @@ from typing import Any
 
 from nightdesk.core.codebook import fields
 from nightdesk.core.codebook.fields import Field
-from nightdesk.core.codebook.kinds.base import Context, Json, Kind, read_text, refusal
+from nightdesk.core.codebook.kinds.base import Context, Json, Kind, read_text, read_texts, refusal
 from nightdesk.core.codebook.names import name_key
 from nightdesk.core.codebook.numerals import read_count
 from nightdesk.core.errors import NightdeskError
@@ -16,6 +16,7 @@ from nightdesk.core.records import Person, Value
 from nightdesk.core.text import clean_line, counted
 
 CODE_KEY = "person_id"
+APART_KEY = "not_person_ids"
 _GROUP = re.compile(r"(?:group(?: of ([0-9,]+))?|([0-9][0-9,]*))(?::? (.+))?")
 
 
@@ -47,14 +48,14 @@ class PeopleKind(Kind):
         """A row has no place for extras, so keys with no column stay among its values."""
         try:
             values, unknown = fields.from_record(self.columns, row)
-            code = read_text(row, CODE_KEY)
+            code, apart = read_text(row, CODE_KEY), read_texts(row, APART_KEY)
         except NightdeskError as error:
             raise NightdeskError(f"In “{self.key}”, row {number}: {error}") from None
         for key, given in unknown.items():
             name, value = clean_line(key), _as_value(given)
-            if name not in (CODE_KEY, *self._kinds) and value not in (None, "", ()):
+            if name not in (CODE_KEY, APART_KEY, *self._kinds) and value not in (None, "", ()):
                 values[name] = value
-        return Person(values, code)
+        return Person(values, code, apart=tuple(apart))
 
     def _offers(self, typed: str, context: Context) -> list[tuple[Person, ...]]:
         rows = tuple(self._typed_row(part.strip()) for part in typed.split(";") if part.strip())
@@ -91,28 +92,6 @@ class PeopleKind(Kind):
             for value in [row.values.get(column.name)]
         )
 
-    def _combine(self, values: list[tuple[Person, ...]]) -> Value:
-        """The union. Two equal groups are one, unless a single report lists both."""
-        people: list[tuple[set[Hashable], list[Person]]] = []
-        for report in values:
-            groups: Counter[Hashable] = Counter()
-            for row in report:
-                marks: set[Hashable] = {("code", row.code)} if row.code else set()
-                if "name" in row.values:
-                    marks.add(name_key(str(row.values["name"])))
-                if not marks:
-                    identity = self._row_identity(row)
-                    groups[identity] += 1
-                    marks.add((identity, groups[identity]))
-                _join(people, marks, row)
-        return tuple(
-            Person(
-                fields.combined(self.columns, [row.values for row in rows]),
-                next((row.code for row in rows if row.code), None),
-            )
-            for _, rows in people
-        )
-
     def _terms(self, value: tuple[Person, ...]) -> list[str]:
         terms = [str(row.values["name"]) for row in value if "name" in row.values]
         for column in self.columns:
@@ -133,7 +112,8 @@ class PeopleKind(Kind):
 
     def _to_record(self, value: tuple[Person, ...] | None) -> dict[str, Any]:
         rows = [
-            fields.to_record(self.columns, row.values) | ({CODE_KEY: row.code} if row.code else {})
+            fields.to_record(self.columns, row.values)
+            | {key: ids for key, ids in ((CODE_KEY, row.code), (APART_KEY, [*row.apart])) if ids}
             for row in value or ()
         ]
         return {self.key: rows}
@@ -145,23 +125,6 @@ def describe(row: Person) -> str:
         return str(row.values["name"])
     size, keywords = row.values.get("size"), row.values.get("keywords")
     return "group" + ("" if size is None else f" of {size}") + (f": {keywords}" if keywords else "")
-
-
-def _join(
-    people: list[tuple[set[Hashable], list[Person]]], marks: set[Hashable], row: Person
-) -> None:
-    """Add the row to whoever shares a mark with it. It may show two of them to be one."""
-    matches = [person for person in people if not marks.isdisjoint(person[0])]
-    if not matches:
-        people.append((marks, [row]))
-        return
-    first_marks, first_rows = matches[0]
-    for other in matches[1:]:
-        first_marks |= other[0]
-        first_rows += other[1]
-        people.remove(other)
-    first_marks |= marks
-    first_rows.append(row)
 
 
 def _as_value(given: Any) -> Value:

@@ -52,20 +52,11 @@ CREATE INDEX coverage_kind ON coverage (kind);
 CREATE INDEX coverage_article ON coverage (article_id);
 CREATE INDEX coverage_coder ON coverage (coder);
 
--- What a coder has looked into and set aside: two that are not the same, or a plan with no news.
+-- What a coder has looked into and set aside: two events that differ, or a plan with no news.
 CREATE TABLE dismissals (
     subject TEXT PRIMARY KEY,
     dismissed INTEGER NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
-
-CREATE TABLE people (
-    code TEXT PRIMARY KEY,
-    name TEXT NOT NULL,
-    name_key TEXT NOT NULL,
-    merged_into TEXT REFERENCES people
-) WITHOUT ROWID;
-CREATE INDEX people_name ON people (name_key);
-CREATE INDEX people_merged ON people (merged_into) WHERE merged_into IS NOT NULL;
 
 -- What the team has done to the codebook's tags. Reports keep the name that they were given.
 CREATE TABLE tags (

@@ -1,8 +1,7 @@
 import pytest
 
 from nightdesk.core.codebook import Context
-from nightdesk.core.codebook.fields import combined
-from nightdesk.core.codebook.names import name_key, name_likeness
+from nightdesk.core.codebook.names import fullest_name, name_key, name_likeness
 from nightdesk.core.records import Person
 
 
@@ -22,27 +21,24 @@ def test_another_spelling_is_more_alike_than_a_relative():
     assert name_likeness("Ana Rao", "Vikram Rao") <= 0.5
 
 
+@pytest.mark.parametrize(
+    ("names", "fullest"),
+    [
+        (["Rao", "Ana Rao", "Ana Rao", "Ana Maria Rao"], "Ana Maria Rao"),
+        (["A. Rao", "Alex Rao", "Alexander Rao"], "Alexander Rao"),
+        (["Jose Perez", "José Pérez"], "José Pérez"),
+        (["Bo Lindt", "Bo Lynd", "Bo Lynd"], "Bo Lynd"),
+    ],
+)
+def test_the_fullest_name_says_most(names, fullest):
+    assert fullest_name(names) == fullest_name(names[::-1]) == fullest
+
+
 def test_names_and_groups_are_typed_in_one_line(attacks):
     kind = attacks.field("victims").kind
     rows = kind.parse("Ana Rao; 12 students", Context())
     assert rows == (person(name="Ana Rao"), person(size=12, keywords="students"))
     assert kind.parse(kind.as_typed(rows), Context()) == rows
-
-
-def test_an_events_victims_are_the_union(attacks):
-    group = person(size=4)
-    first = (person(name="Ana Rao", types=("journalist",)), group, person("k1", name="Bo Lind"))
-    second = (person("k2", name="RAO, Ana", sex="woman"), group, person("k1", name="B. Lindh"))
-    assert attacks.field("victims").kind.combine([first, second]) == (
-        person("k2", name="Ana Rao", types=("journalist",), sex="woman"),
-        group,
-        person("k1", name="Bo Lind"),
-    )
-
-
-def test_two_groups_of_one_report_stay_two(attacks):
-    groups = (person(size=4), person(size=4))
-    assert attacks.field("victims").kind.combine([groups, groups[:1]]) == groups
 
 
 def test_one_killed_does_not_make_the_jailed_killed(attacks):
@@ -56,18 +52,6 @@ def test_one_killed_does_not_make_the_jailed_killed(attacks):
     assert attacks.problems(values) == []
     narrowed = attacks.with_value(values, "violations", ("arbitrary_detention",))
     assert "Add killing" in attacks.problems(narrowed)[0].message
-
-
-def test_each_victim_keeps_their_own_reports_violations_in_the_event(attacks):
-    reports = [
-        {"violations": ("arbitrary_detention",), "victims": (person(name="Ana Rao"),)},
-        {"violations": ("killing",), "victims": (person(name="Bo Lind"),)},
-    ]
-    event = attacks.spelled_out(combined(attacks.fields, attacks.combinable(reports)))
-    assert [row.values["violations"] for row in event["victims"]] == [
-        ("arbitrary_detention",),
-        ("killing",),
-    ]
 
 
 def test_an_attack_on_nobody_of_any_type_is_a_stop_but_no_bar(attacks):

@@ -154,7 +154,7 @@ def test_the_map_has_longitude_first_and_says_what_it_left_out(coded):
     assert (len(features), export(coded, "geojson", io.BytesIO()).left_out) == (3, 2)
 
 
-def test_sdg_counts_each_defender_once_under_their_own_gravest_violation(dataset):
+def test_sdg_counts_each_defender_once_a_year_under_their_own_gravest_violation(dataset):
     def victim(name, **more):
         return Person({"name": name, "types": ("journalist",), **more})
 
@@ -173,8 +173,9 @@ def test_sdg_counts_each_defender_once_under_their_own_gravest_violation(dataset
     merge_people(dataset, "ana", *(e.values["victims"][0].code for e in events(dataset, "attacks")))
     assert exported(dataset, "sdg").decode().splitlines()[1:] == [
         "2026,MX,arbitrary_detention,unknown,unknown,state,1,1,12",
+        "2026,MX,arbitrary_detention,woman,unknown,state,1,0,0",
         "2026,MX,killing,unknown,unknown,state,1,0,0",
-        "2027,,torture,woman,unknown,unknown,1,0,0",
+        "2027,,torture,unknown,unknown,unknown,1,0,0",
     ]
 
 

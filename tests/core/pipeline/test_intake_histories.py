@@ -168,5 +168,7 @@ def test_hrdsattack_holds_every_attack_and_articles_with_none(dataset, elsewhere
     confirm(dataset, "ana", article(dataset))
     written = given_back(dataset, "hrdsattack")
     assert take(elsewhere, written).reports == 2
-    assert events(elsewhere, "attacks")[1].values == second | mentioned
+    arrived = events(elsewhere, "attacks")[1].values
+    coded = (Person(group.values, arrived["victims"][0].code),)
+    assert arrived == second | mentioned | {"victims": coded}
     assert given_back(elsewhere, "hrdsattack") == written

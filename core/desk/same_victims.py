@@ -1,0 +1,102 @@
+"""The questions on who is who: is this row somebody whom the dataset has already?"""
+
+import msgspec
+from msgspec.structs import replace
+
+from nightdesk.core.codebook import Field
+from nightdesk.core.codebook.kinds.people import describe
+from nightdesk.core.dataset.event_values import rows_in
+from nightdesk.core.dataset.events import sources_of
+from nightdesk.core.dataset.matching import Namesake
+from nightdesk.core.dataset.people import same_by_name
+from nightdesk.core.dataset.victims import Lookalikes
+from nightdesk.core.desk.form import Entry
+from nightdesk.core.desk.known import Known
+from nightdesk.core.records import Event, Person, Record
+from nightdesk.core.store.people import are_told_apart
+
+MOST_LOOKALIKES = 7
+MOST_NAMESAKES = 3
+
+
+class WhoIsIt(Record, frozen=True):
+    """One row of the form, and those whom it may be."""
+
+    row: Person
+    candidates: tuple[Namesake, ...]
+    is_probable: bool
+    """Enter takes the first candidate. Otherwise it takes none."""
+
+    @property
+    def question(self) -> str:
+        what = f"{self.row.name} somebody" if self.row.name else "this a group"
+        return f"Is {what} whom we already have?"
+
+    def same_as(self, candidate: Namesake) -> Person:
+        return replace(self.row, code=candidate.person.code, also=self.row.codes)
+
+    def somebody_else(self) -> Person:
+        codes = (code for each in self.candidates for code in each.person.codes)
+        return replace(self.row, apart=(*self.row.apart, *codes))
+
+
+def describe_row(field: Field, row: Person) -> str:
+    """With enough to tell a father from his son."""
+    columns = (each for each in field.fields if each.kind.options and not each.defaults_to)
+    traits = (column.kind.show(row.values.get(column.name)) for column in columns)
+    return ", ".join(filter(None, [describe(row), *traits]))
+
+
+def open_questions(known: Known, entry: Entry) -> dict[int, WhoIsIt]:
+    """By row. Those of the linked event are asked about first, and then namesakes elsewhere."""
+    field = known.codebook(entry).people_field
+    if field is None or not (rows := entry.people(field.name)):
+        return {}
+    key = ("who", entry.event_id, entry.dismissed, msgspec.json.encode(rows))
+    return known.once(key, lambda: _questions(known, entry, field))
+
+
+def _questions(known: Known, entry: Entry, field: Field) -> dict[int, WhoIsIt]:
+    rows, event = entry.people(field.name), known.event(entry.event_id)
+    in_event = rows_in(event.values, field) if event else []
+    confirmed = same_by_name(rows, in_event)
+    counted_with = {code: row.code for row in in_event for code in row.codes}
+    taken = {counted_with.get(row.code or "") for row in (*rows, *confirmed.values())}
+    shared = _codes_of_other_articles(known, event) if event and in_event else set()
+    shared_rows = [row for row in in_event if not shared.isdisjoint(row.codes)]
+    settled = {code for row in shared_rows for code in row.codes}
+    lookalikes = Lookalikes(field, [row for row in shared_rows if row.code not in taken])
+    not_elsewhere = {*counted_with, *entry.dismissed, *(row.code for row in rows)}
+    questions = {}
+    for position, row in enumerate(rows):
+        if position in confirmed or row.code in settled:
+            continue
+        alike = [each for each in lookalikes.of(row) if not _is_apart(known, row, each)]
+        if event and alike:
+            candidates = tuple(Namesake(each, event) for each in alike[:MOST_LOOKALIKES])
+            questions[position] = WhoIsIt(row, candidates, lookalikes.is_probable(row, alike[0]))
+        elif row.name and not row.code:
+            namesakes = [
+                each
+                for each in known.namesakes(row)
+                if each.person.code not in not_elsewhere and each.person.code not in row.apart
+            ]
+            if namesakes:
+                questions[position] = WhoIsIt(row, tuple(namesakes[:MOST_NAMESAKES]), True)
+    return questions
+
+
+def _codes_of_other_articles(known: Known, event: Event) -> set[str | None]:
+    def find() -> set[str | None]:
+        codebook = known.dataset.all_codebooks[event.codebook]
+        others = (s for s in sources_of(known.dataset, event) if s.article_id != known.article.id)
+        return {row.code for source in others for row in codebook.people(source.report.values)}
+
+    return known.once(("codes", event.number), find)
+
+
+def _is_apart(known: Known, row: Person, other: Person) -> bool:
+    store = known.dataset.store
+    return other.code in row.apart or bool(
+        row.code and are_told_apart(store, row.codes, other.codes)
+    )
