@@ -16,6 +16,7 @@ from nightdesk.tui.guard import KeyGuard, Weight
 from nightdesk.tui.keymap import Keymap, key_label
 from nightdesk.tui.lines import Line, drawn, filled, fit, joined, line, line_width, wrap
 from nightdesk.tui.styles import GOOD, KEY, QUIET, WARNING
+from nightdesk.tui.views.background import Job
 from nightdesk.tui.views.coding import CodingView
 from nightdesk.tui.views.view import View
 
@@ -51,6 +52,7 @@ class Shell:
         self._message: Line = []
         self.on_paint: Callable[[float], None] = lambda _: None
         """To be called, with the time, once the latest frame has reached the terminal."""
+        self.awaited_jobs: list[Job] = []
         self.views: list[View] = [CodingView(self)]
 
     @property
@@ -79,6 +81,13 @@ class Shell:
         sitting.open(article_to_open(sitting.dataset, sitting.coder, article_id))
         del self.views[1:]
 
+    def quit(self) -> None:
+        for job in self.awaited_jobs:
+            if not job.was_warned_of:
+                job.was_warned_of = True
+                raise NightdeskError(f"{job.doing} Wait for it, or quit again to give it up.")
+        self.host.exit()
+
     def say(self, message: str) -> None:
         self._message = line((message, GOOD))
 
@@ -90,15 +99,8 @@ class Shell:
             (self.warn if outcome == "conflict" else self.say)(_OUTCOMES[outcome])
 
     def in_background(self, work: Callable[[], Result], then: Callable[[Result], None]) -> None:
-        """`work` runs on a thread, so it must open a dataset of its own. `then` runs back here."""
-
-        def run() -> Callable[[], None]:
-            try:
-                return partial(self._attempt, partial(then, work()))
-            except (NightdeskError, OSError) as error:
-                return partial(self.warn, str(error))
-
-        self.host.in_background(run)
+        """For `Job`. `work` runs on a thread and must not raise; `then` runs back here."""
+        self.host.in_background(lambda: partial(self._attempt, partial(then, work())))
 
     def press(self, key: str, at: float) -> None:
         """`key` is a character or a key's name, and `at` the time at which it arrived."""

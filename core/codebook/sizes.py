@@ -19,6 +19,23 @@ _TOKEN = re.compile(
 )
 _DASHES = str.maketrans("–—−", "---")
 _LONGEST_PHRASE = 300
+_HEDGES = (
+    "a an the about around approx approximately roughly nearly almost some over under more fewer "
+    "less than at least most up to upwards upward of close estimated est c ca circa between well "
+    "just only as many maybe perhaps so or plus in excess crowd group strong attendance present "
+    "reported reportedly"
+)
+_PEOPLE = re.compile(
+    r"[a-z]*(?:ers?|ors?|ists?|[ae]nts?|ees?|ians?|m[ae]n|people|persons?)"
+    r"|ppl|children|kids|youths?|teens|adults|nurses|families|locals|staff|folks|fans|veterans"
+    r"|advocates|faithful|clergy|allies|friends|individuals|inmates|moms|nuns|pupils"
+)
+_NO_HEADCOUNT = re.compile(
+    r"[#/:%$€£=?]|\b(?:no|not|none|unknown|error|arrested|detained|injured|killed|reporters?"
+    r"|(?:kilo)?meters?|letters?|(?:per)?cents?|events?|comments?|tractors?|tents?|quarters?"
+    r"|(?:septem|octo|novem|decem|num)ber)\b"
+)
+_PLAIN_SENTENCE = re.compile(r"[\w\s.,'’()+~<>≈-]*")
 
 
 def read_size(phrase: str) -> Size | None:
@@ -34,6 +51,28 @@ def read_size(phrase: str) -> Size | None:
             is_count = number <= LARGEST and abs(number - round(number)) < 1e-6
             return Size(round(number), phrase) if is_count else None
     return next((Size(_UNCOUNTED[word], phrase) for word in words if word in _UNCOUNTED), None)
+
+
+def read_crowd(phrase: str) -> Size | None:
+    """The size, if the whole phrase is a count of people. Nobody checks what a file says.
+
+    `read_size` takes the first number of anything: 20 from `20-Oct`, and 0 from `#DIV/0!`.
+    """
+    size = read_size(phrase)
+    words, plain = _words(phrase), re.sub(r"\bno[ -]one\b", "", phrase.lower().translate(_DASHES))
+    if size is None or _NO_HEADCOUNT.search(plain) or not _PLAIN_SENTENCE.fullmatch(plain):
+        return None
+    start = next((at for at in range(len(words)) if _amount(words, at)[0] is not None), None)
+    if start is None:
+        start = next(at for at, word in enumerate(words) if word in _UNCOUNTED)
+    end = max(start + 1, _amount(words, start)[1])
+    if end + 1 < len(words) and words[end] in _RANGE:
+        high, after = _amount(words, end + 1)
+        end = after if high is not None and high >= (size.number or 0) else end
+    hedges, rest = set(_HEDGES.split()), words[end:]
+    if not hedges.issuperset(words[:start]) or any(word[0].isdigit() for word in rest):
+        return None
+    return size if hedges.issuperset(rest) or any(map(_PEOPLE.fullmatch, rest[:4])) else None
 
 
 def specificity(size: Size) -> int:

@@ -53,6 +53,13 @@ class Query(Record, frozen=True):
     """ISO, perhaps a year or a month alone. Both ends count."""
     filters: tuple[Filter, ...] = ()
 
+    def by_scope(self) -> dict[str, list[str]]:
+        """The values of each filter. An event has to have one of them."""
+        values: dict[str, list[str]] = {}
+        for each in self.filters:
+            values.setdefault(each.scope, []).append(each.text)
+        return values
+
     def __str__(self) -> str:
         """How it was read, so that a march taken for the month is noticed."""
         ends = {"from": self.since, "until": self.until}
@@ -60,7 +67,7 @@ class Query(Record, frozen=True):
         parts = [
             " ".join(f"“{word}”" for word in self.words),
             f"dated {self.since}" if self.since and self.since == self.until else dates,
-            *(f"{each.scope} {each.text}" for each in self.filters),
+            *(f"{scope} {' or '.join(texts)}" for scope, texts in self.by_scope().items()),
         ]
         return " · ".join(filter(None, parts))
 
@@ -109,6 +116,8 @@ def _with_dates(query: Query, part: re.Match[str], today: date) -> Query:
             case "before":
                 return _in_order(query, query.since, _beside(first, -1))
         since = until = first
+    if query.since and query.until:
+        raise NightdeskError("Give one date or one range, such as 2019..2020.")
     return _in_order(query, since, until)
 
 

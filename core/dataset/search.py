@@ -73,14 +73,20 @@ class Search:
         events = (get_event(self._dataset, each) for each in dict.fromkeys(ids) if each)
         return [event for event in events if event.number not in hidden]
 
-    def _filters(self, query: Query) -> list[search.AnyOf]:
+    def _filters(self, query: Query) -> list[search.AnyOf | search.Either]:
+        """A repeated filter means either value."""
         within = self._vocabulary.within
-        return [wanted for each in query.filters for wanted in within(each.scope, each.text)]
+        return [
+            search.Either([within(scope, text) for text in texts])
+            for scope, texts in query.by_scope().items()
+        ]
 
-    def _events(self, query: Query, filters: list[search.AnyOf], hidden: set[int]) -> list[int]:
+    def _events(
+        self, query: Query, filters: list[search.AnyOf | search.Either], hidden: set[int]
+    ) -> list[int]:
         telling = [word for word in query.words if word.lower() not in _LINKING_WORDS]
         words = [self._vocabulary.anywhere(word) for word in telling or query.words]
-        wanted = EventSearch(query.since, query.until, filters + words, hidden)
+        wanted = EventSearch(query.since, query.until, [*filters, *words], hidden)
         return search.matching_events(self._dataset.store, wanted)
 
     def _by_reference(self, typed: str) -> tuple[list[int], list[ArticleHit]]:

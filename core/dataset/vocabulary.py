@@ -5,11 +5,18 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from nightdesk.core.codebook import Field
-from nightdesk.core.codebook.countries import country_name, place_key, state_code, state_names
+from nightdesk.core.codebook.countries import (
+    country_code,
+    country_name,
+    place_key,
+    state_code,
+    state_names,
+)
 from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.renames import Renames
 from nightdesk.core.dataset.spellings import Spellings
+from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store import search
 from nightdesk.core.store.tags import term_counts
 
@@ -17,7 +24,9 @@ Entry = tuple[str, str, str]
 """A label as folded words with a space on each side; its facet; and the value as stored."""
 _ENDING = re.compile(r"(?<=\w{4})(?:ed|ing|s)$")
 """Without it, `killed` finds the killings."""
+_COUNTRY = re.compile(r"(.+) \(country\)", re.IGNORECASE)
 _SHORTEST_START = 3
+_MEANINGS_SHOWN = 8
 _AREAS = ("region", "country")
 _STATUSES = ("held", "planned", "cancelled")
 
@@ -40,9 +49,21 @@ class Vocabulary:
             case "victim":
                 return [self._victims(text)]
             case "place":
-                return _narrowed([each for part in text.split(",") for each in self._place(part)])
+                return self.place(text)
         listed = self._tags if scope == "tag" else self._coders if scope == "coder" else self._kinds
         return [_named(listed, text) or _having(listed, fold(text).split())]
+
+    def place(self, text: str, *, one_town: bool = False) -> list[search.AnyOf]:
+        """An error if the events have two areas of that name; with `one_town`, or two towns."""
+        if (country := _COUNTRY.fullmatch(text)) and (code := country_code(country[1])):
+            return [[("country", code)]]
+        parts = _narrowed([each for part in text.split(",") for each in self._place(part)])
+        named = parts[0] if len(parts) == 1 and _named(self._places, place_key(text)) else ()
+        meanings = self._meanings([each for each in named if one_town or each[0] in _AREAS])
+        if len(meanings) > 1:
+            choices = " or ".join(f"“{each}”" for each in meanings[:_MEANINGS_SHOWN])
+            raise NightdeskError(f"“{text}” could be {choices}. Give the one that you mean.")
+        return parts
 
     def tags(self) -> list[str]:
         return list(dict.fromkeys(value for _, _, value in self._tags))
@@ -67,6 +88,24 @@ class Vocabulary:
                 return [*self._place(" ".join(words[:cut])), area]
         return [_having(self._places, place_key(text).split())] if words else []
 
+    def _meanings(self, named: search.AnyOf) -> list[str]:
+        """The separate places that go by one name, each as it can be typed."""
+        found = []
+        towns = {value for facet, value in named if facet == "city"}
+        for country, region, cities in self._towns if named else ():
+            if country and ("country", country) in named:
+                found.append(
+                    f"{country_name(country)} (country)" if state_code(country) else country
+                )
+            elif country and region and ("region", region) in named:
+                state = state_code(region) if country == "US" else None
+                found.append(
+                    f"{state_names()[state]}, US" if state else f"{region}, {country_name(country)}"
+                )
+            elif country and (area := region if country == "US" else country_name(country)):
+                found += [f"{city}, {area}" for city in towns.intersection(cities)]
+        return sorted({place_key(each): each for each in found}.values())
+
     def _victims(self, text: str) -> list[tuple[str, str]]:
         return [("person", code) for code in self._spellings.codes_for(text)]
 
@@ -75,9 +114,12 @@ class Vocabulary:
         return Spellings(self._dataset.store)
 
     @cached_property
+    def _towns(self) -> list[tuple[str | None, str | None, list[str | None]]]:
+        return search.towns(self._dataset.store)
+
+    @cached_property
     def _places(self) -> list[Entry]:
-        store = self._dataset.store
-        towns = search.towns(store)
+        store, towns = self._dataset.store, self._towns
         countries = {country for country, _, _ in towns if country}
         regions = {region for _, region, _ in towns if region}
         cities = {city for _, _, listed in towns for city in listed if city}

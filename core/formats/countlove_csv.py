@@ -8,7 +8,7 @@ from typing import IO, Any
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.codebook.dates import from_date, from_iso, iso
 from nightdesk.core.codebook.places import as_written, format_location, parse_location
-from nightdesk.core.codebook.sizes import read_size
+from nightdesk.core.codebook.sizes import read_crowd
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.date_column import DateColumn, DateOrder
 from nightdesk.core.formats.entries import Entry, read_each
@@ -24,11 +24,12 @@ from nightdesk.core.web_addresses import as_web_address
 CODEBOOK = "protests"
 LEGACY, CURATED, SOURCE, TOTAL = "Event (legacy; see tags)", "Curated", "Source", "Total Articles"
 HEADER = ("Date", "Location", "Attendees", LEGACY, "Tags", CURATED, SOURCE, TOTAL)
+ROW = "row"
+"""The key among a report's extras for its place in its file."""
 LARGEST_TABLE = 100 * MB
 """Count Love's own four years come to 9 MB."""
 
 _COLUMNS = dict.fromkeys(HEADER, ()) | {LEGACY: ("Event",), SOURCE: ("URL",), TOTAL: ("Articles",)}
-_ROW = "row"
 _SCIENTIFIC = re.compile(r"\d\.\d+[eE]\+0?[0-8]")
 _WHOLE_NUMBER = re.compile(r"(\d{1,9}|\d{1,3}(?:[,'\s]\d{3}){1,2})(?:[.,]0{1,2})?")
 
@@ -70,7 +71,7 @@ def read_countlove_csv(
         article = Article(title=title, url=url)
         key = canonical_url(url) if url else clean_line(title)
         reports = by_source.setdefault(key, (where, article, []))[2]
-        reports.append(Report(values, extras=row.extras | kept | {_ROW: number}))
+        reports.append(Report(values, extras=row.extras | kept | {ROW: number}))
     for where, article, reports in by_source.values():
         review = Review(CODEBOOK, "", "imported", tuple(reports))
         yield Entry(where, article, (review,), reviewed=True)
@@ -129,7 +130,7 @@ def _row(covered: CoveredEvent, categories: frozenset[str]) -> tuple[float, list
     counts = (str(extras[TOTAL]) for extras in imports)
     total = covered.event.articles + sum(int(count) - 1 for count in counts if count.isdecimal())
     cells = [date, location, attendees, str(legacy), "; ".join(tags), imported.get(CURATED, "Yes")]
-    position = imported.get(_ROW)
+    position = imported.get(ROW)
     return (
         position if isinstance(position, int) else float("inf"),
         [
@@ -147,7 +148,7 @@ def _size(written: str) -> Size | None:
         return Size(int(re.sub(r"\D", "", found[1])))
     if _SCIENTIFIC.fullmatch(written):
         return Size(round(float(written)))
-    if re.search("[a-zA-Z]{3}", written) and (size := read_size(written)):
+    if re.search("[a-zA-Z]{3}", written) and (size := read_crowd(written)):
         return size
     raise NightdeskError(
         f"{quoted(written)} is not a number of attendees. Write digits alone, or leave it empty."

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
 from typing import IO, Any, TypeGuard, get_args
 from uuid import NAMESPACE_URL, uuid5
 
@@ -12,6 +13,7 @@ from nightdesk.core.codebook.kinds.tags import TagKind
 from nightdesk.core.codebook.places import as_written
 from nightdesk.core.formats.countlove_csv import (
     CODEBOOK,
+    ROW,
     SOURCE,
     primary_url,
     protest_cells,
@@ -94,6 +96,9 @@ def read_countlove_json(
     links: defaultdict[str, dict[str, _Link]] = defaultdict(dict)
     reports: defaultdict[str, list[Report]] = defaultdict(list)
 
+    linking: set[str] = set()
+    positions = count(1)
+
     def add_article(where: str, url: str | None, title: str, **more: Any) -> str:
         url = as_web_address(url or "")
         key = canonical_url(url) if url else title
@@ -112,8 +117,10 @@ def read_countlove_json(
         )
         for link in row.events or ():
             links[str(link.event_id)][str(row.article_id)] = link
+            linking.add(keys[str(row.article_id)])
 
     def read_event(found: Located) -> None:
+        extras: dict[str, Any] = {ROW: next(positions)}
         row = msgspec.convert(found.value, _Event, strict=False)
         tags = row.event_tags if isinstance(row.event_tags, str) else ";".join(row.event_tags or ())
         attendees = "" if row.event_attendees is None else str(row.event_attendees)
@@ -127,7 +134,7 @@ def read_countlove_json(
             title = f"Count Love event {row.event_id} · {date} · {location}"
             link = next(iter(listed.values()), _Link())
             linked = {add_article(found.where, row.event_primary_url, title): link}
-        extras = {SOURCE: as_written(row.event_primary_url)} if row.event_primary_url else {}
+        extras |= {SOURCE: as_written(row.event_primary_url)} if row.event_primary_url else {}
         for key, link in linked.items():
             status = "cancelled" if link.cancelled else "planned" if link.future else "held"
             reported = codebook.with_value(values, "status", status)
@@ -139,7 +146,9 @@ def read_countlove_json(
     tags = _unknown_tags(document, codebook)
     for key, (where, article) in articles.items():
         review = Review(CODEBOOK, "", "imported", tuple(reports[key]))
-        yield Entry(where, article, (review,), reviewed=True, tags=tags)
+        # If its events were refused, or are in another file, it waits for them or for a coder.
+        is_whole = review.reports or key not in linking
+        yield Entry(where, article, (review,) if is_whole else (), reviewed=True, tags=tags)
         tags = ()
 
 
@@ -154,9 +163,9 @@ def write_countlove_json(
     file.write(b'{"tags": ' + msgspec.json.encode(tags) + b',\n"articles": ')
     write_array(file, (_article(codebook, *each) for each in articles))
     file.write(b',\n"events": ')
-    count = write_array(file, (_event(codebook, covered) for covered in events))
+    written = write_array(file, (_event(codebook, covered) for covered in events))
     file.write(b"}\n")
-    return count
+    return written
 
 
 def _article(

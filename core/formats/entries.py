@@ -21,6 +21,15 @@ class Rulings(Record, frozen=True):
     """The ids of the events that went into it."""
 
 
+class Amendment(Record, frozen=True):
+    """An entry's review holds the rows of an imported one, with some added or corrected."""
+
+    review_id: int | None
+    """It takes that review's place, but no other's."""
+    added: int
+    corrected: int
+
+
 class Entry(Record, frozen=True):
     where: str
     article: Article
@@ -37,6 +46,7 @@ class Entry(Record, frozen=True):
     """What the file says of tags as a whole. It comes with the first entry."""
     page: str | bytes | None = None
     """HTML from which the article's text has yet to be extracted."""
+    amends: Amendment | None = None
 
 
 class Placed(Protocol):

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from typing import IO, Any, TypeGuard
 
 import msgspec
@@ -34,8 +35,12 @@ _NO_TYPE = "insufficient information"
 _LABELS = {
     "state_security_forces": "state actor",
     "other_non_state_actors": "other non-state actors",
+    "regional_organizations": "regional orgs",
+    "insufficient_information": "insufficient info",
 }
 _NAMES = {label: name for name, label in _LABELS.items()}
+_DATE_LABELS = ("year", "month", "date")
+_FIGURE = re.compile(r"([0-9]{1,4})(?:\.0|st|nd|rd|th)?")
 _ENTITY = re.compile(r"&#?\w{1,30};")  # The dataset leaves any other & as it is.
 _PARAGRAPH_TAG = re.compile(r"</?p>|<br ?/?>", re.IGNORECASE)
 
@@ -141,9 +146,7 @@ def _values(labels: Json, codebook: Codebook) -> Values:
         "violations": given.violation_types,
         "perpetrator_mentioned": given.perpetrator_mention,
         "perpetrator_type": _NAMES.get(kind := _stated(given.perpetrator_type) or "", kind),
-        "year": _stated(given.year),
-        "month": _month(_stated(given.month)),
-        "day": _stated(given.date),
+        **_date_parts(given),
         "city": city,
         "region": region,
         "country": country,
@@ -177,14 +180,36 @@ def _stated(label: str | float | None) -> str | None:
     return None if label is None or is_blank(str(label)) else str(label)
 
 
-def _month(label: str | None) -> str | int | None:
-    """The dataset has `02`, `December` and `Novermber`."""
-    if label is None or not label[0].isalpha():
-        return label
-    for number, name in enumerate(MONTHS, 1):
-        if label.lower().startswith(name[:3]):
-            return number
-    raise NightdeskError(f"“{label[:20]}” is not a month. Write a number from 1 to 12.")
+def _date_parts(given: _Labels) -> dict[str, int | None]:
+    """Workers put parts in the wrong box: `September`, `09`, `2021.0` is 9 September 2021.
+
+    A year is told by its four digits and a month by its name. What is neither a name nor a
+    figure, such as `N//A`, is unknown.
+    """
+    parts: dict[str, int | None] = {"year": None, "month": None, "day": None}
+    small: dict[str, int] = {}
+    for box, label in zip(tuple(parts), (given.year, given.month, given.date), strict=True):
+        text = str(label).strip().lower()
+        if figure := _FIGURE.fullmatch(text):
+            if len(figure[1]) == 4:
+                parts["year"] = parts["year"] or int(figure[1])
+            else:
+                small[box] = int(figure[1])
+        elif month := _month_named(text):
+            parts["month"] = parts["month"] or month
+    month = parts["month"] or small.pop("month", None)
+    # A figure whose own box was taken by the year or the month is the day.
+    displaced = [number for box, number in small.items() if parts[box]]
+    day = small.get("day", displaced[0] if month and displaced else None)
+    return parts | {"month": month, "day": day}
+
+
+def _month_named(text: str) -> int | None:
+    """The dataset has `December`, `Novermber` and `Ocober`."""
+    text = text.removesuffix(".")
+    begun = [name for name in MONTHS if len(text) >= 3 and name.startswith(text)]
+    names = begun or get_close_matches(text[:20], MONTHS, 1, cutoff=0.75)
+    return MONTHS.index(names[0]) + 1 if names else None
 
 
 def _record(entry: Entry, codebook: Codebook) -> Json:
@@ -236,7 +261,12 @@ def _labels(report: Report, codebook: Codebook) -> Json:
         then = _spelt(_values(imported, codebook), codebook)
     except (NightdeskError, msgspec.ValidationError):  # The team has since dropped an option.
         return ours
-    return imported | {key: label for key, label in ours.items() if label != then[key]}
+    labels = imported | {key: label for key, label in ours.items() if label != then[key]}
+    if any(ours[key] != then[key] for key in _DATE_LABELS):
+        read_back = _date_parts(msgspec.convert(labels, _Labels, strict=False))
+        if read_back != _date_parts(msgspec.convert(ours, _Labels, strict=False)):
+            labels |= {key: ours[key] for key in _DATE_LABELS}  # They were in the wrong boxes.
+    return labels
 
 
 def _spelt(values: Values, codebook: Codebook) -> Json:
@@ -265,7 +295,7 @@ def _victim(number: int, row: Json) -> Json:
         "victim_population_type": "individual" if name or size == 1 else "multiple",
         "victim_name": name,
         "victim_keywords": row.get("keywords"),
-        "victim_type": list(map(_label, row.get("types") or [_NO_TYPE])),
+        "victim_type": list(map(_label, row.get("types") or ())) or [_NO_TYPE],
         "victim_sex_type": row.get("sex"),
         "victim_age_group": row.get("age_group"),
     }

@@ -15,15 +15,16 @@ from nightdesk.core.formats.entries import Entry
 from nightdesk.core.formats.files import InputFile, Refusal
 from nightdesk.core.formats.recognition import Reading, recognise
 from nightdesk.core.formats.url_lists import CAMEO_CODES
+from nightdesk.core.pipeline.history_rows import fitted_into_history
 from nightdesk.core.pipeline.intake_writer import IntakeWriter
 from nightdesk.core.progress import Progress, no_progress
-from nightdesk.core.records import Place, Record, Report
+from nightdesk.core.records import Place, Record, Report, Review
 from nightdesk.core.store.exports import is_part_of_database
 from nightdesk.core.text import clean_line, counted
 
 
 class Imported(Record, frozen=True):
-    """What an import did. All but `refused` and `reports` count articles."""
+    """What an import did. A number counts articles, unless it says what else."""
 
     format: str
     new: int = 0
@@ -38,6 +39,11 @@ class Imported(Record, frozen=True):
     suggested: int = 0
     already_reviewed: int = 0
     """The file's labels were not taken, since a review stood."""
+    rows_added: int = 0
+    """Count Love's rows whose source had brought other rows before."""
+    rows_corrected: int = 0
+    ids_kept_apart: int = 0
+    """Ids of events and people that stood for others here."""
     broke_off: str | None = None
     """Why the rest of the file could not be read."""
     notes: tuple[str, ...] = ()
@@ -60,6 +66,13 @@ class Imported(Record, frozen=True):
                 f"The labels of {self.suggested:,} arrived as suggestions "
                 "(give --reviewed if a person has checked them)."
             )
+        if self.rows_added:
+            parts.append(f"{counted(self.rows_added, 'row')} joined an earlier row's source.")
+        if self.rows_corrected:
+            parts.append(f"{counted(self.rows_corrected, 'earlier row')} had a correction.")
+        if self.ids_kept_apart:
+            ids = counted(self.ids_kept_apart, "id")
+            parts.append(f"{ids} already stood for another event or person, and stayed apart.")
         if self.already_reviewed:
             parts.append(f"{self.already_reviewed:,} had a review already, which stands.")
         return " ".join([*parts, *self.notes])
@@ -87,6 +100,8 @@ def import_file(
         raise NightdeskError(f"{path} is the database itself. Give another --db to import it into.")
     file = InputFile(path, encoding)
     reading = recognise(file, dataset.all_codebooks, date_order, codes)
+    if reading.format.startswith("countlove"):
+        reading = reading._replace(entries=fitted_into_history(dataset, reading.entries, path))
     task, broke_off = clean_line(f"import {path.name}"), None
 
     def entries() -> Iterator[Entry | Refusal]:
@@ -105,7 +120,7 @@ def import_file(
 
     writer = IntakeWriter(dataset, coder, task, reviewed)
     writer.write(entries())
-    writer.write_copies()
+    writer.finish()
     notes = reading.notes if encoding else reading.notes + _on_a_guessed_code_page(file)
     result = Imported(
         reading.format, refusals=tuple(writer.refusals), broke_off=broke_off, notes=notes
@@ -134,7 +149,10 @@ def _completed(entry: Entry, reading: Reading, dataset: Dataset) -> Entry | Refu
         filled = {name: getattr(given, name) or getattr(found, name) for name in lacking}
         entry = replace(entry, article=replace(given, **filled), page=None)
     if any(review.reports for review in entry.reviews):
-        reviews = (replace(r, reports=tuple(map(_on_the_map, r.reports))) for r in entry.reviews)
+        reviews = (
+            replace(review, reports=tuple(_on_the_map(each, review) for each in review.reports))
+            for review in entry.reviews
+        )
         entry = replace(entry, reviews=tuple(reviews))
     return entry
 
@@ -149,11 +167,13 @@ def _names_a_site(url: str) -> bool:
         return False
 
 
-def _on_the_map(report: Report) -> Report:
-    """A report that has its event already is a copy of ours, and stays exactly as it was."""
+def _on_the_map(report: Report, review: Review) -> Report:
+    """A report with its event and the time of its review is a copy of ours, and stays as it was."""
+    if report.event_id and review.made:
+        return report
     located = {
         name: gazetteer().resolve(value)
         for name, value in report.values.items()
-        if isinstance(value, Place) and value.latitude is None and not report.event_id
+        if isinstance(value, Place) and value.latitude is None
     }
     return replace(report, values=report.values | located) if located else report

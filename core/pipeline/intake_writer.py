@@ -1,4 +1,4 @@
-"""Stores what was read from a file, never in place of what stands."""
+"""Stores what was read from a file, never in place of a coder's review."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -16,11 +16,13 @@ from nightdesk.core.dataset.tags import may_rename
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.formats.entries import Entry, Rulings
 from nightdesk.core.formats.files import Refusal
+from nightdesk.core.pipeline.file_ids import FileIds
 from nightdesk.core.records import Article, Choice, Review, SuggestedReport, Suggestion
 from nightdesk.core.store.articles import article_with_key
 from nightdesk.core.store.events import choices_of, number_of
+from nightdesk.core.store.imports import standing_ids
 from nightdesk.core.store.queue import is_waiting, partners_at_work
-from nightdesk.core.store.reviews import read_reviews, standing_reviews
+from nightdesk.core.store.reviews import read_reviews
 from nightdesk.core.store.suggestions import save_suggestion
 from nightdesk.core.store.tags import TeamTag, team_tags
 
@@ -39,7 +41,8 @@ class IntakeWriter:
         self.refusals: list[Refusal] = []
         self._dataset, self._store = dataset, dataset.store
         self._coder, self._description, self._vouched_for = coder, description, vouched_for
-        self._copies: list[Entry] = []
+        self._ids = FileIds(dataset)
+        self._held_back: list[Entry] = []
 
     def write(self, entries: Iterable[Entry | Refusal]) -> None:
         """Long transactions take half the time, but a coder's key must not wait for one."""
@@ -49,9 +52,16 @@ class IntakeWriter:
             parts = (group[at : at + size] for at in range(0, len(group), size))
             self._store.batches(parts, self._write_part)
 
-    def write_copies(self) -> None:
-        """Carried reviews wait for the end, since their source may come later in the file."""
-        self._store.batches(self._copies, lambda copy: self._write_reviews([copy]))
+    def finish(self) -> None:
+        """Write what waited for the end: labels whose ids are taken, then carried reviews.
+
+        What such an id stands for, or a copy's source, may come later in the file.
+        """
+        with self._store.read():
+            self._ids.settle(self._held_back)
+        self.counts["ids_kept_apart"] = self._ids.kept_apart
+        entries = sorted(map(self._ids.applied, self._held_back), key=lambda e: bool(e.copy_of))
+        self._store.batches(entries, lambda entry: self._write_reviews([entry]))
 
     def _write_tags(self, tags: Sequence[TeamTag]) -> None:
         """A tag that the team has changed here stays as it is."""
@@ -65,12 +75,12 @@ class IntakeWriter:
     def _write_part(self, entries: Sequence[Entry | Refusal]) -> None:
         reviewed = []
         for entry in filter(None, map(self._write_article, entries)):
-            if entry.copy_of:
-                self._copies.append(entry)
-            elif entry.reviewed or self._vouched_for:
+            if not (entry.reviewed or self._vouched_for):
+                self._write_suggestions(entry)
+            elif self._ids.claim(entry) and not entry.copy_of:
                 reviewed.append(entry)
             else:
-                self._write_suggestions(entry)
+                self._held_back.append(entry)
         self._write_reviews(reviewed)
 
     def _write_article(self, entry: Entry | Refusal) -> Entry | None:
@@ -122,14 +132,18 @@ class IntakeWriter:
 
     def _make_stand(self, entries: Sequence[Entry]) -> Counter[str]:
         counts: Counter[str] = Counter()
-        standing: dict[int, set[str]] = {}
+        standing: dict[int, dict[str, int]] = {}
         taken: list[tuple[Entry, Review]] = []
         for entry in entries:
             article_id = entry.article.id
-            stood = standing.setdefault(article_id, set(standing_reviews(self._store, article_id)))
-            new = [review for review in entry.reviews if review.codebook not in stood]
-            stood.update(review.codebook for review in new)
+            stood = standing.setdefault(article_id, standing_ids(self._store, article_id))
+            replaceable = (None, entry.amends and entry.amends.review_id)
+            new = [review for review in entry.reviews if stood.get(review.codebook) in replaceable]
+            stood.update((review.codebook, 0) for review in new)
             taken += [(entry, review) for review in new]
+            if new and entry.amends:
+                counts.update(rows_added=entry.amends.added, rows_corrected=entry.amends.corrected)
+                continue
             counts["reviewed"] += bool(new)
             counts["reports"] += sum(len(review.reports) for review in new)
             counts["already_reviewed"] += len(new) < len(entry.reviews)

@@ -29,10 +29,16 @@ _FACETS = {
 }
 
 
+class Either(Record, frozen=True):
+    """An event has to pass one of the options, each of which asks for all of its parts."""
+
+    options: Sequence[Sequence[AnyOf]]
+
+
 class EventSearch(Record, frozen=True):
     since: str | None
     until: str | None
-    all_of: Sequence[AnyOf]
+    all_of: Sequence[AnyOf | Either]
     hidden: Collection[int]
 
 
@@ -172,8 +178,12 @@ def _events_where(search: EventSearch) -> Condition:
     return _all(conditions)
 
 
-def _any_of(wanted: AnyOf) -> Condition:
+def _any_of(wanted: AnyOf | Either) -> Condition:
     """A facet that is not in the table is a field of the codebook, indexed in `event_terms`."""
+    if isinstance(wanted, Either):
+        options = [_all([("1", []), *map(_any_of, option)]) for option in wanted.options]
+        either = " OR ".join(sql for sql, _ in options)
+        return f"({either})", [each for _, own in options for each in own]
     values: dict[str, list[object]] = {}
     for facet, value in wanted:
         if facet in _FACETS:

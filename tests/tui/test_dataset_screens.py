@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from click.testing import CliRunner
@@ -8,6 +9,7 @@ from nightdesk.core.crawl.sources import Outlet, add_sources
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.corrections import edit_event
 from nightdesk.core.desk.delivery import scp_line
+from nightdesk.core.formats.tidy import TidyTable
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import PartialDate, Size
 from nightdesk.core.store.articles import get_article
@@ -179,6 +181,38 @@ async def test_export_previews_filters_and_never_overwrites_unasked(reported):
         await ana.press("down", "enter")
         await ana.until("mine.csv.")
     assert "Dayton" in mine.read_text()
+
+
+async def test_the_export_filter_takes_a_place_or_a_tag_twice(dataset):
+    guns = protest(place=DAYTON, tags=("Guns",))
+    confirm(dataset, "ben", article(dataset), protest(), guns, protest(place=None))
+    async with desk(dataset) as ana:
+        await ana.press("E")
+        await enter(ana, "/in:columbus in:dayton tag:guns tag:education")
+        await ana.until("2 rows  A table of protests")
+        assert "place columbus or dayton · tag Guns or Education" in ana.screen
+
+
+async def test_a_fault_in_an_export_shows_and_stays_on_its_screen(reported, monkeypatch):
+    monkeypatch.setattr(TidyTable, "event_cells", lambda *_: 1 / 0)
+    async with desk(reported) as ana:
+        await ana.press("E", "enter", "enter")
+        await ana.until("ZeroDivisionError")
+        await ana.press("j")
+        assert "ZeroDivisionError" in ana.screen
+    assert list((reported.folder / "exports").iterdir()) == []
+
+
+async def test_quitting_during_an_export_asks_first(reported):
+    os.mkfifo(pipe := reported.folder / "pipe.csv")  # The export waits until it is read.
+    async with desk(reported) as ana:
+        await ana.press("E", "enter")
+        await ana.type(str(pipe))
+        await ana.press("down", "enter", "escape", "q")
+        assert "Writing pipe.csv… Wait for it, or quit again" in ana.screen
+        assert "Columbus" in pipe.read_text()
+        await ana.until("Wrote 1 row")
+        assert ana.app.shell.awaited_jobs == []
 
 
 async def test_names_reach_the_clipboard_only_when_asked(dataset):

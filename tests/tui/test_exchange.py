@@ -48,6 +48,15 @@ def test_export_keeps_standard_output_for_the_data(run):
     assert run("export", "--format", "jsonl", "--since", "1990", "--count").stdout == "0\n"
 
 
+def test_a_repeated_option_means_either_value(run, tmp_path):
+    protests = [{"region": state, "country": "US"} for state in ("OH", "TX", "UT")]
+    (tmp_path / "a.jsonl").write_text(json.dumps(RECORD | {"protests": protests}))
+    run("import", "--reviewed", "a.jsonl")
+    places = ("--place", "Ohio", "--place", "Texas")
+    assert run("export", "--format", "protests-csv", *places, "--count").stdout == "2\n"
+    assert len(json.loads(run("search", "--json", "in:ohio in:texas").stdout)["events"]) == 2
+
+
 def test_an_unknown_format_lists_the_known_ones(run):
     run("import", "a.jsonl")
     result = run("export", "--format", "csv", "out.csv")

@@ -98,11 +98,17 @@ def import_command(
 )
 @click.option("--with-names", is_flag=True, help="Include victims' names, and what leads to them.")
 @click.option("--exact", is_flag=True, help="Without names, give an attack's day and town too.")
-@click.option("--since", "--from", metavar="DATE", help="From 2026, 2026-03 or 2026-03-14 on.")
-@click.option("--until", "--to", metavar="DATE", help="Up to and including this date.")
-@click.option("--place", help="A country, a region or a town: Mexico, Ohio, 'Columbus, OH'.")
-@click.option("--tag", help="A tag, or a choice such as killing.")
-@click.option("--coder", help="Only what this coder reviewed.")
+@click.option(
+    "--since", "--from", multiple=True, metavar="DATE", help="From 2026, 2026-03 or 2026-03-14 on."
+)
+@click.option(
+    "--until", "--to", multiple=True, metavar="DATE", help="Up to and including this date."
+)
+@click.option(
+    "--place", multiple=True, help="A country, a region or a town: Mexico, Ohio, 'Columbus, OH'."
+)
+@click.option("--tag", multiple=True, help="A tag, or a choice such as killing.")
+@click.option("--coder", multiple=True, help="Only what this coder reviewed.")
 @click.option("--count", is_flag=True, help="Print how many rows it would have, and write nothing.")
 @click.pass_obj
 def export_command(
@@ -113,12 +119,12 @@ def export_command(
     with_names: bool,
     exact: bool,
     count: bool,
-    **wanted: str | None,
+    **wanted: tuple[str, ...],
 ) -> None:
     """Write what has been reviewed to OUT, or with - to standard output.
 
     Victims' names are left out, except from the two full copies, jsonl and hrdsattack.
-    Without them, an attack is given by month and region.
+    Without them, an attack is given by month and region. A repeated filter means either value.
     """
     from nightdesk.core.pipeline.export import ExportFilter, count_rows, export
 

@@ -199,7 +199,7 @@ class CodingView(View):
         if self.sitting.drafts.problem and not self._warned_of_loss:
             self._warned_of_loss = True
             raise NightdeskError(f"{self.sitting.drafts.problem} Quit again to give up your edits.")
-        self.shell.host.exit()
+        self.shell.quit()
 
     def _unmark_rows(self) -> None:
         """The rows may be about to change, after which the marks would mean others."""

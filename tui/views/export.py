@@ -80,7 +80,9 @@ class ExportView(ListView[Format]):
             lines.append(line((" ! A full copy always holds victims' names.", WARNING)))
         if row.left_out:
             lines.append(line(f" It leaves out events {row.left_out}."))
-        if (written := self._written) and written.path:
+        if self._job.failure:
+            lines.append(line((f" ! {self._job.failure}", WARNING)))
+        elif (written := self._written) and written.path:
             lines.append(line((f" {written}", GOOD)))
             lines.append(line(" To fetch it, run this on your own machine:"))
             lines.append(line((f" {delivery.scp_line(written.path)}", STRONG)))
@@ -147,7 +149,7 @@ class ExportView(ListView[Format]):
             self.shell.host.copy_to_clipboard(result[1].decode("utf-8-sig"))
             self.shell.say(f"Sent to your clipboard, if your terminal allows it. {result[0]}")
 
-        self._job.start("Exporting…", work, copy)
+        self._job.start("Exporting…", work, copy, is_awaited=True)
 
     def do_copy_command(self) -> None:
         if not (self._written and self._written.path):
@@ -169,7 +171,7 @@ class ExportView(ListView[Format]):
             if self not in self.shell.views:
                 self.shell.say(str(written))
 
-        self._job.start(f"Writing {path.name}…", work, show)
+        self._job.start(f"Writing {path.name}…", work, show, is_awaited=True)
 
     def _count(self) -> None:
         """Each count shows as it arrives. One for an earlier filter lands in a dropped dict."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import islice, product
 
 from msgspec.structs import asdict, replace
 
@@ -10,7 +11,7 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.query import LONGEST, Query, read_query
 from nightdesk.core.dataset.vocabulary import Vocabulary
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.pipeline.export_filter import ExportFilter, selection_for
+from nightdesk.core.pipeline.export_filter import ExportFilter, selection_for, values_of
 from nightdesk.tui.prompt import Pick, Prompt
 
 MOST_TAGS = 5
@@ -18,7 +19,8 @@ HINT = "Type any of: june 2020 · since 2020 · in:ohio · tag:police · by:ana"
 
 
 def described(wanted: ExportFilter) -> str:
-    return " · ".join(f"{name} {text}" for name, text in asdict(wanted).items() if text)
+    parts = asdict(wanted).items()
+    return " · ".join(f"{name} {' or '.join(values_of(part))}" for name, part in parts if part)
 
 
 def filter_prompt(dataset: Dataset, text: str, take: Callable[[str, ExportFilter], None]) -> Prompt:
@@ -45,25 +47,26 @@ def filter_prompt(dataset: Dataset, text: str, take: Callable[[str, ExportFilter
 
 def _meanings(query: Query, vocabulary: Vocabulary) -> Iterator[ExportFilter]:
     """Bare words may be a place, a tag or both, and part of a tag may be several."""
-    given = {each.scope: each.text for each in query.filters}
-    is_too_many = len(given) < len(query.filters) or (
-        query.words and given.keys() >= {"place", "tag"}
-    )
-    if is_too_many or given.keys() - {"place", "tag", "coder"}:
-        raise NightdeskError("An export takes dates, one place, one tag and one coder.")
+    given = query.by_scope()
+    if given.keys() - {"place", "tag", "coder"}:
+        raise NightdeskError("An export takes dates, places, tags and coders.")
+    if query.words and given.keys() >= {"place", "tag"}:
+        raise NightdeskError("Put in: or tag: before each further place or tag.")
     wanted = ExportFilter(query.since, query.until, given.get("place"), None, given.get("coder"))
 
-    def with_tags(start: ExportFilter, typed: str | None) -> list[ExportFilter]:
-        names = matching(typed, vocabulary.tags())[:MOST_TAGS] if typed else [None]
-        return [replace(start, tag=name) for name in names]
+    def with_tags(start: ExportFilter, typed: Sequence[str]) -> list[ExportFilter]:
+        """The readings differ first in the last tag, which is the one being typed."""
+        readings = product(*(matching(text, vocabulary.tags()) for text in typed))
+        return [replace(start, tag=names) for names in islice(readings, MOST_TAGS)]
 
     if not query.words:
-        yield from with_tags(wanted, given.get("tag"))
+        yield from with_tags(wanted, given.get("tag", ()))
     for place_words, tag_words in _divisions(query.words):
         place = vocabulary.place_named(place_words) if place_words else wanted.place
         is_twice = (place_words and "place" in given) or (tag_words and "tag" in given)
         if not is_twice and (place or not place_words):
-            yield from with_tags(replace(wanted, place=place), tag_words or given.get("tag"))
+            tags = [tag_words] if tag_words else given.get("tag", ())
+            yield from with_tags(replace(wanted, place=place), tags)
 
 
 def _divisions(words: Sequence[str]) -> list[tuple[str, str]]:

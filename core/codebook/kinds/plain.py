@@ -44,9 +44,9 @@ class NumberKind(Kind):
 
 
 def read_number(record: Json, key: str) -> int | None:
-    """Spreadsheets and pandas write 12 as "12" or 12.0."""
+    """Spreadsheets and pandas write 12 as "12" or 12.0, and an unknown number as "None"."""
     given = record.get(key)
-    if given is None or (isinstance(given, str) and not given.strip()):
+    if given is None or (isinstance(given, str) and given.strip().lower() in ("", "none")):
         return None
     number = read_count(given.removesuffix(".0")) if isinstance(given, str) else given
     is_number = isinstance(number, int | float) and not isinstance(number, bool)

@@ -7,7 +7,7 @@ from typing import Any
 from nightdesk.core.codebook.kinds.base import Context, Json, Kind, commonest, read_text
 from nightdesk.core.codebook.kinds.plain import read_number
 from nightdesk.core.codebook.numerals import read_count
-from nightdesk.core.codebook.sizes import read_size, specificity
+from nightdesk.core.codebook.sizes import read_crowd, read_size, specificity
 from nightdesk.core.records import Size, Value
 
 _USUAL_PHRASES = (
@@ -34,7 +34,7 @@ class SizeKind(Kind):
         phrase_key, number_key = self.keys
         size = Size(read_number(record, number_key), read_text(record, phrase_key))
         if size.phrase and number_key not in record:
-            return read_size(size.phrase) or size
+            return read_crowd(size.phrase) or size
         return None if size == Size() else size
 
     def _offers(self, typed: str, context: Context) -> list[Size]:

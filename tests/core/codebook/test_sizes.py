@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from nightdesk.core.codebook import Context
 from nightdesk.core.codebook.kinds.size import SizeKind
-from nightdesk.core.codebook.sizes import read_size
+from nightdesk.core.codebook.sizes import read_crowd, read_size
 from nightdesk.core.records import Size
 
 KIND = SizeKind("size")
@@ -41,7 +41,24 @@ NUMBERS = {
 
 @pytest.mark.parametrize("phrase", NUMBERS)
 def test_a_phrase_gives_its_conservative_number(phrase):
-    assert read_size(phrase) == Size(NUMBERS[phrase], phrase)
+    assert read_size(phrase) == read_crowd(phrase) == Size(NUMBERS[phrase], phrase)
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [
+        *("#DIV/0!", "Err:502", "20-Oct", "Oct-50", "20-October", "3/4 full", "10 am", "50%"),
+        *("none reported", "None given", "unknown (see 2019 report)", "see row 12", "2 buses"),
+        *("12 people arrested", "200 meters", "one of several", "no more than 1 or 2 of 300"),
+    ],
+)
+def test_junk_in_a_file_never_becomes_a_number(junk):
+    assert read_crowd(junk) is None
+    assert KIND.from_record({"size_text": junk}) == Size(None, junk)
+
+
+def test_none_in_place_of_a_number_is_unknown_and_not_nobody():
+    assert KIND.from_record({"attendees": "None"}) is None
 
 
 @pytest.mark.parametrize("typed", ["-5", "1.5", "dozns", "9" * 30])

@@ -95,6 +95,11 @@ def test_unknown_and_zero_attendees_stay_apart(dataset):
         ({"tag": "Immigration"}, []),
         ({"place": "Toledo"}, []),
         ({"coder": "ben"}, ["2"]),
+        ({"place": ["Columbus, OH", "Dayton, OH", "Texas"]}, ["1", "2"]),
+        ({"place": ["Columbus, GA", "Dayton, OH"]}, ["2"]),
+        ({"tag": ["Guns", "Education"], "coder": ["ana", "ben"]}, ["1", "2"]),
+        ({"tag": ["Guns", "Education"], "place": "Dayton"}, ["2"]),
+        ({"since": ["2026-03", "2026-04"], "until": ["2026", "2026-03"]}, ["1", "2"]),
         ({"coder": "ben", "until": "2026-03"}, []),
     ],
 )
@@ -105,6 +110,35 @@ def test_filters(coded, wanted, sizes):
 @pytest.mark.parametrize("place", ["juchitan", "Oaxaca", "Oaxaca, Mexico", "mexico"])
 def test_a_place_abroad_is_found_at_any_level(coded, place):
     assert len(table(coded, "attacks-csv", place=place, tag="killing")) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "places", "offers"),
+    [
+        ("Georgia", [(None, None, "GE"), ("Macon", "GA", "US")], ["GE", "Georgia, US"]),
+        (
+            "Niger",
+            [(None, None, "NE"), (None, "Niger", "NG")],
+            ["Niger (country)", "Niger, Nigeria"],
+        ),
+        (
+            "Punjab",
+            [(None, "Punjab", "IN"), (None, "Punjab", "PK")],
+            ["Punjab, India", "Punjab, Pakistan"],
+        ),
+        ("Salem", [("Salem", "MA", "US"), ("Salem", "OR", "US")], ["Salem, MA", "Salem, OR"]),
+    ],
+)
+def test_a_name_of_two_places_is_an_error_that_offers_both(dataset, name, places, offers):
+    for size, place in enumerate(places):
+        confirm(dataset, "ana", article(dataset), protest(size, place=Place(None, *place)))
+        if size == 0:
+            assert len(table(dataset, "protests-csv", place=name)) == 1
+    with pytest.raises(NightdeskError) as refusal:
+        table(dataset, "protests-csv", place=name)
+    assert f"could be “{offers[0]}” or “{offers[1]}”" in str(refusal.value)
+    for size, offer in enumerate(offers):
+        assert [r["attendees"] for r in table(dataset, "protests-csv", place=offer)] == [str(size)]
 
 
 def test_a_filtered_full_copy_takes_whole_articles(coded):

@@ -5,6 +5,7 @@ import zipfile
 from contextlib import closing
 from datetime import date
 from email.message import EmailMessage
+from uuid import uuid4
 
 import pytest
 
@@ -78,10 +79,11 @@ def test_an_import_never_supersedes_a_standing_review(dataset):
 
 @pytest.mark.parametrize("desk_is_open", [False, True])
 def test_a_row_that_the_database_refuses_is_named_and_the_rest_go_in(dataset, desk_is_open):
+    ids = [str(uuid4()) for _ in range(25)]
     if desk_is_open:
         claim(dataset.store, "ben", None, [], seconds=60)
-    good = [{"text": f"Fiction {n}.", "protests": [{"event_id": f"e{n}"}]} for n in range(25)]
-    clash = {"text": "Fiction.", "attacks": [{"event_id": "e1"}]}
+    good = [{"text": f"Fiction {n}.", "protests": [{"event_id": ids[n]}]} for n in range(25)]
+    clash = {"text": "Fiction.", "attacks": [{"event_id": ids[1]}]}
     imported = take(dataset, "a.jsonl", lines(*good[:3], {}, clash, *good[3:]), reviewed=True)
     assert [each.where for each in imported.refusals] == ["line 4", "the labels of line 5"]
     assert (len(events(dataset)), imported.reviewed, imported.failed) == (25, 25, False)

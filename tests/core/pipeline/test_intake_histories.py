@@ -95,9 +95,10 @@ def test_count_loves_table_survives_a_trip_through_excel(dataset):
     assert (event.values["date"], event.values["size"]) == (PartialDate(2026, 3, 13), Size(1500))
 
 
-def test_a_number_that_could_be_read_two_ways_is_refused(dataset):
-    imported = take(dataset, HEADER + TWICE.replace(",,", ",1.500,") + TWICE)
-    assert str(imported.refusals[0]).startswith("line 2: “1.500” is not a number of attendees")
+@pytest.mark.parametrize("cell", ["1.500", "#DIV/0!", "20-Oct", "none reported"])
+def test_junk_or_a_number_that_could_be_read_two_ways_is_refused(dataset, cell):
+    imported = take(dataset, HEADER + TWICE.replace(",,", f",{cell},") + TWICE)
+    assert str(imported.refusals[0]).startswith(f"line 2: “{cell}” is not a number of attendees")
     assert len(events(dataset)) == 1
 
 
@@ -121,6 +122,7 @@ def test_count_loves_json_keeps_links_plans_and_articles_with_no_event(dataset, 
         [{"event_id": 2, "future": True, "cancelled": True}],
         [],
     ]
+    assert written["events"][1]["event_tags"] == "Education; For greater funding"
     written["tags"]["category"].insert(0, written["tags"]["detail"].pop())
     take(elsewhere, json.dumps(written, indent=1))
     again = json.loads(given_back(elsewhere, "countlove-json"))
@@ -135,6 +137,47 @@ def test_hrdsattacks_records_come_out_as_they_went_in(dataset):
     assert event.values["perpetrator_type"] == "state_security_forces"
     assert (event.values["place"].city, event.values["place"].region) == (None, "OH")
     assert json.loads(given_back(dataset, "hrdsattack")) == [HRDSATTACK]
+
+
+@pytest.mark.parametrize(
+    ("year", "month", "day", "date"),
+    [
+        ("2024", "Agust", "3rd", PartialDate(2024, 8, 3)),
+        ("June", "2017", None, PartialDate(2017, 6)),
+        ("April", "05", "2023.0", PartialDate(2023, 4, 5)),
+        ("05", "April", "2023.0", PartialDate(2023, 4, 5)),
+        ("2022.0", "N\\A", "Monday", PartialDate(2022)),
+        ("2018-2019", "Decade", None, None),
+    ],
+)
+def test_a_date_that_a_worker_garbled_is_read_and_keeps_its_spelling(
+    dataset, year, month, day, date
+):
+    record = HRDSATTACK | {"merged_sample": LABELS | {"year": year, "month": month, "date": day}}
+    take(dataset, json.dumps([record]))
+    (event,) = events(dataset, "attacks")
+    assert event.values.get("date") == date
+    assert json.loads(given_back(dataset, "hrdsattack")) == [record]
+    edit_event(dataset, "ana", event, "date", PartialDate(2010, 4, 5))
+    with Dataset.open(dataset.folder / "again.db", create=True) as again:
+        take(again, given_back(dataset, "hrdsattack"))
+        assert events(again, "attacks")[0].values["date"] == PartialDate(2010, 4, 5)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        ("insufficient_information", "insufficient info"),
+        ("regional_organizations", "regional orgs"),
+    ],
+)
+def test_a_perpetrator_goes_out_and_in_as_hrdsattack_spells_it(dataset, elsewhere, ours, theirs):
+    coded = attack("Ada Quill", perpetrator_mentioned=True, perpetrator_type=ours)
+    confirm(dataset, "ana", article(dataset), coded)
+    written = given_back(dataset, "hrdsattack")
+    assert json.loads(written)[0]["merged_sample"]["perpetrator_type"] == theirs
+    take(elsewhere, written)
+    assert events(elsewhere, "attacks")[0].values["perpetrator_type"] == ours
 
 
 def test_a_record_with_no_violation_is_no_event_yet_keeps_its_labels(dataset, elsewhere):
