@@ -16,7 +16,7 @@ from nightdesk.core.dataset.tags import may_rename
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.formats.entries import Entry, Rulings
 from nightdesk.core.formats.files import Refusal
-from nightdesk.core.pipeline.file_ids import FileIds
+from nightdesk.core.pipeline.file_ids import FileIds, without_numbered_people
 from nightdesk.core.records import Article, Choice, Review, SuggestedReport, Suggestion
 from nightdesk.core.store.articles import article_with_key
 from nightdesk.core.store.events import choices_of, number_of
@@ -111,7 +111,10 @@ class IntakeWriter:
             self.counts["already_reviewed"] += 1
             return
         for review in entry.reviews:
-            reports = (SuggestedReport(r.values, evidence=r.evidence) for r in review.reports)
+            reports = (
+                SuggestedReport(without_numbered_people(r.values), evidence=r.evidence)
+                for r in review.reports
+            )
             score = entry.scores.get(review.codebook, 1.0 if review.reports else 0.0)
             suggestion = Suggestion(review.codebook, LABELS_MODEL, score, tuple(reports))
             save_suggestion(self._store, entry.article.id, suggestion)

@@ -52,3 +52,9 @@ def standing_ids(store: Store, article_id: int) -> dict[str, int]:
     """The id of the review that stands under each codebook."""
     sql = "SELECT codebook, review_id FROM standing WHERE article_id = ?"
     return dict(map(tuple, store.rows(sql, [article_id])))
+
+
+def names_given(store: Store, code: str) -> list[str]:
+    """Every name that a row with this code has had."""
+    sql = "SELECT DISTINCT name FROM victim_rows WHERE code = ? AND name IS NOT NULL"
+    return store.column(sql, [code])

@@ -26,6 +26,11 @@ def new_person(store: Store) -> str:
     return code
 
 
+def is_own_code(code: str) -> bool:
+    """Whether it has the shape that `new_person` gives, here or in another database."""
+    return code[0] == "P" and len(code) == 1 + _CODE_LENGTH and set(code[1:]) <= set(_CODE_LETTERS)
+
+
 def admit_person(store: Store, code: str) -> None:
     """Make sure that a code exists. One that is new here came from a file."""
     store.execute("INSERT OR IGNORE INTO people (code, given) VALUES (?, 1)", [code])

@@ -48,7 +48,8 @@ class PeopleKind(Kind):
         """A row has no place for extras, so keys with no column stay among its values."""
         try:
             values, unknown = fields.from_record(self.columns, row)
-            code, apart = read_text(row, CODE_KEY), read_texts(row, APART_KEY)
+            ids = {key: _numbers_as_text(row.get(key)) for key in (CODE_KEY, APART_KEY)}
+            code, apart = read_text(ids, CODE_KEY), read_texts(ids, APART_KEY)
         except NightdeskError as error:
             raise NightdeskError(f"In “{self.key}”, row {number}: {error}") from None
         for key, given in unknown.items():
@@ -125,6 +126,13 @@ def describe(row: Person) -> str:
         return str(row.values["name"])
     size, keywords = row.values.get("size"), row.values.get("keywords")
     return "group" + ("" if size is None else f" of {size}") + (f": {keywords}" if keywords else "")
+
+
+def _numbers_as_text(given: Any) -> Any:
+    """People number their rows 1, 2, 3, which pandas writes as 1.0."""
+    if isinstance(given, list):
+        return [*map(_numbers_as_text, given)]
+    return str(given).removesuffix(".0") if type(given) in (int, float) else given
 
 
 def _as_value(given: Any) -> Value:

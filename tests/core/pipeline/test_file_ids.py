@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.pipeline.export import export
 from nightdesk.core.pipeline.intake import import_file
+from nightdesk.core.store.suggestions import suggestions_for
 from tests.making import events
 
 DAYTON = {"event_id": 1, "date": "2026-03-13", "city": "Dayton", "region": "OH", "country": "US"}
@@ -68,6 +69,37 @@ def test_attacks_of_one_number_are_told_apart_by_their_victims(dataset):
     for name in ("Ada Quill", "Bo Renner", "A. Quill"):
         take(dataset, harm({"name": name}, event_id="a1"))
     assert [event.articles for event in events(dataset, "attacks")] == [2, 1]
+
+
+def victims(dataset):
+    return [event.values["victims"] for event in events(dataset, "attacks")]
+
+
+def test_a_persons_number_links_across_files_only_where_the_names_agree(dataset):
+    for name in ("Ada Quill", "Bo Renner", "Ada M. Quill", "Renner"):
+        take(dataset, harm({"name": name, "person_id": 1}))
+    assert [row.code for (row,) in victims(dataset)] == ["1", "1:2", "1", "1:2"]
+
+
+def test_a_groups_number_links_across_files_only_within_its_event(dataset):
+    for event_id in ("a", "b", "a"):
+        take(dataset, harm({"size": 4, "person_id": "g1"}, event_id=event_id))
+    assert [row.code for (row,) in victims(dataset)] == ["g1", "g1:2"]
+
+
+def test_two_files_that_number_one_attacks_victims_differently_double_nobody(dataset):
+    for names in (("Ada Quill", "Bo Renner"), ("Bo Renner", "Ada Quill")):
+        rows = ({"name": name, "person_id": number} for number, name in enumerate(names))
+        take(dataset, harm(*rows, event_id=1))
+    assert [[row.name for row in rows] for rows in victims(dataset)] == [["Ada Quill", "Bo Renner"]]
+
+
+def test_a_suggestion_does_not_keep_a_persons_number(dataset):
+    record = {"text": "Fiction.", "attacks": [harm({"name": "Ada Quill", "person_id": 1})]}
+    (dataset.folder / "a.jsonl").write_text(json.dumps(record))
+    import_file(dataset, dataset.folder / "a.jsonl", "ana")
+    (report,) = suggestions_for(dataset.store, 1)["attacks"].reports
+    assert [(row.name, row.code) for row in report.values["victims"]] == [("Ada Quill", None)]
 
 
 def test_a_numbered_event_is_on_the_map(dataset):
