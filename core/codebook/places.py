@@ -106,6 +106,7 @@ def town_of(place: Place) -> Place | None:
     return town if town.city or town.region or town.country else None
 
 
+@lru_cache(maxsize=4096)
 def comparable(place: Place) -> tuple[str | None, ...]:
     """Country, region, town and venue, each in a form that ignores spelling."""
     city = place.city and place_key(place.city).replace("new york city", "new york")

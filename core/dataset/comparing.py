@@ -1,6 +1,7 @@
 """Two codings of one article, side by side."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.records import Values
@@ -18,13 +19,21 @@ def differing_fields(codebook: Codebook, ours: Values, theirs: Values) -> list[s
 
 def paired(codebook: Codebook, ours: Sequence[Values], theirs: Sequence[Values]) -> list[Pair]:
     """Each event beside the other side's most alike one, or beside None if none is left."""
+    partner: dict[int, int] = {}
+    unpaired = dict(enumerate(theirs))
+    twins = defaultdict(list)
+    for j, right in reversed(unpaired.items()):
+        twins[_identity(codebook, right)].append(j)
+    for i, left in enumerate(ours):  # so that only those that differ are compared with each other
+        if equal := twins.get(_identity(codebook, left)):
+            partner[i] = equal.pop()
+            del unpaired[partner[i]]
     distances = sorted(
         (len(differing_fields(codebook, left, right)), i, j)
         for i, left in enumerate(ours)
-        for j, right in enumerate(theirs)
+        if i not in partner
+        for j, right in unpaired.items()
     )
-    partner: dict[int, int] = {}
-    unpaired = dict(enumerate(theirs))
     for _, i, j in distances:
         if i not in partner and unpaired.pop(j, None) is not None:
             partner[i] = j
@@ -32,6 +41,10 @@ def paired(codebook: Codebook, ours: Sequence[Values], theirs: Sequence[Values])
         (left, theirs[partner[i]] if i in partner else None) for i, left in enumerate(ours)
     ]
     return pairs + [(None, right) for right in unpaired.values()]
+
+
+def _identity(codebook: Codebook, values: Values) -> Hashable:
+    return tuple(field.kind.identity(values.get(field.name)) for field in codebook.fields)
 
 
 def agree(codebook: Codebook, ours: Sequence[Values], theirs: Sequence[Values]) -> bool:

@@ -37,6 +37,10 @@ class Decision(Record, frozen=True):
 
 def decide(dataset: Dataset, coder: str, decision: Decision) -> Outcome:
     """Save a decision. If it meets somebody else's, both are kept, for the two to settle."""
+    for review in decision.reviews:
+        for report in review.reports:
+            # At a first login this waits for the gazetteer, which must not hold up the partner.
+            dataset.codebook(review.codebook).standardised(report.values)
     with dataset.store.write():
         if changesets.is_done(dataset.store, decision.request):
             return "repeated"

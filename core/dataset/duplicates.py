@@ -10,7 +10,7 @@ from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.event_values import date_in, people_in, rows_in
 from nightdesk.core.dataset.events import get_event, sources_of
-from nightdesk.core.dataset.matching import LIKELY, likeness
+from nightdesk.core.dataset.likeness import LIKELY, likeness
 from nightdesk.core.dataset.person_rulings import separate_people
 from nightdesk.core.dataset.renames import Renames
 from nightdesk.core.dataset.spellings import Spellings

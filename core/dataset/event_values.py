@@ -49,7 +49,7 @@ def own_values(codebook: Codebook, reports: Reports, choices: Mapping[str, Choic
             codebook, name, by_article[article_id], combined
         ):
             combined = _with(combined, name, by_article[article_id].get(name))
-    return combined
+    return codebook.standardised(combined)
 
 
 class _Inherited:

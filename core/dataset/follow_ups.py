@@ -6,7 +6,8 @@ from nightdesk.core.dataset.actions import action
 from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.duplicates import dismiss
-from nightdesk.core.dataset.matching import LIKELY, find_matches
+from nightdesk.core.dataset.likeness import LIKELY
+from nightdesk.core.dataset.matching import find_matches
 from nightdesk.core.dataset.team_tags import with_team_tags
 from nightdesk.core.records import Event
 from nightdesk.core.store.candidates import overdue_plans

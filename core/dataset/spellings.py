@@ -1,5 +1,6 @@
 """Finds known people by a name in any spelling."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -16,18 +17,20 @@ _CLOSEST = 20
 
 
 def share_a_name(ours: Sequence[str], theirs: Sequence[str]) -> bool:
-    """Names are compared in full only if a word is alike, or all the letters are the same."""
-    words = [word for name in theirs for word in name_key(name).split()]
-    letters = set(map(_letters, theirs))
+    """Two names are compared in full only if a word is alike, or all the letters are the same."""
+    if not set(map(_letters, theirs)).isdisjoint(map(_letters, ours)):
+        return True
+    having = defaultdict(list)
+    for name in theirs:
+        for word in name_key(name).split():
+            having[word].append(name)
+    words, least = list(having), 100 * SAME_NAME
     return any(
         name_likeness(name, other) > SAME_NAME
         for name in ours
-        if _letters(name) in letters
-        or any(
-            process.extractOne(word, words, scorer=fuzz.ratio, score_cutoff=100 * SAME_NAME)
-            for word in name_key(name).split()
-        )
-        for other in theirs
+        for word in name_key(name).split()
+        for alike, _, _ in process.extract_iter(word, words, scorer=fuzz.ratio, score_cutoff=least)
+        for other in having[alike]
     )
 
 

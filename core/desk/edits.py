@@ -68,12 +68,12 @@ def with_value_standing(known: Known, form: Form) -> Form:
 
 def overruled_fields(known: Known, entry: Entry) -> list[str]:
     """Those for which the linked event will keep another value than this report's."""
-    outcome = known.outcome(entry)
+    own, outcome = known.codebook(entry).standardised(entry.values), known.outcome(entry)
     return [
         field.name
         for field in known.codebook(entry).fields
         if not field.fields  # people are always the union of the reports'
-        and not field.kind.same(entry.values.get(field.name), outcome.get(field.name))
+        and not field.kind.same(own.get(field.name), outcome.get(field.name))
     ]
 
 

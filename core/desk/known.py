@@ -10,11 +10,12 @@ from nightdesk.core.codebook.places import parse_location
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import place_in
 from nightdesk.core.dataset.events import get_event, values_if_linked
-from nightdesk.core.dataset.matching import Match, Namesake, find_matches, find_namesakes, likeness
+from nightdesk.core.dataset.likeness import likeness
+from nightdesk.core.dataset.matching import Matcher, Matches, Namesake
 from nightdesk.core.dataset.renames import tag_fields
 from nightdesk.core.dataset.search import Search
 from nightdesk.core.dataset.team_tags import retired_tags, with_team_tags
-from nightdesk.core.desk.form import Entry
+from nightdesk.core.desk.form import Entry, Form
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Event, Person, Value, Values
 from nightdesk.core.store.candidates import events_numbered, latest_events
@@ -32,10 +33,13 @@ class Known:
         self.article = article
         self.codebooks: Mapping[str, Codebook] = dataset.codebooks
         self._found: dict[Hashable, Any] = {}
+        self._matcher = Matcher(dataset)
+        self._linked: tuple[tuple[Entry, ...], set[str]] | None = None
 
     def forget(self) -> None:
         """Somebody else has written to the database."""
         self._found.clear()
+        self._matcher, self._linked = Matcher(self.dataset), None
 
     def codebook(self, entry: Entry) -> Codebook:
         stored = self.dataset.all_codebooks[entry.codebook]
@@ -52,11 +56,16 @@ class Known:
 
         return self.once(("event", reference), find)
 
-    def matches(self, entry: Entry) -> list[Match]:
+    def matches(self, entry: Entry) -> Matches:
         key = ("matches", entry.codebook, msgspec.json.encode(entry.values))
-        return self.once(
-            key, lambda: find_matches(self.dataset, self.codebook(entry), entry.values)
-        )
+        return self.once(key, lambda: self._matcher.matches(self.codebook(entry), entry.values))
+
+    def linked_events(self, form: Form) -> set[str]:
+        """The ids of the events that the form's entries are. Every entry asks, on every key."""
+        if self._linked is None or self._linked[0] is not form.entries:
+            events = (self.event(entry.event_id) for entry in form.entries)
+            self._linked = form.entries, {event.id for event in events if event}
+        return self._linked[1]
 
     def found_by(self, typed: str, entry: Entry) -> list[Event]:
         """The latest events that a search for these words finds, the most like the entry first."""
@@ -70,7 +79,7 @@ class Known:
 
     def namesakes(self, person: Person) -> list[Namesake]:
         key = ("namesakes", person.values.get("name"))
-        return self.once(key, lambda: find_namesakes(self.dataset, person))
+        return self.once(key, lambda: self._matcher.namesakes(person))
 
     def outcome(self, entry: Entry) -> Values:
         """The values that the entry's event will end up with."""

@@ -8,8 +8,7 @@ from nightdesk.core.codebook import Codebook, Context, Field
 from nightdesk.core.codebook.names import fold, name_key
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.carry_over import may_carry_over
-from nightdesk.core.dataset.event_values import place_in
-from nightdesk.core.dataset.matching import likeness
+from nightdesk.core.dataset.likeness import Traits
 from nightdesk.core.dataset.reviews import reviews_of
 from nightdesk.core.desk.form import LINK, Entry, Form
 from nightdesk.core.desk.prefill import entries_of, suggested_entry
@@ -73,11 +72,12 @@ def with_earlier_review(
     lost_evidence = any(
         old.evidence and not new.evidence for old, new in zip(earlier, entries, strict=True)
     )
+    traits = [Traits(codebook, entry.values) for entry in entries]
     found: list[Entry] = []
     spare: list[Entry] = []
     for report in suggestion.reports if suggestion else ():
         guessed = suggested_entry(codebook, report)
-        if (index := _same_event(codebook, entries, guessed)) is not None:
+        if (index := _same_event(traits, Traits(codebook, guessed.values))) is not None:
             entries[index] = _with_new_finds(codebook, entries[index], guessed, copy)
         else:
             (found if _is_from_new_text(codebook, guessed, copy) else spare).append(guessed)
@@ -182,22 +182,17 @@ def _date_or_place_changed(codebook: Codebook, earlier: Entry, entry: Entry) -> 
     )
 
 
-def _same_event(codebook: Codebook, entries: list[Entry], guessed: Entry) -> int | None:
+def _same_event(earlier: list[Traits], guessed: Traits) -> int | None:
     """The entry that the model's report is another reading of: any that is not in another town."""
-
-    def town(entry: Entry) -> str | None:
-        place = place_in(codebook, entry.values)
-        return place.city if place else None
-
-    return max(
-        (
-            index
-            for index, entry in enumerate(entries)
-            if None in (town(entry), town(guessed)) or town(entry) == town(guessed)
-        ),
-        key=lambda index: likeness(codebook, entries[index].values, guessed.values),
-        default=None,
-    )
+    town = guessed.place and guessed.place.city
+    possible = [
+        index
+        for index, each in enumerate(earlier)
+        if not (town and each.place and each.place.city) or each.place.city == town
+    ]
+    if guessed.place and guessed.place.venue:
+        possible = [i for i in possible if earlier[i].place == guessed.place] or possible
+    return max(possible, key=lambda i: guessed.likeness(earlier[i]), default=None)
 
 
 def _with_new_finds(codebook: Codebook, entry: Entry, guessed: Entry, copy: NearCopy) -> Entry:

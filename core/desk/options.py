@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Field
 from nightdesk.core.dataset.event_values import people_in
-from nightdesk.core.dataset.matching import LIKELY
+from nightdesk.core.dataset.likeness import LIKELY
 from nightdesk.core.desk.edits import focused_field, with_field, with_new_event
 from nightdesk.core.desk.form import LINK, Entry, Form, Offer
 from nightdesk.core.desk.grid import Grid
@@ -51,9 +51,17 @@ def possible_events(known: Known, form: Form, entry: Entry, points: float = LIKE
     """Known events that the entry may be, leaving out those that other entries are."""
     if form.blind or entry.event_id:
         return []
-    taken = {event.id for other in form.entries if (event := known.event(other.event_id))}
-    matches = [each.event for each in known.matches(entry) if each.points >= points]
+    taken = known.linked_events(form)
+    matches = [each.event for each in known.matches(entry).best_first() if each.points >= points]
     return [event for event in matches if event.id not in taken]
+
+
+def has_open_match(known: Known, form: Form, entry: Entry) -> bool:
+    """Whether `open_matches` has any. The first likely one settles it, unless some had a no."""
+    if form.blind or entry.event_id or entry.dismissed:
+        return bool(open_matches(known, form, entry))
+    taken = known.linked_events(form)
+    return any(m.points >= LIKELY and m.event.id not in taken for m in known.matches(entry))
 
 
 def open_matches(known: Known, form: Form, entry: Entry) -> list[Event]:
@@ -64,7 +72,7 @@ def open_matches(known: Known, form: Form, entry: Entry) -> list[Event]:
 
 def open_people(known: Known, form: Form, entry: Entry) -> dict[int, WhoIsIt]:
     """By row. They wait for the link, which decides whom a row may be."""
-    return {} if form.blind or open_matches(known, form, entry) else open_questions(known, entry)
+    return {} if form.blind or has_open_match(known, form, entry) else open_questions(known, entry)
 
 
 def describe_event(known: Known, event: Event) -> str:

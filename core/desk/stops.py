@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.desk.form import LINK, Cursor, Entry, Form
 from nightdesk.core.desk.known import Known
-from nightdesk.core.desk.options import open_matches, open_people, options
+from nightdesk.core.desk.options import has_open_match, open_people, options
 from nightdesk.core.records import Record
 
 
@@ -65,7 +65,7 @@ def _entry_stops(known: Known, form: Form, entry: Entry) -> Iterator[Stop]:
         if field.name in entry.unsure:
             yield Stop(cursor, "unsure")
     # After the fields, since a corrected date or place changes what matches.
-    if (LINK in entry.unsure and known.event(entry.event_id)) or open_matches(known, form, entry):
+    if (LINK in entry.unsure and known.event(entry.event_id)) or has_open_match(known, form, entry):
         yield Stop(Cursor(entry.key), "match", "Is this an event that we already have?")
     if people := codebook.people_field:
         for row, asked in open_people(known, form, entry).items():

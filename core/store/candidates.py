@@ -34,14 +34,18 @@ def events_near(store: Store, codebook: str, dates: list[str], place: Place) -> 
     return [event_from_row(row) for row in rows]
 
 
-def events_with_people(store: Store, codes: Iterable[str]) -> list[Event]:
-    rows = store.execute(
-        """SELECT * FROM events WHERE number IN (
-               SELECT event_number FROM event_terms
-               WHERE field = ? AND term IN (SELECT value FROM json_each(?)))""",
+def numbers_with_people(store: Store, codes: Iterable[str]) -> list[int]:
+    """The events that have any of these people, oldest first."""
+    return store.column(
+        """SELECT DISTINCT event_number FROM event_terms
+           WHERE field = ? AND term IN (SELECT value FROM json_each(?)) ORDER BY event_number""",
         [PERSON_TERM, to_json(list(codes))],
     )
-    return [event_from_row(row) for row in rows]
+
+
+def events_with_people(store: Store, codes: Iterable[str]) -> list[Event]:
+    found = events_numbered(store, numbers_with_people(store, codes))
+    return [found[number] for number in sorted(found)]
 
 
 def events_with_several_articles(store: Store, codebook: str) -> Iterator[Event]:

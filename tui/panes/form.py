@@ -1,6 +1,6 @@
 """The form: the focused event open, and the others in brief."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -44,16 +44,17 @@ class FormLayout:
     def items(self) -> Iterator[Item]:
         yield self._heading()
         numbers: Counter[str] = Counter()
-        to_see = list(must_be_seen(self.known, self.form))
-        previous = None
+        to_see = defaultdict(list)
+        for cursor in must_be_seen(self.known, self.form):
+            to_see[cursor.entry].append(cursor)
+        previous, focused = None, self.form.focused
         for entry in self.form.entries:
             numbers[entry.codebook] += 1
             name = f"{self.known.codebook(entry).noun.capitalize()} {numbers[entry.codebook]}"
-            if entry is self.form.focused:
+            if entry is focused:
                 yield from self._open(entry, name)
             else:
-                shows = tuple(cursor for cursor in to_see if cursor.entry == entry.key)
-                yield Item(self._brief(entry, name, previous), shows)
+                yield Item(self._brief(entry, name, previous), tuple(to_see[entry.key]))
             previous = entry
 
     def _heading(self) -> Item:
