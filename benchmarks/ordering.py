@@ -54,7 +54,12 @@ def add_all(dataset, articles, reviewed=False):
     def add(article):
         article_id = add_article(dataset, article).article_id
         if reviewed:
-            import_reviews(dataset, article_id, [Review("protests", "ana", "imported")], "ana")
+            import_reviews(
+                dataset,
+                article_id,
+                [Review(name, "ana", "imported") for name in dataset.codebooks],
+                "ana",
+            )
         return article_id
 
     return dataset.store.batches(articles, add)

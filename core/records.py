@@ -66,6 +66,8 @@ Values = dict[str, Value]
 
 How = Literal["confirmed", "carried", "title", "imported"]
 Sample = Literal["double", "blank"]
+Part = Literal["title", "text", "published", "outlet", "partial"]
+"""What can differ between two versions of an article."""
 
 
 class Article(Record, frozen=True):
@@ -85,6 +87,17 @@ class Article(Record, frozen=True):
     """Its number in the database; 0 until it is stored."""
     partial: bool = False
     """The text is known to be only a part of the story, such as a teaser or an API's stub."""
+    edited: tuple[Part, ...] = ()
+    """The parts that a coder has set, which nothing that arrives may replace."""
+    version: int = 1
+    """Which of its versions this is, in the order in which they were seen."""
+    key: str | None = None
+    """What a stored article without a URL is known by, whatever becomes of its text."""
+
+    @property
+    def whole_text(self) -> str:
+        """Empty if the text is missing or partial."""
+        return "" if self.partial else self.text or ""
 
 
 class Span(Record, frozen=True):
@@ -129,6 +142,8 @@ class Review(Record, frozen=True):
     source_article_id: int | None = None
     """The article that a carried review points at. Its reports are that article's."""
     id: int = 0
+    version: int | None = None
+    """The version of the article that it saw. None is stored as the current one."""
 
 
 class Event(Record, frozen=True):

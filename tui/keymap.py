@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,8 @@ _NEVER_ARRIVE = {"ctrl+h", "ctrl+i", "ctrl+j", "ctrl+m"}
 class Binding:
     keys: tuple[str, ...]
     help: str
+    yields: bool = False
+    """A newer default, which must not break a coder's file that already uses its key."""
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,7 @@ def load_keymap(codebooks: Iterable[Codebook], own: Path | None = None) -> Keyma
                 description = contexts[context][action].help
                 contexts[context][action] = _binding(own, context, action, setting, description)
     for context, bindings in contexts.items():
+        _give_way(bindings)
         _refuse_clashes(source, context, bindings)
     return Keymap(contexts)
 
@@ -106,6 +109,7 @@ def _codebook_actions(codebooks: Iterable[Codebook]) -> Iterator[tuple[str, str,
 
 
 def _binding(path: Path, context: str, action: str, setting: Any, description: str) -> Binding:
+    yields = isinstance(setting, dict) and setting.get("yields") is True
     if isinstance(setting, dict):
         setting, description = setting["key"], str(setting.get("help", description))
     keys = []
@@ -122,7 +126,7 @@ def _binding(path: Path, context: str, action: str, setting: Any, description: s
         if context == "input" and (is_character or key == "space"):
             raise NightdeskError(f"{where}: {written!r} has to type in an input. Give a named key.")
         keys.append(key)
-    return Binding(tuple(dict.fromkeys(keys)), description)
+    return Binding(tuple(dict.fromkeys(keys)), description, yields)
 
 
 def _refuse_unknown(path: Path, what: str, name: str, known: Iterable[str]) -> None:
@@ -130,6 +134,14 @@ def _refuse_unknown(path: Path, what: str, name: str, known: Iterable[str]) -> N
         close = get_close_matches(name, list(known), n=1)
         cure = f"Did you mean {close[0]!r}?" if close else f"The names are in {DEFAULTS.resolve()}."
         raise NightdeskError(f"{path}: there is no {what} called {name!r}. {cure}")
+
+
+def _give_way(bindings: dict[str, Binding]) -> None:
+    taken = {key for binding in bindings.values() if not binding.yields for key in binding.keys}
+    for action, binding in bindings.items():
+        if binding.yields:
+            free = tuple(key for key in binding.keys if key not in taken)
+            bindings[action] = replace(binding, keys=free)
 
 
 def _refuse_clashes(path: Path, context: str, bindings: Mapping[str, Binding]) -> None:

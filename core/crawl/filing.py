@@ -54,7 +54,7 @@ class Filing:
         with store.write():
             url = _address(store, link, article, story.reached)
             town = source.town if source else None
-            added = add_article(self._dataset, replace(article, url=url, town=town))
+            added = add_article(self._dataset, replace(article, url=url, town=town), "crawl")
             if get_article(store, added.article_id).text is None:
                 links.count_try(store, link.id, self._today, NO_TEXT, added.article_id)
             else:

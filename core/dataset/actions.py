@@ -10,6 +10,7 @@ from nightdesk.core.dataset.carry_over import follow_review
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.events import refresh_events
 from nightdesk.core.dataset.renames import Renames, tag_fields
+from nightdesk.core.dataset.second_look import needs_second_look
 from nightdesk.core.store import Store, changesets, queue
 from nightdesk.core.store.cells import Cell, Key, article_of, read_cell, write_cell
 from nightdesk.core.store.changesets import Change, ChangesetKind
@@ -18,6 +19,7 @@ from nightdesk.core.store.events import events_with_codes, events_with_term
 from nightdesk.core.store.people import codes_in_review, surviving_code
 from nightdesk.core.store.reviews import events_in_review
 from nightdesk.core.store.tags import TeamTag
+from nightdesk.core.store.versions import with_versions
 
 
 @dataclass
@@ -70,8 +72,10 @@ def _follow_through(dataset: Dataset, changeset_id: int, changes: list[Change]) 
     changesets.save_changes(store, changeset_id, changes)
     changesets.save_subjects(store, changeset_id, "article", articles)
     changesets.save_subjects(store, changeset_id, "event", events)
+    for article_id in with_versions(store, articles):
+        queue.set_look_again(store, article_id, needs_second_look(dataset, article_id))
     for article_id in articles:
-        queue.update_waiting(store, article_id)
+        queue.update_waiting(store, article_id, dataset.codebooks)
     for article_id in articles:
         events |= follow_review(dataset, article_id)
     # A person's name, and whom they may be taken for, depend on their other events too.

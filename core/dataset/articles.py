@@ -1,45 +1,161 @@
-"""Taking articles in: each is stored once, clean, and its text never changes."""
+"""Taking articles in: each is stored once, clean, and a later arrival can only improve it."""
 
 from hashlib import sha256
-from typing import Literal
+from typing import Any, Literal, get_args
 
 from msgspec.structs import replace
 
+from nightdesk.core.dataset.actions import action
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.records import Article, Record
-from nightdesk.core.store import articles
+from nightdesk.core.records import Article, Part, Record
+from nightdesk.core.similarity.improvement import is_better_text, is_mended
+from nightdesk.core.store import Store, articles, versions
 from nightdesk.core.text import clean_line, clean_text
 from nightdesk.core.urls import canonical_url
+from nightdesk.core.walls import is_wall
 
 MAX_TEXT_CHARACTERS = 2_000_000
 MAX_LINE_CHARACTERS = 10_000
+PART_NAMES: dict[Part, str] = {
+    "title": "title",
+    "text": "text",
+    "published": "date",
+    "outlet": "outlet",
+}
+"""The parts that an arrival can bring, as a message names them."""
+Outcome = Literal["new", "known", "filled", "revised", "differs"]
 
 
 class Added(Record, frozen=True):
     article_id: int
-    outcome: Literal["new", "known", "filled", "revised", "differs"]
+    outcome: Outcome
     """All but `new` were known. `filled`: its missing text has arrived. `revised`: it has a better
-    text, or a date or outlet that it lacked. `differs`: what arrived was not applied."""
+    text, or a date or outlet that it lacked. `differs`: what arrived was kept, but not applied."""
+    version: int = 1
+    """The version that has the text which arrived. Labels that came with it were made on that."""
+    differences: tuple[str, ...] = ()
+    """Of its title, text and date, those that arrived otherwise than the article now has them."""
 
 
-def add_article(dataset: Dataset, article: Article) -> Added:
+def add_article(
+    dataset: Dataset, article: Article, by: str = "import", *, guessed_letters: bool = False
+) -> Added:
+    """Store an article, or weigh it against the known one. `by` is who the history names.
+
+    `guessed_letters` says that its file's code page was guessed, so its accents may be wrong.
+    """
     article = cleaned(article)
     key = article_key(article)
     with dataset.store.write():
         stored = articles.article_with_key(dataset.store, key)
         if stored is None:
             return Added(articles.insert_article(dataset.store, key, article), "new")
-        if stored.text is None and article.text:
-            articles.fill_text(dataset.store, stored, article)
-            return Added(stored.id, "filled")
-        return Added(stored.id, "known")
+        if _over(stored, article) == stored:
+            return Added(stored.id, "known", stored.version)
+        return _weigh(dataset, stored, article, by, guessed_letters)
+
+
+def keep_version(store: Store, article_id: int, seen: Article, by: str) -> int:
+    """The number of the version that is exactly this one. It is added if there is none."""
+    stored, seen, parts = articles.get_article(store, article_id), cleaned(seen), get_args(Part)
+    version = replace(stored, **{part: getattr(seen, part) for part in parts})
+    if version == stored:
+        return stored.version
+    return versions.version_with(store, version, *parts) or versions.add_version(
+        store, replace(version, edited=()), "arrived", by
+    )
+
+
+def withdraw_text(dataset: Dataset, article_id: int, title: str, by: str = "crawl") -> None:
+    """Its page has turned out not to be the story: keep only this title, and a coder's edits."""
+    store = dataset.store
+    with store.write():
+        stored = articles.get_article(store, article_id)
+        if stored.text and "text" not in stored.edited:
+            bare: dict[str, Any] = dict.fromkeys(PART_NAMES) | {"title": clean_line(title)}
+            bare = {part: value for part, value in bare.items() if part not in stored.edited}
+            version = replace(stored, partial=False, **bare)
+            number = versions.add_version(store, version, "withdrawn", by)
+            _apply(dataset, article_id, number, by, f"withdraw the text of #{article_id}")
+
+
+def differences(one: Article, other: Article) -> tuple[str, ...]:
+    """Which of the title, the text and the date differ between two versions."""
+    parts: tuple[Part, ...] = ("title", "text", "published")
+    return tuple(PART_NAMES[each] for each in parts if getattr(one, each) != getattr(other, each))
+
+
+def _weigh(dataset: Dataset, stored: Article, given: Article, by: str, guessed: bool) -> Added:
+    """Keep what arrived as a version, and apply what is better in it, unless it has come before."""
+    store, arrival = dataset.store, _over(stored, given)
+    number = versions.version_like(store, stored.id, given)
+    taken = {} if number else _improvements(store, stored, given, guessed)
+    revised, current = replace(stored, **taken), stored.version
+    if number is None:
+        kept = arrival if arrival == revised else replace(arrival, edited=())
+        number = versions.add_version(store, kept, "arrived", by, given)
+    if taken:
+        is_whole = arrival == revised
+        current = number if is_whole else versions.add_version(store, revised, "arrived", by)
+        brought = " and ".join(name for part, name in PART_NAMES.items() if part in taken)
+        _apply(dataset, stored.id, current, by, f"revise the {brought or 'text'} of #{stored.id}")
+    left = differences(arrival, revised)
+    outcome: Outcome = "differs" if left else "revised" if taken else "known"
+    if "text" in taken:
+        outcome = "revised" if stored.text else "filled"
+    return Added(stored.id, outcome, number if "text" in left else current, left)
+
+
+def _over(stored: Article, arrival: Article) -> Article:
+    """The stored article with every part that the arrival gives. A blank says nothing."""
+    given: dict[str, Any] = {
+        part: value for part in PART_NAMES if (value := getattr(arrival, part))
+    }
+    if arrival.text:
+        # The same words stay partial, whoever brings them.
+        given["partial"] = arrival.partial or (stored.partial and arrival.text == stored.text)
+    return replace(stored, **given)
+
+
+def _improvements(store: Store, stored: Article, given: Article, guessed: bool) -> dict[str, Any]:
+    """The parts to take: never one that a coder has set, or that has been seen before."""
+    arrival = _over(stored, given)
+
+    def is_new(*parts: Part) -> bool:
+        return (
+            any(getattr(arrival, part) != getattr(stored, part) for part in parts)
+            and set(parts).isdisjoint(stored.edited)
+            and not versions.version_with(store, arrival, *parts)
+        )
+
+    wanted = {part for part in PART_NAMES if not getattr(stored, part)}
+    taken: dict[str, Any] = {}
+    has_new_text = is_new("text") and not (stored.text and is_wall(given))
+    was_a_wall = has_new_text and is_wall(stored)
+    if was_a_wall or (has_new_text and is_better_text(arrival, stored, guessed)):
+        taken = {"text": arrival.text, "partial": arrival.partial}
+        if was_a_wall:
+            wanted = set(PART_NAMES)
+        elif stored.text:
+            wanted.add("title")  # a live blog's headline moves on, and a garbled one is mended
+    elif arrival.text == stored.text:
+        if is_mended(stored.title, arrival.title, guessed):
+            wanted.add("title")
+        if arrival.partial and is_new("text", "partial"):
+            taken = {"partial": True}
+    return taken | {part: getattr(arrival, part) for part in wanted if is_new(part)}
+
+
+def _apply(dataset: Dataset, article_id: int, number: int, by: str, description: str) -> None:
+    with action(dataset, by, description, kind="import") as revising:
+        revising.set("version", (article_id,), number)
 
 
 def article_key(article: Article) -> str:
     if article.url:
         return canonical_url(article.url)
-    return sha256((article.text or article.title).encode()).hexdigest()
+    return article.key or sha256((article.text or article.title).encode()).hexdigest()
 
 
 def cleaned(article: Article) -> Article:
@@ -54,7 +170,8 @@ def cleaned(article: Article) -> Article:
                 f"Its {name} is over the limit of {MAX_LINE_CHARACTERS:,} characters."
             )
         lines[name] = clean_line(line) or ("" if name == "title" else None)
-    article = replace(article, text=clean_text(article.text or "") or None, **lines)
+    text = clean_text(article.text or "") or None
+    article = replace(article, text=text, partial=article.partial and bool(text), **lines)
     if not (article.url or article.title or article.text):
         raise NightdeskError("It has no URL, title or text.")
     return article

@@ -7,7 +7,7 @@ from typing import Self
 from nightdesk.core.codebook import Codebook, load_codebooks
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.settings import Settings, load_settings
-from nightdesk.core.store import Store
+from nightdesk.core.store import Store, queue
 from nightdesk.core.store.drafts import DraftFolder
 from nightdesk.core.store.migrations import Upgrade, migrate
 from nightdesk.core.store.opening import open_store
@@ -34,7 +34,9 @@ class Dataset:
         store = open_store(path, create=create)
         dataset = cls(store, DraftFolder(path), settings, active, codebooks)
         try:
-            return replace(dataset, upgrade=migrate(store, dataset._recount))
+            upgrade = migrate(store, dataset._recount)
+            queue.wait_only_for(store, active)
+            return replace(dataset, upgrade=upgrade)
         except BaseException:
             store.close()
             raise

@@ -69,7 +69,8 @@ def triage(dataset: Dataset, coder: str, skip: Collection[int], keep: Collection
         description = f"skip {counted(len(skipped), 'title')} and keep {len(keep)}"
         with action(dataset, coder, description) as triaging:
             for article_id in skipped:
-                for codebook in dataset.codebooks:
+                coded = reviews.standing_codebooks(dataset.store, article_id)
+                for codebook in (name for name in dataset.codebooks if name not in coded):
                     make_stand(triaging, Review(codebook, coder, "title", article_id=article_id))
             for article_id in keep:
                 triaging.set("kept", (article_id,), 1)
@@ -95,7 +96,6 @@ def _stand(deciding: Action, decision: Decision) -> None:
     for event_id, field in decision.stands:
         number = get_event(deciding.dataset, event_id).number
         set_choice(deciding, number, field, Choice(decision.article_id))
-    deciding.set("look_again", (decision.article_id,), 0)
     _close_questions(deciding, decision)
 
 

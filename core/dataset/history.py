@@ -7,9 +7,11 @@ from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.records import Values
 from nightdesk.core.store import changesets
+from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.changesets import Change, Changeset, Subject
 from nightdesk.core.store.events import choices_from, family_of
 from nightdesk.core.store.reviews import events_in_review, get_review
+from nightdesk.core.text import counted
 
 
 def history_of(dataset: Dataset, subject: Subject, number: int) -> list[Changeset]:
@@ -29,6 +31,8 @@ def changes_shown(
             events = (each for review_id, _ in sides for each in events_in_review(store, review_id))
             if not numbers.isdisjoint(events if subject == "event" else change.key[:1]):
                 shown += _reviews(dataset, change)
+        elif change.cell == "version":
+            shown += _versions(dataset, change)
         elif change.cell == "choices" and (
             change.key[0] in numbers if subject == "event" else changeset.kind != "import"
         ):
@@ -55,6 +59,14 @@ def _reviews(dataset: Dataset, change: Change) -> Iterator[str]:
             if codebook := dataset.all_codebooks.get(review.codebook):
                 found = [in_full(codebook, report.values) for report in review.reports]
                 yield from (f"{label:7} {each}" for each in found or [f"no {codebook.noun}"])
+
+
+def _versions(dataset: Dataset, change: Change) -> Iterator[str]:
+    for label, number in (("before", change.before), ("after", change.after)):
+        version = get_article(dataset.store, int(change.key[0]), number)
+        words = counted(len((version.text or "").split()), "word")
+        day = version.published or "no date"
+        yield f"{label:7} version {number} · {day} · {words} · {version.title}"
 
 
 def _choices(dataset: Dataset, change: Change) -> Iterator[str]:

@@ -127,7 +127,7 @@ def _as_shown(dataset: Dataset, prefilled_id: int, standing_id: int) -> Codings:
 
 def _as_guessed(dataset: Dataset, review_id: int) -> Codings:
     review = get_review(dataset.store, review_id)
-    guess = suggestions_for(dataset.store, review.article_id)[review.codebook]
+    guess = suggestions_for(dataset.store, review.article_id, review.version)[review.codebook]
     return (each.values for each in guess.reports), (each.values for each in review.reports)
 
 

@@ -53,6 +53,11 @@ class Draft(Record, frozen=True):
     """It holds a decision that was undone, and so is worth keeping even without an edit."""
     pending: Decision | None = None
     """Decided, but not yet known to be in the database."""
+    version: int = 1
+    fingerprint: str | None = None
+    """The version of the article that the form is about. A restore frees its number too."""
+    before_revision: "Draft | None" = None
+    """The draft as it was when the coder revised the article, for undo to bring back."""
 
     @property
     def has_work(self) -> bool:

@@ -10,6 +10,7 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.carry_over import may_carry_over
 from nightdesk.core.dataset.likeness import Traits
 from nightdesk.core.dataset.reviews import reviews_of
+from nightdesk.core.dataset.second_look import dates_in_doubt
 from nightdesk.core.desk.form import LINK, Entry, Form
 from nightdesk.core.desk.prefill import entries_of, suggested_entry
 from nightdesk.core.records import (
@@ -38,7 +39,8 @@ _AT_RISK = {
 class NearCopy(Record, frozen=True):
     source: Article
     reviews: Mapping[str, Review]
-    likeness: Neighbour
+    likeness: Neighbour | None
+    """None where the source is an earlier version of the same article."""
     diff: Diff
     changes: tuple[Change, ...]
     """Those that matter, in the title and the text."""
@@ -52,23 +54,31 @@ def find_near_copy(dataset: Dataset, coder: str, article: Article) -> NearCopy |
     neighbour = reviewed_neighbour(dataset.store, article.id, coder)
     if neighbour is None or not article.text:
         return None
-    source = get_article(dataset.store, neighbour.other_id)
-    diff = diff_articles(source.text or "", article.text)
+    reviews = reviews_of(dataset, neighbour.other_id)
+    read = (each for each in reviews.values() if each.how in ("confirmed", "imported"))
+    version = max(read, key=lambda review: review.id).version
+    of_it = {name: each for name, each in reviews.items() if each.version == version}
+    source = get_article(dataset.store, neighbour.other_id, version)
+    copy = compared(source, article, of_it)
+    return replace(copy, likeness=neighbour, same_days=may_carry_over(article, source))
+
+
+def compared(source: Article, article: Article, reviews: Mapping[str, Review]) -> NearCopy:
+    """`source` is another article, or an earlier version of this one."""
+    diff = diff_articles(source.text or "", article.text or "")
     changes = (
         diff.changes_that_matter + diff_articles(source.title, article.title).changes_that_matter
     )
-    reviews = reviews_of(dataset, source.id)
     added = (p.text for row in diff.paragraphs for p in row.pieces if p.change == "added")
     words = _words(source.text or ""), _words(" ".join(added))
-    same_days = may_carry_over(article, source)
-    return NearCopy(source, reviews, neighbour, diff, changes, same_days, *words)
+    return NearCopy(source, reviews, None, diff, changes, True, *words)
 
 
 def with_earlier_review(
     form: Form, codebook: Codebook, article: Article, copy: NearCopy, suggestion: Suggestion | None
 ) -> Form:
     earlier = entries_of(copy.reviews[codebook.name])
-    entries = [_followed(codebook, entry, article, copy) for entry in earlier]
+    entries = [followed(codebook, entry, article, copy) for entry in earlier]
     lost_evidence = any(
         old.evidence and not new.evidence for old, new in zip(earlier, entries, strict=True)
     )
@@ -121,12 +131,17 @@ def _words(text: str) -> str:
     return f" {fold(text)} "
 
 
-def _followed(codebook: Codebook, earlier: Entry, article: Article, copy: NearCopy) -> Entry:
+def followed(codebook: Codebook, earlier: Entry, article: Article, copy: NearCopy) -> Entry:
     """The earlier report, with its evidence moved to this text."""
     moved = {row.old_number: row.number for row in copy.diff.paragraphs} | {0: 0}
     evidence = tuple(new for old in earlier.evidence if (new := moved.get(old)) is not None)
     spans = {name: now for name, old in earlier.spans.items() if (now := copy.diff.follow(old))}
-    entry = replace(earlier, evidence=evidence, spans=spans, extras={})
+    entry = replace(earlier, evidence=evidence, spans=spans)
+    entry = (
+        replace(entry, extras={})
+        if copy.likeness
+        else _redated(codebook, earlier, entry, article, copy)
+    )
     at_risk = {kind for change in copy.changes for kind in _AT_RISK[change.kind]}
     for field in codebook.fields:
         kind = field.kind.name
@@ -139,6 +154,18 @@ def _followed(codebook: Codebook, earlier: Entry, article: Article, copy: NearCo
             entry = entry.doubting(*(field.name,) if _may_be_touched(entry, field, copy) else ())
     if (earlier.evidence and not evidence) or _date_or_place_changed(codebook, earlier, entry):
         entry = entry.doubting(LINK)
+    return entry
+
+
+def _redated(
+    codebook: Codebook, earlier: Entry, entry: Entry, article: Article, copy: NearCopy
+) -> Entry:
+    """Where the publication date has changed, lead with "on Friday" as counted from the new one."""
+    for name, day in dates_in_doubt(codebook, earlier.as_report(), copy.source, article).items():
+        entry = entry.doubting(name, LINK)
+        if day:
+            alternatives = entry.alternatives | {name: (entry.values[name],)}
+            entry = replace(entry, values=entry.values | {name: day}, alternatives=alternatives)
     return entry
 
 

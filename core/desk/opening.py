@@ -12,19 +12,21 @@ from nightdesk.core.desk.drafts import Draft, Prefilled
 from nightdesk.core.desk.form import Form
 from nightdesk.core.desk.near_copy import NearCopy, find_near_copy, with_earlier_review
 from nightdesk.core.desk.prefill import (
+    entries_of,
     form_asked_about,
-    form_from_reviews,
     form_to_settle,
     with_suggestion,
 )
+from nightdesk.core.desk.revisions import followed_entries, revisions_since
 from nightdesk.core.desk.sampling import draw_sample
 from nightdesk.core.records import Article, Record, Review, Sample, SuggestedReport, Suggestion
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.questions import Question, questions_on
-from nightdesk.core.store.queue import is_waiting, queued
+from nightdesk.core.store.queue import lacks_review, queued, wants_second_look
 from nightdesk.core.store.references import origins
 from nightdesk.core.store.reviews import reviews_by_changeset
 from nightdesk.core.store.suggestions import suggestions_for
+from nightdesk.core.store.versions import fingerprint
 
 
 class Opened(Record, frozen=True):
@@ -40,6 +42,10 @@ class Opened(Record, frozen=True):
     questions: tuple[Question, ...] = ()
     other_side: Mapping[str, Review] = {}
     """The reviews that came with the latest open question."""
+    awaited: tuple[str, ...] = ()
+    """The codebooks that it still waits under, where reviews stand under others."""
+    revisions: Mapping[str, NearCopy] = {}
+    """By codebook, what has changed since the standing review, or else the question, was made."""
 
 
 def open_article(dataset: Dataset, coder: str, article_id: int) -> Opened:
@@ -53,12 +59,14 @@ def open_article(dataset: Dataset, coder: str, article_id: int) -> Opened:
         asked = up_to_date(
             dataset, reviews_by_changeset(store, article_id, questions[-1].changeset_id)
         )
-        return Opened(article, standing=standing, questions=questions, other_side=asked)
+        revisions = revisions_since(store, article, standing or asked)
+        return Opened(
+            article, standing=standing, questions=questions, other_side=asked, revisions=revisions
+        )
     if standing:
-        # A coder's own correction of a sampled article is still their blind coding of it.
-        own = next((each.sample for each in standing.values() if each.coder == coder), None)
-        again = is_waiting(store, article_id)
-        return Opened(article, own, look_again=again, standing=standing, suggestions=suggestions)
+        return _reviewed(
+            dataset, coder, Opened(article, standing=standing, suggestions=suggestions)
+        )
     sample = draw_sample(dataset, coder, article)
     return Opened(
         article,
@@ -66,6 +74,36 @@ def open_article(dataset: Dataset, coder: str, article_id: int) -> Opened:
         suggestions={} if sample == "blank" else suggestions,
         near_copy=find_near_copy(dataset, coder, article),
     )
+
+
+def _reviewed(dataset: Dataset, coder: str, opened: Opened) -> Opened:
+    """One that has reviews: to correct, to look at again, or to code under another codebook."""
+    store, article, standing = dataset.store, opened.article, opened.standing
+    revisions = revisions_since(store, article, standing)
+    look_again, awaited, copy = wants_second_look(store, article.id), tuple[str, ...](), None
+    if lacks_review(store, article.id, dataset.codebooks):
+        awaited = tuple(name for name in dataset.codebooks if name not in standing)
+        # A diff folds away what its source's coder read, so they must have read it for these.
+        near = None if look_again else find_near_copy(dataset, coder, article)
+        copy = near if near and near.reviews.keys() >= set(awaited) else None
+    elif look_again and article.text:
+        copy = next((each for each in revisions.values() if _shows_as_diff(each)), None)
+    # A coder's own correction of a sampled article is still their blind coding of it.
+    own = next((each.sample for each in standing.values() if each.coder == coder), None)
+    return replace(
+        opened,
+        sample=own,
+        look_again=look_again,
+        near_copy=copy,
+        awaited=awaited,
+        revisions=revisions,
+    )
+
+
+def _shows_as_diff(revision: NearCopy) -> bool:
+    """Only where a person read the earlier text, and the text is what changed."""
+    was_read = revision.source.text and all(r.how != "title" for r in revision.reviews.values())
+    return bool(was_read) and any(row.changed for row in revision.diff.paragraphs)
 
 
 def first_draft(dataset: Dataset, opened: Opened) -> Draft:
@@ -81,25 +119,23 @@ def first_draft(dataset: Dataset, opened: Opened) -> Draft:
         seen=seen,
         settles=settles,
         origins=tuple(o.request for o in origins(dataset.store, seen, settles) if o.request),
+        version=opened.article.version,
+        fingerprint=fingerprint(opened.article),
     )
 
 
 def _first_form(dataset: Dataset, opened: Opened) -> tuple[Form, dict[str, Prefilled]]:
     codebooks = dataset.codebooks
-    if opened.questions and opened.standing:
-        return form_to_settle(opened.standing, opened.other_side, codebooks), {}
     if opened.questions:
-        return form_asked_about(opened.other_side, codebooks), {}
-    form = form_from_reviews(opened.standing, codebooks)
-    prefilled = {}
+        return _form_with_question(dataset, opened), {}
+    form, prefilled = Form(), {}
     for name, codebook in codebooks.items():
         suggestion, copy = opened.suggestions.get(name), opened.near_copy
-        if name in opened.standing:
-            if suggestion and opened.look_again:
-                extra = with_suggestion(Form(), codebook, suggestion).entries
-                form = replace(
-                    form, spare=form.spare + extra, count_sure=form.count_sure and not extra
-                )
+        if revision := opened.revisions.get(name):
+            guess = suggestion if opened.look_again else None
+            form = with_earlier_review(form, codebook, opened.article, revision, guess)
+        elif name in opened.standing:
+            form = form.adding(*entries_of(opened.standing[name]))
         elif copy and name in copy.reviews:
             form = with_earlier_review(form, codebook, opened.article, copy, suggestion)
             offering = Offering(dataset.store)
@@ -112,6 +148,21 @@ def _first_form(dataset: Dataset, opened: Opened) -> tuple[Form, dict[str, Prefi
             shown = tuple(entry.values for entry in form.entries if entry.codebook == name)
             prefilled[name] = Prefilled(suggestion.model, shown)
     return form, prefilled
+
+
+def _form_with_question(dataset: Dataset, opened: Opened) -> Form:
+    codebooks, article = dataset.codebooks, opened.article
+    if opened.standing:
+        form = form_to_settle(opened.standing, opened.other_side, codebooks)
+    else:
+        form = form_asked_about(opened.other_side, codebooks)
+    since_asked = revisions_since(dataset.store, article, opened.other_side)
+    return replace(
+        form,
+        entries=followed_entries(form.entries, codebooks, article, opened.revisions),
+        spare=followed_entries(form.spare, codebooks, article, since_asked),
+        count_sure=form.count_sure and not any(each.changes for each in opened.revisions.values()),
+    )
 
 
 def _suggestions(dataset: Dataset, article_id: int) -> dict[str, Suggestion]:

@@ -149,9 +149,8 @@ class Sheet:
 
     def awaits_prefill(self) -> bool:
         opened = self.opened
-        return not (
-            opened.suggestions or opened.standing or opened.questions or opened.sample == "blank"
-        )
+        is_coded = opened.standing and not opened.awaited
+        return not (opened.suggestions or is_coded or opened.questions or opened.sample == "blank")
 
     def can_redo(self) -> bool:
         return bool(self._undone)
@@ -163,6 +162,9 @@ class Sheet:
         """The form as a decision; or, with `nothing`, that the article reports no event."""
         draft = self.draft
         entries = () if nothing else self.form.entries
+        # "Nothing here" answers for what the article waits for, and leaves what was imported.
+        is_partial_answer = nothing and self.opened.awaited and not self.opened.look_again
+        codebooks = self.opened.awaited if is_partial_answer else self.known.codebooks
         reviews = tuple(
             Review(
                 codebook,
@@ -175,8 +177,9 @@ class Sheet:
                 seconds=round(draft.seconds, 1),
                 keys=draft.keys,
                 article_id=self.opened.article.id,
+                version=draft.version,
             )
-            for codebook in self.known.codebooks
+            for codebook in codebooks
             for prefilled in [draft.prefilled.get(codebook)]
         )
         return Decision(

@@ -1,7 +1,7 @@
 """One coder at the desk, from logging in to leaving."""
 
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
 from msgspec.structs import replace
@@ -17,12 +17,14 @@ from nightdesk.core.desk.opening import Opened, first_draft, open_article
 from nightdesk.core.desk.prefill import form_asked_about, form_from_reviews, form_taking
 from nightdesk.core.desk.progress import Progress, progress_of
 from nightdesk.core.desk.recovery import recovered_draft, refile_drafts
+from nightdesk.core.desk.revisions import followed_draft, is_on
 from nightdesk.core.desk.sheet import Sheet
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.records import Review
 from nightdesk.core.store.changesets import is_done
 from nightdesk.core.store.questions import is_question
 from nightdesk.core.store.reviews import reviews_by_changeset
+from nightdesk.core.store.suggestions import suggestions_for
 
 PATIENCE_SECONDS = 0.04
 """Enough to outwait a batch job's transaction, too little for the screen to seem dead."""
@@ -95,9 +97,32 @@ class Sitting:
             form=form_taking(side, opened.standing, self.dataset.codebooks),
         )
         sheet = Sheet(self.dataset, self.coder, opened, draft, lambda _: None)
-        outcome = decide(self.dataset, self.coder, sheet.decision(self.coder))
+        decision = sheet.decision(self.coder)
+        # The side is taken as it was written, so it still names the version that it saw.
+        reviews = tuple(
+            replace(review, version=side.get(review.codebook, review).version)
+            for review in decision.reviews
+        )
+        outcome = decide(self.dataset, self.coder, replace(decision, reviews=reviews))
         self.drafts.save(opened.article.id, None)
         return outcome
+
+    def revise(self, change: Callable[[], None]) -> None:
+        """Change the article on the desk. The form follows, and undo takes the change back next."""
+        self._refuse_while_waiting()
+        sheet = self.current_sheet()
+        change()
+        opened, draft = sheet.opened, sheet.draft
+        is_made_afresh = (
+            opened.standing
+            or opened.questions
+            or not draft.form.entries
+            or suggestions_for(self.dataset.store, opened.article.id)
+        )
+        if draft.has_work or not is_made_afresh:
+            kept = replace(draft, earlier=(), reopened=True, before_revision=draft)
+            self._save(opened.article.id, kept)
+        self.reload()
 
     def triage(self, skip: Collection[int], keep: Collection[int]) -> int:
         skipped = triage(self.dataset, self.coder, skip, keep)
@@ -115,11 +140,14 @@ class Sitting:
         self.open(article_id)
         sheet = self.current_sheet()
         made = reviews_by_changeset(self.dataset.store, article_id, reverted.first_changeset_id)
-        is_fresh = not (sheet.opened.standing or sheet.opened.questions or sheet.draft.has_work)
+        opened = sheet.opened
+        is_reviewed = opened.standing and not (opened.awaited or opened.look_again)
+        is_fresh = not (is_reviewed or opened.questions or sheet.draft.has_work)
         if is_fresh and any(review.reports for review in made.values()):
             was_question = is_question(self.dataset.store, reverted.first_changeset_id)
             make_form = form_asked_about if was_question else form_from_reviews
-            self._reopen(sheet, make_form(up_to_date(self.dataset, made), self.dataset.codebooks))
+            form = make_form(up_to_date(self.dataset, made), self.dataset.codebooks)
+            self._reopen(sheet, form, next(iter(made.values())).version or 1)
         return reverted
 
     def redo(self) -> Reverted:
@@ -131,7 +159,10 @@ class Sitting:
             draft = self._draft_of(article_id)
             if draft and not draft.earlier:
                 self.drafts.save(article_id, None)
-        self._show(self._claims.take_back_place())
+        if reverted.decided_articles:
+            self._show(self._claims.take_back_place())
+        else:
+            self.reload()
         return reverted
 
     def reload(self) -> None:
@@ -195,25 +226,39 @@ class Sitting:
         with self.dataset.store.read():
             if article_id is not None:
                 opened = open_article(self.dataset, self.coder, article_id)
-                saved = self._draft_of(article_id)
-                draft = fitted(saved, self.dataset.codebooks) if saved else None
-                self._put_on_desk(opened, draft or first_draft(self.dataset, opened))
+                self._put_on_desk(opened, self._draft_for(opened))
             self.progress = progress_of(self.dataset.store, self.coder, article_id)
+
+    def _draft_for(self, opened: Opened) -> Draft:
+        article = opened.article
+        saved = self._draft_of(article.id)
+        if (
+            saved
+            and not saved.earlier
+            and (before := saved.before_revision)
+            and is_on(before, article)
+        ):
+            self._save(article.id, before)  # the revision has been undone
+            saved = self._draft_of(article.id)
+        if saved is None:
+            return first_draft(self.dataset, opened)
+        return followed_draft(self.dataset, fitted(saved, self.dataset.codebooks), article)
 
     def _put_on_desk(self, opened: Opened, draft: Draft) -> None:
         self.sheet = Sheet(
             self.dataset, self.coder, opened, draft, partial(self._save, opened.article.id)
         )
 
-    def _reopen(self, sheet: Sheet, form: Form) -> None:
+    def _reopen(self, sheet: Sheet, form: Form, version: int) -> None:
         form = replace(form, blind=sheet.form.blind)
-        self._save(sheet.opened.article.id, replace(sheet.draft, form=form, reopened=True))
+        draft = replace(sheet.draft, form=form, reopened=True, version=version, fingerprint=None)
+        self._save(sheet.opened.article.id, draft)
         self.reload()
 
     def _take_in_prefill(self, sheet: Sheet, opened: Opened) -> None:
         """It arrives as a stop, so that an Enter meant for the blank form cannot confirm it."""
         draft = first_draft(self.dataset, opened)
-        if draft.form.entries != sheet.form.entries:
+        if draft.form.entries != sheet.form.entries or opened.article != sheet.opened.article:
             draft = replace(draft, form=replace(draft.form, count_sure=False))
         self._put_on_desk(
             opened, replace(draft, keys=sheet.draft.keys, seconds=sheet.draft.seconds)

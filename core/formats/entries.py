@@ -47,6 +47,8 @@ class Entry(Record, frozen=True):
     page: str | bytes | None = None
     """HTML from which the article's text has yet to be extracted."""
     amends: Amendment | None = None
+    current: Article | None = None
+    """The article as it is now, where the labels were made on another version of it."""
 
 
 class Placed(Protocol):

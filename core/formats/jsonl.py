@@ -1,16 +1,18 @@
 """The record: an article and its coding as one JSON object. The team's own full copy."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, Annotated, Any
 
 import msgspec
 from msgspec import Meta
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.codebook.kinds.tags import TagKind
+from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.articles import COLUMNS, ArticleFields
 from nightdesk.core.formats.date_column import DateColumn, DateOrder
@@ -22,6 +24,7 @@ from nightdesk.core.records import (
     Article,
     CodedArticle,
     How,
+    Part,
     Record,
     Report,
     Review,
@@ -54,6 +57,22 @@ class _Tag(Record, frozen=True):
     kind: TagKind | None = None
     retired: bool = False
     renamed_to: str | None = None
+
+
+class _Current(Record, frozen=True):
+    title: str = ""
+    text: str | None = None
+    published: date | None = None
+    outlet: str | None = None
+    partial: bool = False
+
+
+class _Versions(Record, frozen=True):
+    """The `article_versions` block, which only an article that has been revised needs."""
+
+    current: _Current | None = None
+    edited: tuple[Part, ...] = ()
+    key: str | None = None
 
 
 class _Bookkeeping(Record, frozen=True):
@@ -168,13 +187,17 @@ def _entry(record: Located, fields: ArticleFields, codebooks: Codebooks) -> Entr
             scores[name] = score
     tags = _checked(rest, "team_tags", dict[str, _Tag] | None) or {}
     _refuse_unknown_codebooks(rest)
+    versions = _checked(rest, "article_versions", _Versions | None)
     page = rest.pop("html", None)
     is_partial = rest.get("partial") is True and rest.pop("partial")
     extras = (rest.pop("extras") if isinstance(rest.get("extras"), dict) else {}) | rest
     article = fields.article(cells, extras)
+    article = replace(article, partial=True) if is_partial else article
+    if versions:
+        article = replace(article, edited=versions.edited, key=versions.key)
     return Entry(
         record.where,
-        replace(article, partial=True) if is_partial else article,
+        article,
         tuple(reviews),
         reviewed=signature is not None,
         scores=scores,
@@ -187,6 +210,9 @@ def _entry(record: Located, fields: ArticleFields, codebooks: Codebooks) -> Entr
             for name, tag in tags.items()
         ),
         page=page if isinstance(page, str) and not cells["text"] else None,
+        current=replace(article, **asdict(versions.current))
+        if versions and versions.current
+        else None,
     )
 
 
@@ -252,6 +278,8 @@ def _record(entry: Entry, codebooks: Codebooks) -> Json:
     }
     if article.partial:
         record["partial"] = True
+    if (versions := _versions(entry)) != _Versions():
+        record["article_versions"] = versions
     if article.extras:
         record["extras"] = article.extras
     signatures = {}
@@ -269,6 +297,13 @@ def _record(entry: Entry, codebooks: Codebooks) -> Json:
             tag.name: _Tag(tag.kind, tag.retired, tag.replaced_by) for tag in entry.tags
         }
     return record
+
+
+def _versions(entry: Entry) -> _Versions:
+    latest = entry.current or entry.article
+    current = msgspec.convert(latest, _Current, from_attributes=True) if entry.current else None
+    is_its_key = not latest.key or latest.key == article_key(replace(latest, key=None))
+    return _Versions(current, latest.edited, None if is_its_key else latest.key)
 
 
 def _report_record(report: Report, codebook: Codebook, entry: Entry) -> Json:

@@ -99,7 +99,7 @@ class ExportSource:
             replace(tag, retired=tag.retired or bool(tag.replaced_by))
             for _, tag in sorted(team_tags(store).items())
         )
-        for article, written in exports.coded_articles(store, codebook, self.selection):
+        for article, current, written in self._as_reviewed(codebook):
             reviews = tuple(map(self._current, written))
             rulings = {
                 event_id: self._rulings(review, event_id, tuple(absorbed.get(event_id, ())))
@@ -112,8 +112,30 @@ class ExportSource:
                 for review in reviews
                 if review.source_article_id
             }
-            yield Entry("", article, reviews, True, copy_of=copy_of, rulings=rulings, tags=tags)
+            yield Entry(
+                "",
+                article,
+                reviews,
+                True,
+                copy_of=copy_of,
+                rulings=rulings,
+                tags=tags,
+                current=current,
+            )
             tags = ()
+
+    def _as_reviewed(
+        self, codebook: str | None
+    ) -> Iterator[tuple[Article, Article | None, list[Review]]]:
+        """Each version that reviews saw, the current one if that is another, and those reviews."""
+        store = self.dataset.store
+        for article, written in exports.coded_articles(store, codebook, self.selection):
+            for version in dict.fromkeys(review.version for review in written):
+                reviews = [review for review in written if review.version == version]
+                if version == article.version:
+                    yield article, None, reviews
+                else:
+                    yield get_article(store, article.id, version), article, reviews
 
     def _redacted(
         self, codebook: Codebook, whole: CoveredEvent, shown: tuple[Coverage, ...]

@@ -31,6 +31,11 @@ class Imported(Record, frozen=True):
     known: int = 0
     filled: int = 0
     """Known ones whose missing text the file had."""
+    revised: int = 0
+    """Known ones for which it had a better text, or a missing date or outlet."""
+    differs: int = 0
+    differences: tuple[Refusal, ...] = ()
+    """Known ones that it had otherwise, and the first thousand of those rows. None was applied."""
     refused: int = 0
     refusals: tuple[Refusal, ...] = ()
     """The first thousand."""
@@ -58,6 +63,10 @@ class Imported(Record, frozen=True):
         parts = [f"{self.new:,} new, {self.known:,} known, {self.refused:,} refused."]
         if self.filled:
             parts.append(f"{counted(self.filled, 'known article')} got its missing text.")
+        if self.revised:
+            parts.append(f"{counted(self.revised, 'known article')} revised.")
+        if self.differs:
+            parts.append(f"{self.differs:,} differed, and can be chosen at the desk (V).")
         if self.reviewed:
             reports = counted(self.reports, "report")
             parts.append(f"{self.reviewed:,} arrived reviewed, with {reports}.")
@@ -118,12 +127,16 @@ def import_file(
                 raise
             broke_off = str(error)
 
-    writer = IntakeWriter(dataset, coder, task, reviewed)
+    guess = () if encoding else _on_a_guessed_code_page(file)
+    writer = IntakeWriter(dataset, coder, task, reviewed, guessed_letters=bool(guess))
     writer.write(entries())
     writer.finish()
-    notes = reading.notes if encoding else reading.notes + _on_a_guessed_code_page(file)
     result = Imported(
-        reading.format, refusals=tuple(writer.refusals), broke_off=broke_off, notes=notes
+        reading.format,
+        refusals=tuple(writer.refusals),
+        broke_off=broke_off,
+        notes=reading.notes + guess,
+        differences=tuple(writer.differences),
     )
     return replace(result, **writer.counts)
 

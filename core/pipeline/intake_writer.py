@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.actions import Action, action
-from nightdesk.core.dataset.articles import add_article
+from nightdesk.core.dataset.articles import Added, add_article, keep_version
 from nightdesk.core.dataset.corrections import set_choice
 from nightdesk.core.dataset.events import ensure_event, get_event
 from nightdesk.core.dataset.reviews import make_stand
@@ -21,7 +21,7 @@ from nightdesk.core.records import Article, Choice, Review, SuggestedReport, Sug
 from nightdesk.core.store.articles import article_with_key
 from nightdesk.core.store.events import choices_of, number_of
 from nightdesk.core.store.imports import standing_ids
-from nightdesk.core.store.queue import is_waiting, partners_at_work
+from nightdesk.core.store.queue import is_waiting, keep_waiting, partners_at_work
 from nightdesk.core.store.reviews import read_reviews
 from nightdesk.core.store.suggestions import save_suggestion
 from nightdesk.core.store.tags import TeamTag, team_tags
@@ -35,14 +35,25 @@ _REFUSALS_KEPT = 1_000
 
 
 class IntakeWriter:
-    def __init__(self, dataset: Dataset, coder: str, description: str, vouched_for: bool) -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        coder: str,
+        description: str,
+        vouched_for: bool,
+        guessed_letters: bool,
+    ) -> None:
         self.counts: Counter[str] = Counter()
         """By the fields of `Imported`."""
         self.refusals: list[Refusal] = []
+        self.differences: list[Refusal] = []
         self._dataset, self._store = dataset, dataset.store
         self._coder, self._description, self._vouched_for = coder, description, vouched_for
         self._ids = FileIds(dataset)
         self._held_back: list[Entry] = []
+        self._guessed_letters = guessed_letters
+        self._arrived_coded: set[int] = set()
+        """A history stays outside the queue, under whichever codebooks it is coded."""
 
     def write(self, entries: Iterable[Entry | Refusal]) -> None:
         """Long transactions take half the time, but a coder's key must not wait for one."""
@@ -91,15 +102,33 @@ class IntakeWriter:
         if entry.tags:
             self._write_tags(entry.tags)
         try:
-            added = add_article(self._dataset, entry.article)
+            latest = entry.current or entry.article
+            added = add_article(
+                self._dataset, latest, self._coder, guessed_letters=self._guessed_letters
+            )
+            version = added.version
+            if entry.current:
+                version = keep_version(self._store, added.article_id, entry.article, self._coder)
         except (BusyError, StorageError):
             raise
         except NightdeskError as error:
             self._refuse(Refusal(entry.where, str(error)))
             return None
+        self._count(entry, added)
+        if not entry.reviews:
+            return None
+        if added.outcome == "new":
+            self._arrived_coded.add(added.article_id)
+        return replace(entry, article=Article(id=added.article_id, version=version), current=None)
+
+    def _count(self, entry: Entry, added: Added) -> None:
         self.counts["new" if added.outcome == "new" else "known"] += 1
-        self.counts["filled"] += added.outcome == "filled"
-        return replace(entry, article=Article(id=added.article_id)) if entry.reviews else None
+        if added.outcome in ("filled", "revised", "differs"):
+            self.counts[added.outcome] += 1
+        if added.outcome == "differs" and len(self.differences) < _REFUSALS_KEPT:
+            parts = " and ".join(added.differences)
+            reason = f"it has another {parts} than #{added.article_id}, which stays as it was."
+            self.differences.append(Refusal(entry.where, reason))
 
     def _refuse(self, refusal: Refusal) -> None:
         self.counts["refused"] += 1
@@ -117,7 +146,7 @@ class IntakeWriter:
             )
             score = entry.scores.get(review.codebook, 1.0 if review.reports else 0.0)
             suggestion = Suggestion(review.codebook, LABELS_MODEL, score, tuple(reports))
-            save_suggestion(self._store, entry.article.id, suggestion)
+            save_suggestion(self._store, entry.article.id, suggestion, entry.article.version)
         self.counts["suggested"] += 1
 
     def _write_reviews(self, entries: Sequence[Entry]) -> None:
@@ -153,13 +182,20 @@ class IntakeWriter:
         if taken:
             with action(self._dataset, self._coder, self._description, kind="import") as importing:
                 for entry, review in taken:
+                    if entry.article.id not in self._arrived_coded:
+                        keep_waiting(self._store, entry.article.id, self._dataset.codebooks)
                     make_stand(importing, self._signed(review, entry))
                     for event_id in entry.rulings.keys() & {r.event_id for r in review.reports}:
                         _repeat(importing, event_id, entry.rulings[event_id], entry.article.id)
         return counts
 
     def _signed(self, review: Review, entry: Entry) -> Review:
-        review = replace(review, coder=review.coder or self._coder, article_id=entry.article.id)
+        review = replace(
+            review,
+            coder=review.coder or self._coder,
+            article_id=entry.article.id,
+            version=entry.article.version,
+        )
         if review.how != "carried":
             return review
         source = article_with_key(self._store, entry.copy_of.get(review.codebook, ""))

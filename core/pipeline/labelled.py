@@ -56,7 +56,10 @@ def reviewed_by_team(dataset: Dataset, limit: int | None = None) -> list[CodedAr
     with store.read():
         return [
             CodedArticle(
-                get_article(store, number), {name: review.reports}, review.coder, review.how
+                get_article(store, number, review.version),
+                {name: review.reports},
+                review.coder,
+                review.how,
             )
             for name in dataset.codebooks
             for number in latest_read(store, name, limit)

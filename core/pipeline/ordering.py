@@ -15,6 +15,7 @@ from nightdesk.core.similarity.shingles import Shingles, from_bytes, shingles_of
 from nightdesk.core.similarity.wording import wording_hash
 from nightdesk.core.store import Store, copies, queue, signatures
 from nightdesk.core.store.articles import get_article, get_articles
+from nightdesk.core.store.versions import current_version
 
 LOT = 15_000
 """Ordering needs memory for every pair, so a longer backlog is ordered one lot after another."""
@@ -58,14 +59,16 @@ def _sign_reviewed(store: Store, article_ids: list[int], progress: Progress) -> 
     """Imported work skips the queue, but tomorrow's articles may be copies of it."""
     for start in range(0, len(article_ids), LOT):
         articles = get_articles(store, article_ids[start : start + LOT])
-        _sign(store, [(each, bands_of(shingles_of(each.text or ""))) for each in articles])
+        _sign(store, [(each, bands_of(shingles_of(each.whole_text))) for each in articles])
         progress("Signing reviewed articles", start + len(articles), len(article_ids))
 
 
 def _sign(store: Store, banded: Sequence[tuple[Article, list[int]]]) -> None:
-    def save_wording(hashed: tuple[int, bytes | None]) -> None:
-        copies.save_wording(store, *hashed)
-        signatures.mark_signed(store, hashed[0])
+    def save_wording(hashed: tuple[Article, bytes | None]) -> None:
+        article, wording = hashed
+        if article.version == current_version(store, article.id):  # else the next run signs it
+            copies.save_wording(store, article.id, wording)
+            signatures.mark_signed(store, article.id)
 
     # In the index's own order, each transaction rewrites a few pages rather than one a row.
     rows = sorted((band, article.id) for article, bands in banded for band in bands)
@@ -73,7 +76,7 @@ def _sign(store: Store, banded: Sequence[tuple[Article, list[int]]]) -> None:
         (rows[start : start + _ROWS_A_WRITE] for start in range(0, len(rows), _ROWS_A_WRITE)),
         partial(signatures.save_bands, store),
     )
-    store.batches(((article.id, wording_hash(article)) for article, _ in banded), save_wording)
+    store.batches(((article, wording_hash(article)) for article, _ in banded), save_wording)
 
 
 def _find_copies(
@@ -111,7 +114,7 @@ def _latest_reviewed(store: Store) -> dict[int, Shingles]:
 
 
 def _shingles(store: Store, article_id: int) -> Shingles:
-    return shingles_of(get_article(store, article_id).text or "")
+    return shingles_of(get_article(store, article_id).whole_text)
 
 
 def _place(store: Store, comparison: Comparison, likeness: Likeness, settled: set[int]) -> None:

@@ -13,6 +13,7 @@ from nightdesk.core.store.suggestions import (
     save_suggestion,
     set_models_problem,
 )
+from nightdesk.core.store.versions import current_version
 from nightdesk.core.suggest.batches import Suggested, suggest_in_batches
 from nightdesk.core.suggest.choosing import Models
 from nightdesk.core.suggest.model import Model
@@ -42,12 +43,10 @@ def _prefill(dataset: Dataset, progress: Progress, model: Model | None) -> int:
 
     def save(suggested: Suggested) -> bool:
         article, suggestions = suggested
-        # A crawl may have filled in the text while the model was looking at the title alone.
-        if get_article(store, article.id).text != article.text:
-            return False
         for codebook in suggestions.keys() & lacking[article.id]:
-            save_suggestion(store, article.id, suggestions[codebook])
-        return suggestions.keys() >= set(lacking[article.id])
+            save_suggestion(store, article.id, suggestions[codebook], article.version)
+        is_current = article.version == current_version(store, article.id)  # a crawl may be running
+        return is_current and suggestions.keys() >= set(lacking[article.id])
 
     set_models_problem(store, None)
     progress(TASK, 0, len(lacking))

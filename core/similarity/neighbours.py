@@ -31,7 +31,7 @@ class Comparison:
     def __init__(self, articles: Sequence[Article]) -> None:
         self.articles = articles
         self.ids = [article.id for article in articles]
-        self.shingles = [shingles_of(article.text or "") for article in articles]
+        self.shingles = [shingles_of(article.whole_text) for article in articles]
         self._index = ShingleIndex(self.shingles)
 
     def among_themselves(self) -> tuple[list[Neighbour], Likeness]:

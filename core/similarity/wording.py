@@ -60,8 +60,8 @@ _FIRST_PERSON = re.compile(r"\b(?:i|me|my)\b")
 
 
 def wording_hash(article: Article) -> bytes | None:
-    """Equal for two articles only if their titles and bodies are. None if too short to trust."""
-    body = _normalised("\n".join(_without_boilerplate(article.text or "")))
+    """Equal for two articles only if their titles and bodies are. None if short or partial."""
+    body = _normalised("\n".join(_without_boilerplate(article.whole_text)))
     if body.count(" ") + 1 < LEAST_WORDS:
         return None
     title = _normalised(_headline(article, body))

@@ -1,14 +1,17 @@
-"""Articles, and the index of their words."""
+"""Articles, as they are now or as one of their versions has them."""
 
 import sqlite3
 from collections.abc import Iterable
 from datetime import date
+from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article
 from nightdesk.core.store.connection import Store, to_json
+from nightdesk.core.store.word_index import index_words
 
 UNPLACED = 1 << 40
 """Added to a new article's id, to queue it behind everything that has been ordered."""
@@ -16,27 +19,61 @@ UNPLACED = 1 << 40
 
 def article_from_row(row: sqlite3.Row) -> Article:
     return Article(
-        title=row["title"],
-        text=row["text"],
         url=row["url"],
-        published=row["published"] and date.fromisoformat(row["published"]),
         crawled=date.fromisoformat(row["crawled"]),
-        outlet=row["outlet"],
         town=row["town"],
         source_id=row["source_id"],
         extras=msgspec.json.decode(row["extras"]) if row["extras"] else {},
         id=row["id"],
+        version=row["version"],
+        key=None if row["url"] else row["key"],
+        **_version_fields(row),
     )
 
 
-def find_article(store: Store, article_id: int) -> Article | None:
+def version_from_row(article: Article, row: sqlite3.Row) -> Article:
+    """The article as a row of `versions` has it."""
+    return replace(article, version=row["number"], **_version_fields(row))
+
+
+def _version_fields(row: sqlite3.Row) -> dict[str, Any]:
+    return {
+        "title": row["title"],
+        "text": row["text"],
+        "published": row["published"] and date.fromisoformat(row["published"]),
+        "outlet": row["outlet"],
+        "partial": bool(row["partial"]),
+        "edited": tuple(msgspec.json.decode(row["edited"])) if row["edited"] else (),
+    }
+
+
+def version_columns(article: Article) -> dict[str, Any]:
+    """The columns that `articles` and `versions` share."""
+    return {
+        "title": article.title,
+        "text": article.text,
+        "published": article.published and article.published.isoformat(),
+        "outlet": article.outlet,
+        "partial": article.partial,
+        "edited": to_json(article.edited) if article.edited else None,
+    }
+
+
+def find_article(store: Store, article_id: int, version: int | None = None) -> Article | None:
+    """As it is now, or as that version has it."""
     row = store.one("SELECT * FROM articles WHERE id = ?", [article_id])
-    return article_from_row(row) if row else None
+    article = article_from_row(row) if row else None
+    if article is None or version in (None, article.version):
+        return article
+    sql = "SELECT * FROM versions WHERE article_id = ? AND number = ?"
+    row = store.one(sql, [article_id, version])
+    return version_from_row(article, row) if row else None
 
 
-def get_article(store: Store, article_id: int) -> Article:
-    if (article := find_article(store, article_id)) is None:
-        raise NightdeskError(f"There is no article #{article_id}.")
+def get_article(store: Store, article_id: int, version: int | None = None) -> Article:
+    if (article := find_article(store, article_id, version)) is None:
+        which = f"version {version} of " if version else ""
+        raise NightdeskError(f"There is no {which}article #{article_id}.")
     return article
 
 
@@ -58,38 +95,12 @@ def insert_article(store: Store, key: str, article: Article) -> int:
         "articles",
         key=key,
         url=article.url,
-        title=article.title,
-        published=_iso(article.published),
-        crawled=_iso(article.crawled or date.today()),
-        outlet=article.outlet,
+        crawled=(article.crawled or date.today()).isoformat(),
         town=article.town,
         source_id=article.source_id,
         extras=to_json(article.extras) if article.extras else None,
-        text=article.text,
+        **version_columns(article),
     )
-    store.insert("article_words", rowid=article_id, title=article.title, text=article.text)
+    index_words(store, article_id, article.title, article.text)
     store.insert("queue", article_id=article_id, position=UNPLACED + article_id, story=article_id)
     return article_id
-
-
-def fill_text(store: Store, stored: Article, found: Article) -> None:
-    """Give an article its missing text, and drop what was worked out from its title alone."""
-    title = stored.title or found.title
-    store.execute(
-        "INSERT INTO article_words (article_words, rowid, title) VALUES ('delete', ?, ?)",
-        [stored.id, stored.title],
-    )
-    store.execute(
-        "UPDATE articles SET title = ?, text = ?, published = coalesce(published, ?) WHERE id = ?",
-        [title, found.text, _iso(found.published), stored.id],
-    )
-    store.insert("article_words", rowid=stored.id, title=title, text=found.text)
-    for table in ("wordings", "suggestions"):
-        store.execute(f"DELETE FROM {table} WHERE article_id = ?", [stored.id])
-    store.execute(
-        "UPDATE queue SET look_again = NOT waiting, waiting = 1 WHERE article_id = ?", [stored.id]
-    )
-
-
-def _iso(day: date | None) -> str | None:
-    return day.isoformat() if day else None

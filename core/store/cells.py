@@ -4,10 +4,11 @@ from collections.abc import Sized
 from typing import Any, Literal
 
 from nightdesk.core.store.connection import Store
+from nightdesk.core.store.versions import make_current
 
 Cell = Literal[
     "standing",
-    "look_again",
+    "version",
     "kept",
     "question",
     "link",
@@ -24,7 +25,7 @@ Cell = Literal[
 Key = tuple[int | str, ...]
 
 _COLUMNS: dict[Cell, tuple[str, str, str]] = {
-    "look_again": ("queue", "look_again", "article_id"),
+    "version": ("articles", "version", "id"),
     "kept": ("queue", "kept", "article_id"),
     "question": ("questions", "open", "id"),
     "link": ("reports", "event_number", "id"),
@@ -61,7 +62,9 @@ def read_cell(store: Store, cell: Cell, key: Key) -> Any:
 def write_cell(store: Store, cell: Cell, key: Key, value: Any) -> None:
     table, columns, key_columns = _COLUMNS.get(cell) or _ROWS[cell]
     where = f"WHERE ({key_columns}) = ({_marks(key)})"
-    if cell in _COLUMNS:
+    if cell == "version":
+        make_current(store, int(key[0]), value)
+    elif cell in _COLUMNS:
         store.execute(f"UPDATE {table} SET {columns} = ? {where}", [value, *key])
     elif value is None:
         store.execute(f"DELETE FROM {table} {where}", key)
@@ -83,7 +86,7 @@ def article_of(store: Store, cell: Cell, key: Key) -> int | None:
         sql = """SELECT article_id FROM reports JOIN reviews ON reviews.id = review_id
                  WHERE reports.id = ?"""
         return int(store.value(sql, key))
-    return int(key[0]) if cell in ("standing", "look_again", "kept", "retracted") else None
+    return int(key[0]) if cell in ("standing", "version", "kept", "retracted") else None
 
 
 def is_superseded(store: Store, report_id: int | str) -> bool:

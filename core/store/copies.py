@@ -2,12 +2,20 @@
 
 from collections.abc import Iterable
 
-from nightdesk.core.records import Neighbour
+from nightdesk.core.records import Article, Neighbour
 from nightdesk.core.store.connection import Store
 
 
 def save_wording(store: Store, article_id: int, wording_hash: bytes | None) -> None:
     store.execute("INSERT OR REPLACE INTO wordings VALUES (?, ?)", [article_id, wording_hash])
+
+
+def stored_wording(store: Store, version: Article) -> bytes | None:
+    """Only the current version's is stored, and only once `prepare` has seen it."""
+    sql = """SELECT hash FROM wordings JOIN articles ON id = article_id
+             WHERE id = ? AND version = ?"""
+    wording_hash: bytes | None = store.value(sql, [version.id, version.version])
+    return wording_hash
 
 
 def save_neighbours(store: Store, neighbours: Iterable[Neighbour]) -> None:
@@ -40,13 +48,31 @@ def reviewed_neighbour(store: Store, article_id: int, coder: str | None = None) 
     return Neighbour(*row) if row else None
 
 
-def twins_of(store: Store, article_id: int, *, waiting: bool) -> list[int]:
-    """The waiting, or else the reviewed, articles with exactly this one's wording."""
+_TWINS = """SELECT twin.article_id FROM wordings JOIN wordings AS twin USING (hash)
+            WHERE wordings.article_id = ?1"""
+
+
+def possible_sources(store: Store, copy_id: int) -> list[int]:
+    """The read articles with this one's wording, and any that it was once carried over from."""
     return store.column(
-        """SELECT twin.article_id FROM wordings JOIN wordings AS twin USING (hash)
-           CROSS JOIN queue ON queue.article_id = twin.article_id
-           WHERE wordings.article_id = ? AND waiting = ? ORDER BY 1 DESC""",
-        [article_id, waiting],
+        f"""SELECT article_id FROM (
+                {_TWINS} UNION SELECT source_article_id FROM reviews WHERE article_id = ?1) AS found
+            WHERE article_id != ?1 AND EXISTS (
+                SELECT 1 FROM standing JOIN reviews ON reviews.id = review_id
+                WHERE standing.article_id = found.article_id AND how IN ('confirmed', 'imported'))
+            ORDER BY 1 DESC""",
+        [copy_id],
+    )
+
+
+def waiting_copies(store: Store, article_id: int) -> list[int]:
+    """Those that wait among the article itself, its twins and whatever was once carried from it."""
+    return store.column(
+        f"""SELECT article_id FROM queue WHERE +waiting AND article_id IN (
+                {_TWINS} UNION ALL SELECT article_id FROM reviews WHERE source_article_id = ?1
+                UNION ALL SELECT ?1)
+            ORDER BY 1 DESC""",
+        [article_id],
     )
 
 
@@ -77,7 +103,13 @@ def latest_carried(store: Store, limit: int) -> list[int]:
     )
 
 
-def sources_of(store: Store, article_id: int) -> list[int]:
+def sources_of(store: Store, article_id: int) -> set[int]:
     """The articles that this one is, or ever was, carried over from."""
     sql = "SELECT source_article_id FROM reviews WHERE article_id = ? AND how = 'carried'"
-    return store.column(sql, [article_id])
+    return set(store.column(sql, [article_id]))
+
+
+def is_carried_from(store: Store, copy_id: int, source_id: int) -> bool:
+    sql = """SELECT 1 FROM standing CROSS JOIN reviews ON reviews.id = review_id
+             WHERE standing.article_id = ? AND +source_article_id = ?"""
+    return store.one(sql, [copy_id, source_id]) is not None

@@ -26,6 +26,13 @@ _BROKEN_LINKS = {
     "articles that are neither reviewed nor waiting": """
         SELECT id FROM articles WHERE id NOT IN (SELECT article_id FROM standing)
         AND id NOT IN (SELECT article_id FROM queue WHERE waiting)""",
+    "articles that differ from their current version": """
+        SELECT id FROM articles WHERE id IN (SELECT article_id FROM versions) AND NOT EXISTS (
+            SELECT 1 FROM versions WHERE article_id = id AND number = version
+            AND (versions.title, versions.text) IS (articles.title, articles.text))""",
+    "articles with a review of a version that is missing": """
+        SELECT article_id FROM reviews WHERE version != 1 AND NOT EXISTS (
+            SELECT 1 FROM versions WHERE article_id = reviews.article_id AND number = version)""",
     "articles that search cannot find": """
         SELECT id FROM articles WHERE id NOT IN (SELECT id FROM article_words_docsize)""",
     "events merged in a circle": f"""{_SURVIVORS}

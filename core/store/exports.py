@@ -110,7 +110,8 @@ def coded_articles(
     chosen = _chosen_reviews(selection)
     text = "text" if with_text else "NULL AS text"
     articles = store.execute(
-        f"""SELECT id, url, title, published, crawled, outlet, town, source_id, extras, {text}
+        f"""SELECT id, url, title, published, crawled, outlet, town, source_id, extras, {text},
+                key, partial, edited, version
             FROM articles WHERE EXISTS (
                 SELECT 1 FROM standing WHERE article_id = articles.id AND {chosen}) ORDER BY id""",
         parameters,
@@ -118,7 +119,7 @@ def coded_articles(
     # A second stream, so that an article's text is read once however many reports it has.
     rows = store.execute(
         f"""SELECT standing.article_id, standing.codebook, coder, how, made, source_article_id,
-                reports.body, events.id
+                reports.body, events.id, reviews.version
             FROM standing CROSS JOIN reviews ON reviews.id = standing.review_id
             LEFT JOIN reports ON reports.review_id = iif(source_article_id IS NULL, reviews.id, (
                 SELECT review_id FROM standing AS source
@@ -221,8 +222,15 @@ def _coverage(row: sqlite3.Row) -> Coverage:
 
 
 def _review(rows: list[sqlite3.Row]) -> Review:
-    article_id, codebook, coder, how, made, source, _, _ = rows[0]
+    article_id, codebook, coder, how, made, source, _, _, version = rows[0]
     reports = tuple(replace(REPORT.decode(row[6]), event_id=row[7]) for row in rows if row[6])
     return Review(
-        codebook, coder, how, reports, made=made, article_id=article_id, source_article_id=source
+        codebook,
+        coder,
+        how,
+        reports,
+        made=made,
+        article_id=article_id,
+        source_article_id=source,
+        version=version,
     )

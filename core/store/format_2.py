@@ -12,12 +12,16 @@ from nightdesk.core.store.events import choices_from
 from nightdesk.core.store.people import new_person, save_rows
 from nightdesk.core.store.reviews import REPORT
 from nightdesk.core.store.scripts import run_scripts
+from nightdesk.core.store.versions import version_late_texts
+from nightdesk.core.store.word_index import index_plain_letters
 
 _HAS_PEOPLE = """LIKE '%"type":"person"%'"""
 
 
 def to_format_2(store: Store) -> None:
     run_scripts(store, "upgrades/2")
+    version_late_texts(store)
+    index_plain_letters(store)
     respell_keys(store)
     _code_every_row(store)
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from nightdesk.core.records import Record
 from nightdesk.core.store.connection import Store, to_json
+from nightdesk.core.store.suggestions import CURRENT_SUGGESTION
 
 
 class Queued(Record, frozen=True):
@@ -26,18 +27,70 @@ def save_places(store: Store, places: Iterable[tuple[int, int, int]]) -> None:
     store.execute_many("UPDATE queue SET position = ?2, story = ?3 WHERE article_id = ?1", places)
 
 
-def update_waiting(store: Store, article_id: int) -> None:
-    """An article waits until it has a review; a double-coded one then waits for its second."""
+# No review stands, or none under a codebook that the article awaits and that is turned on.
+_LACKS_REVIEW = """(NOT EXISTS (SELECT 1 FROM standing WHERE article_id = ?1)
+    OR awaits IS NOT NULL AND EXISTS (
+        SELECT 1 FROM json_each(awaits) WHERE value IN (SELECT value FROM json_each(?2))
+        AND value NOT IN (SELECT codebook FROM standing WHERE article_id = ?1)))"""
+
+
+def update_waiting(store: Store, article_id: int, codebooks: Collection[str]) -> None:
+    """An article waits until it is reviewed; a double-coded one then waits for its second."""
     store.execute(
-        """UPDATE queue SET
-               waiting = look_again OR NOT EXISTS (SELECT 1 FROM standing WHERE article_id = ?1),
+        f"""UPDATE queue SET
+               waiting = look_again OR {_LACKS_REVIEW},
                first_coder = (
                    SELECT coder FROM standing JOIN reviews ON reviews.id = review_id
                    WHERE standing.article_id = ?1 AND sample = 'double' AND NOT EXISTS (
                        SELECT 1 FROM standing WHERE article_id = ?1 AND second_id IS NOT NULL))
            WHERE article_id = ?1""",
-        [article_id],
+        [article_id, to_json(list(codebooks))],
     )
+
+
+def lacks_review(store: Store, article_id: int, codebooks: Collection[str]) -> bool:
+    """Whether it waits for a first review under some codebook, rather than for a second look."""
+    sql = f"SELECT {_LACKS_REVIEW} FROM queue WHERE article_id = ?1"
+    return bool(store.value(sql, [article_id, to_json(list(codebooks))]))
+
+
+def keep_waiting(store: Store, article_id: int, codebooks: Collection[str]) -> None:
+    """Before reviews come that no coder made at the desk: an article with none waits for all.
+
+    Only the codebooks of this moment count, so turning another on later requeues nothing.
+    """
+    store.execute(
+        """UPDATE queue SET awaits = ?2 WHERE article_id = ?1
+           AND NOT EXISTS (SELECT 1 FROM standing WHERE article_id = ?1)""",
+        [article_id, to_json(list(codebooks))],
+    )
+
+
+def wait_only_for(store: Store, codebooks: Collection[str]) -> None:
+    """Let go of what waits under codebooks that have been turned off. It writes only if any do."""
+    listed, turned_on = to_json(list(codebooks)), "IN (SELECT value FROM json_each(?1))"
+    held = store.column(
+        f"""SELECT article_id FROM queue INDEXED BY queue_awaits
+            WHERE waiting AND awaits IS NOT NULL
+              AND EXISTS (SELECT 1 FROM json_each(awaits) WHERE value NOT {turned_on})""",
+        [listed],
+    )
+
+    def let_go(article_id: int) -> None:
+        still = f"SELECT json_group_array(value) FROM json_each(awaits) WHERE value {turned_on}"
+        sql = f"UPDATE queue SET awaits = ({still}) WHERE article_id = ?2"
+        store.execute(sql, [listed, article_id])
+        update_waiting(store, article_id, codebooks)
+
+    store.batches(held, let_go)
+
+
+def set_look_again(store: Store, article_id: int, again: bool) -> None:
+    store.execute("UPDATE queue SET look_again = ? WHERE article_id = ?", [again, article_id])
+
+
+def wants_second_look(store: Store, article_id: int) -> bool:
+    return bool(store.value("SELECT look_again FROM queue WHERE article_id = ?", [article_id]))
 
 
 def is_waiting(store: Store, article_id: int) -> bool:
@@ -109,18 +162,20 @@ _UNTOUCHED = """waiting AND NOT kept AND NOT look_again
 
 
 def is_untouched(store: Store, article_id: int) -> bool:
-    """Nobody has reviewed it, kept it in title triage, or asked about it."""
+    """It lacks a review, and nobody has kept it in title triage or asked about it."""
     sql = f"SELECT 1 FROM queue WHERE article_id = ? AND {_UNTOUCHED}"
     return store.one(sql, [article_id]) is not None
 
 
 def skippable_ids(store: Store, coder: str, codebooks: Collection[str], limit: int) -> list[int]:
-    """Articles that score low under every codebook, and that no coder has kept or claimed."""
+    """Articles that score low under each codebook that they wait for, not kept or claimed."""
     return store.column(
         f"""SELECT article_id FROM queue WHERE {_UNTOUCHED}
-             AND (SELECT count(*) FROM suggestions WHERE article_id = queue.article_id
-                  AND skippable AND codebook IN (SELECT value FROM json_each(?1)))
-                 = json_array_length(?1)
+             AND NOT EXISTS (
+                 SELECT 1 FROM json_each(?1)
+                 WHERE NOT EXISTS ({CURRENT_SUGGESTION} AND skippable) AND NOT EXISTS (
+                     SELECT 1 FROM standing
+                     WHERE article_id = queue.article_id AND codebook = value))
              AND article_id NOT IN (SELECT claims.article_id FROM claims JOIN coders ON name = coder
                                     WHERE coder != ?2 AND until > ?3)
            ORDER BY position LIMIT ?4""",

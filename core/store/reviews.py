@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from nightdesk.core.records import Article, Report, Review, Values
 from nightdesk.core.store.articles import article_from_row
 from nightdesk.core.store.connection import Store, now, to_json
+from nightdesk.core.store.versions import current_version
 
 REPORT = msgspec.json.Decoder(Report)
 _SHOWN = msgspec.json.Decoder(tuple[Values, ...])
@@ -34,6 +35,7 @@ def insert_review(
         keys=review.keys,
         model=review.model,
         shown=None if review.shown is None else to_json(review.shown),
+        version=review.version or current_version(store, review.article_id),
     )
     for report in review.reports:
         store.execute(
@@ -53,6 +55,16 @@ def standing_reviews(store: Store, article_id: int) -> dict[str, Review]:
     """By codebook, as written: `dataset.reviews_of` also follows merges and renamed tags."""
     rows = store.rows(f"{_STANDING} WHERE standing.article_id = ?", [article_id])
     return {row["codebook"]: _review(store, row) for row in rows}
+
+
+def standing_codebooks(store: Store, article_id: int) -> list[str]:
+    return store.column("SELECT codebook FROM standing WHERE article_id = ?", [article_id])
+
+
+def version_reported_on(store: Store, report_id: int) -> int:
+    """The version of its article that a report's spans and evidence point into."""
+    sql = "SELECT version FROM reports JOIN reviews ON reviews.id = review_id WHERE reports.id = ?"
+    return int(store.value(sql, [report_id]))
 
 
 def reviews_by_changeset(store: Store, article_id: int, changeset_id: int) -> dict[str, Review]:
@@ -80,13 +92,14 @@ def set_carried(store: Store, review: Review, review_id: int) -> None:
     )
 
 
-def drop_carried(store: Store, article_id: int, keeping: Iterable[str]) -> None:
-    """Take back an article's carried reviews, except under the codebooks to keep."""
+def drop_carried(store: Store, article_id: int, source_id: int, keeping: Iterable[str]) -> None:
+    """Take back what an article carries from that source, except under the codebooks to keep."""
     store.execute(
         """DELETE FROM standing WHERE article_id = ?1
            AND codebook NOT IN (SELECT value FROM json_each(?2))
-           AND review_id IN (SELECT id FROM reviews WHERE article_id = ?1 AND how = 'carried')""",
-        [article_id, to_json(list(keeping))],
+           AND review_id IN (
+               SELECT id FROM reviews WHERE article_id = ?1 AND +source_article_id = ?3)""",
+        [article_id, to_json(list(keeping)), source_id],
     )
 
 
@@ -126,4 +139,5 @@ def _review(store: Store, row: sqlite3.Row) -> Review:
         article_id=row["article_id"],
         source_article_id=row["source_article_id"],
         id=row["id"],
+        version=row["version"],
     )

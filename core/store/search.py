@@ -9,6 +9,7 @@ import msgspec
 from nightdesk.core.records import Record
 from nightdesk.core.store.connection import Store, to_json
 from nightdesk.core.store.events import PERSON_TERM
+from nightdesk.core.store.word_index import plain_letters
 
 Condition = tuple[str, list[Any]]
 AnyOf = Sequence[tuple[str, str]]
@@ -157,7 +158,7 @@ def events_reported_in(store: Store, article_ids: Sequence[int]) -> set[int]:
 
 def _expression(store: Store, words: Sequence[str]) -> str:
     """Every word is quoted, so none is syntax. One that is still being typed is a prefix."""
-    phrases = ['"' + word.replace('"', '""') + '"' for word in words]
+    phrases = ['"' + plain_letters(word).replace('"', '""') + '"' for word in words]
     # Only where the whole word is nowhere, since a prefix reads every entry that it covers.
     sql = "SELECT 1 FROM article_words WHERE article_words MATCH ?"
     if _ENDS_IN_A_LONG_WORD.search(words[-1]) and not store.one(sql, phrases[-1:]):

@@ -33,7 +33,7 @@ def mark_signed(store: Store, article_id: int) -> None:
 
 
 def mark_prepared(store: Store, article_id: int) -> None:
-    """An article whose text arrived meanwhile is unsigned again, and stays for the next run."""
+    """An article whose text changed meanwhile is unsigned again, and stays for the next run."""
     store.execute("DELETE FROM unprepared WHERE article_id = ? AND signed", [article_id])
 
 

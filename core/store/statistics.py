@@ -109,6 +109,7 @@ def latest_blank(store: Store, codebook: str, limit: int) -> list[int]:
     return store.column(
         f"""SELECT reviews.id FROM reviews INDEXED BY reviews_blank {_STANDS}
             CROSS JOIN suggestions ON suggestions.article_id = reviews.article_id
+                AND suggestions.version = reviews.version
                 AND suggestions.codebook = reviews.codebook
             WHERE reviews.codebook = ? AND sample = 'blank' ORDER BY reviews.id DESC LIMIT ?""",
         [codebook, limit],

@@ -4,15 +4,26 @@ import msgspec
 
 from nightdesk.core.records import Suggestion
 from nightdesk.core.store.connection import Store, to_json
+from nightdesk.core.store.versions import current_version
 
 _DECODER = msgspec.json.Decoder(Suggestion)
 
+CURRENT_SUGGESTION = """SELECT 1 FROM suggestions
+    WHERE article_id = queue.article_id AND codebook = value AND (
+        NOT EXISTS (SELECT 1 FROM versions WHERE article_id = queue.article_id)
+        OR version = (SELECT version FROM articles WHERE id = queue.article_id))"""
+"""For a row of `queue` and a codebook, `value`. An unrevised article's own row is never read."""
 
-def save_suggestion(store: Store, article_id: int, suggestion: Suggestion) -> None:
+
+def save_suggestion(
+    store: Store, article_id: int, suggestion: Suggestion, version: int | None = None
+) -> None:
+    """For the version that the model read, which is the current one unless given."""
     store.execute(
-        "INSERT OR REPLACE INTO suggestions VALUES (?, ?, ?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO suggestions VALUES (?, ?, ?, ?, ?, ?, ?)",
         [
             article_id,
+            version or current_version(store, article_id),
             suggestion.codebook,
             suggestion.model,
             suggestion.score,
@@ -22,8 +33,14 @@ def save_suggestion(store: Store, article_id: int, suggestion: Suggestion) -> No
     )
 
 
-def suggestions_for(store: Store, article_id: int) -> dict[str, Suggestion]:
-    rows = store.rows("SELECT codebook, body FROM suggestions WHERE article_id = ?", [article_id])
+def suggestions_for(
+    store: Store, article_id: int, version: int | None = None
+) -> dict[str, Suggestion]:
+    """Those of other versions are kept, so that undoing a revision brings its pre-fill back."""
+    rows = store.rows(
+        "SELECT codebook, body FROM suggestions WHERE article_id = ? AND version = ?",
+        [article_id, version or current_version(store, article_id)],
+    )
     return {codebook: _DECODER.decode(body) for codebook, body in rows}
 
 
@@ -31,9 +48,9 @@ def lacking_suggestions(store: Store, codebooks: list[str]) -> dict[int, list[st
     """The waiting articles in review order, each with the codebooks that it has no guess for."""
     lacking: dict[int, list[str]] = {}
     for article_id, codebook in store.execute(
-        """SELECT article_id, value FROM queue, json_each(?)
-           WHERE waiting AND NOT EXISTS (
-               SELECT 1 FROM suggestions WHERE article_id = queue.article_id AND codebook = value)
+        f"""SELECT article_id, value FROM queue, json_each(?)
+           WHERE waiting AND NOT EXISTS ({CURRENT_SUGGESTION}) AND (look_again OR NOT EXISTS (
+               SELECT 1 FROM standing WHERE article_id = queue.article_id AND codebook = value))
            ORDER BY position""",
         [to_json(codebooks)],
     ):

@@ -18,7 +18,10 @@ class Totals(Record, frozen=True):
 
 
 def totals_tonight(store: Store) -> Totals:
-    sql = f"SELECT how, count(DISTINCT reviews.article_id) {_TONIGHT} GROUP BY how"
+    """Each article counts once, by its latest review, and not while any of it still waits."""
+    sql = f"""SELECT how, count(*) FROM (
+                  SELECT how, reviews.article_id, max(reviews.id) {_TONIGHT} GROUP BY 2)
+              CROSS JOIN queue USING (article_id) WHERE NOT waiting GROUP BY how"""
     return Totals(**dict(map(tuple, store.rows(sql, [_dusk()]))))
 
 

@@ -6,8 +6,9 @@ from nightdesk.core.store.connection import Store
 _READ_BY_A_PERSON = """
     FROM standing JOIN reviews ON reviews.id = review_id
     JOIN articles ON articles.id = standing.article_id
-    JOIN queue ON queue.article_id = standing.article_id
-    WHERE how IN ('confirmed', 'imported') AND typeof(text) = 'text' AND NOT look_again"""
+    LEFT JOIN versions ON versions.article_id = articles.id AND number = reviews.version
+    WHERE how IN ('confirmed', 'imported')
+      AND iif(number IS NULL, typeof(articles.text), typeof(versions.text)) = 'text'"""
 
 
 def latest_read(store: Store, codebook: str, limit: int | None) -> list[int]:

@@ -78,6 +78,8 @@ def import_command(
             _say(f"{path}, {refusal}")
         if imported.refused > _REFUSALS_SHOWN:
             _say(f"{path}: {imported.refused - _REFUSALS_SHOWN:,} more were refused.")
+        for difference in imported.differences[:_REFUSALS_SHOWN]:
+            _say(f"{path}, {difference}")
         if imported.broke_off:
             _say(f"Error: {imported.broke_off}")
         click.echo(clean_line(f"{path} ({imported.format}): {imported}"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, datetime
 
+from nightdesk.core.dataset.articles import differences
 from nightdesk.core.desk.near_copy import NearCopy
 from nightdesk.core.desk.opening import Opened
 from nightdesk.core.records import Article, Review
@@ -53,12 +54,24 @@ def _notes(opened: Opened) -> Iterator[str]:
             first = next(iter(opened.standing.values()), None)
             first_coder = first.coder if first else "nobody"
             yield f"To settle: at each stop, 1 is {first_coder}'s and 2 is {question.coder}'s."
+    if opened.article.partial:
+        yield "Only a part of its text is here, such as a teaser."
     if opened.look_again:
-        yield "Its text arrived after it was reviewed. Have another look."
+        yield f"{_revised(opened)} after it was reviewed. Have another look."
+    elif opened.awaited and not opened.questions:
+        coded = (f"{name} {review.how}" for name, review in opened.standing.items())
+        yield f"It waits for its {' and '.join(opened.awaited)} ({', '.join(coded)})."
     elif opened.standing and not opened.questions:
         yield _standing(next(iter(opened.standing.values())))
     elif opened.sample:
         yield _SAMPLES[opened.sample]
+
+
+def _revised(opened: Opened) -> str:
+    seen = next((each.source for each in opened.revisions.values()), opened.article)
+    if opened.article.text and not seen.text:
+        return "Its text arrived"
+    return f"Its {' and '.join(differences(seen, opened.article)) or 'text'} changed"
 
 
 def _standing(review: Review) -> str:
@@ -73,13 +86,14 @@ def _standing(review: Review) -> str:
 
 def _likeness(copy: NearCopy) -> str:
     review = next(iter(copy.reviews.values()))
-    overlap = copy.likeness
+    changes = counted(len(copy.changes), "change that matters", "changes that matter")
+    if (overlap := copy.likeness) is None:
+        return f"Against the version that {review.coder} read ({when(review.made)}) · {changes}"
     share = (
         f"{int(overlap.jaccard * 100)}% like"
         if overlap.jaccard >= 0.5
         else f"{int(overlap.containment * 100)}% overlap with"
     )
-    changes = counted(len(copy.changes), "change that matters", "changes that matter")
     dates = "" if copy.same_days else " · from another day"
     return f"{share} #{copy.source.id} ({review.coder}, {when(review.made)}) · {changes}{dates}"
 

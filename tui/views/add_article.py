@@ -1,5 +1,6 @@
 """Adds one article, from its pasted text or its URL, and puts it on the desk."""
 
+from collections.abc import Callable
 from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING
@@ -9,9 +10,8 @@ from msgspec.structs import replace
 from nightdesk.core.codebook.dates import as_date, read_dates
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article, cleaned
-from nightdesk.core.errors import NightdeskError
+from nightdesk.core.dataset.revising import with_pasted
 from nightdesk.core.records import Article
-from nightdesk.core.text import clean_text
 from nightdesk.core.web_addresses import as_web_address, web_address
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.lines import Line, line, wrap
@@ -23,8 +23,14 @@ from nightdesk.tui.views.listing import PageView
 if TYPE_CHECKING:
     from nightdesk.tui.shell import Shell
 
-LONGEST_TITLE = 200
 PREVIEW_CHARACTERS = 20_000
+_OUTCOMES = {
+    "new": "Added #{}.",
+    "known": "It was here already, as #{}.",
+    "filled": "Filled in #{}.",
+    "revised": "Revised #{}. {} lists its versions.",
+    "differs": "#{} differs, and stays as it was. Yours is among its versions: {}.",
+}
 
 
 class AddArticleView(PageView):
@@ -69,16 +75,16 @@ class AddArticleView(PageView):
         if len(text.split()) == 1 and (url := as_web_address(text)):
             self._take_url(url)
         else:
-            self._show(cleaned(_with_pasted_text(self._article, text)))
+            self._show(cleaned(with_pasted(self._article, text)))
 
     def do_open(self) -> None:
         if self._article == Article():
             self.do_edit()
             return
-        added = add_article(self.dataset, self._article)
+        added = add_article(self.dataset, self._article, self.sitting.coder)
         self.shell.open_article(added.article_id)
-        outcome = {"new": "Added", "known": "It was here already, as", "filled": "Filled in"}
-        self.shell.say(f"{outcome[added.outcome]} #{added.article_id}.")
+        versions = self.shell.keymap.label("article", "versions")
+        self.shell.say(_OUTCOMES[added.outcome].format(added.article_id, versions))
 
     def do_edit(self) -> None:
         def picks(text: str) -> list[Pick]:
@@ -91,12 +97,8 @@ class AddArticleView(PageView):
         def take(day: date) -> None:
             self._show(replace(self._article, published=day))
 
-        def picks(text: str) -> list[Pick]:
-            days = filter(None, map(as_date, read_dates(text, date.today())))
-            return [Pick(f"{day:%a %Y-%m-%d}", partial(take, day)) for day in days]
-
         if name == "date":
-            self.prompt = Prompt("published", picks, hint="Type a day: fri, 3/13 or 2026-03-13.")
+            self.prompt = published_prompt(date.today(), take)
 
     def _take_url(self, typed: str) -> None:
         url = web_address(typed)
@@ -120,15 +122,9 @@ def _fetched(url: str, dataset: Dataset) -> Article:
     return cleaned(fetch_article(url, dataset.settings))
 
 
-def _with_pasted_text(article: Article, pasted: str) -> Article:
-    """A short first line is the title. A browser gives a line, not two, between paragraphs."""
-    text = clean_text(pasted)
-    if not text:
-        raise NightdeskError("What was pasted has no text.")
-    first, _, rest = text.partition("\n")
-    title = article.title
-    if rest and len(first) <= LONGEST_TITLE and not first.endswith((".", ",")):
-        title, text = first, rest.strip()
-    return replace(
-        article, title=title, text=text if "\n\n" in text else text.replace("\n", "\n\n")
-    )
+def published_prompt(today: date, take: Callable[[date], None]) -> Prompt:
+    def picks(text: str) -> list[Pick]:
+        days = filter(None, map(as_date, read_dates(text, today)))
+        return [Pick(f"{day:%a %Y-%m-%d}", partial(take, day)) for day in days]
+
+    return Prompt("published", picks, hint="Type a day: fri, 3/13 or 2026-03-13.")

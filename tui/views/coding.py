@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from nightdesk.tui.shell import Shell
 
 NOT_YET = "it appears as soon as `nightdesk prepare` gets here."
-SCREENS = {"triage", "questions", "carried", "search", "statistics", "export", "tools"}
+SCREENS = {"triage", "questions", "carried", "search", "statistics", "export", "tools", "versions"}
 WHILE_WAITING = {"back", "quit", "help", "scroll_down", "scroll_up", "page_down", "page_up"}
 IN_GRID_TOO = {"undo", "redo", "help", "option"}
 

@@ -15,6 +15,7 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Person, Value
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.events import Source
+from nightdesk.core.store.reviews import version_reported_on
 from nightdesk.core.store.search import article_hits
 from nightdesk.core.text import counted, paragraph_spans
 from nightdesk.tui.guard import Weight
@@ -212,7 +213,10 @@ class EventView(ListView[Row]):
         )
 
     def _report_lines(self, source: Source) -> list[Line]:
-        article = get_article(self.dataset.store, source.article_id)
+        store = self.dataset.store
+        article = get_article(
+            store, source.article_id, version_reported_on(store, source.report_id)
+        )
         copies = f"{counted(source.copies, 'copy', 'copies')} carried over" if source.copies else ""
         about = " · ".join(filter(None, (str(article.published or ""), copies, article.url)))
         text = article.text or ""

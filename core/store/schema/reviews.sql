@@ -13,7 +13,8 @@ CREATE TABLE reviews (
     seconds REAL,
     keys INTEGER,
     model TEXT,
-    shown TEXT
+    shown TEXT,
+    version INTEGER NOT NULL DEFAULT 1 -- of the article: what its spans and evidence point into
 );
 CREATE INDEX reviews_article ON reviews (article_id);
 CREATE INDEX reviews_made ON reviews (made) WHERE how != 'imported';

@@ -127,7 +127,7 @@ def test_missing_text_is_filled_once_and_asks_for_another_look(dataset):
     stub = add_article(dataset, Article("Rally", url=url)).article_id
     confirm(dataset, "ana", stub)
     outcomes = [add_article(dataset, Article(text=text, url=url)).outcome for text in "ab"]
-    assert (outcomes, waiting_ids(dataset.store)) == (["filled", "known"], [stub])
+    assert (outcomes, waiting_ids(dataset.store)) == (["filled", "differs"], [stub])
     confirm(dataset, "ana", stub)
     assert waiting_ids(dataset.store) == []
 

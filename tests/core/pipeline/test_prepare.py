@@ -24,7 +24,12 @@ def add(dataset, slug, text, title="A march", reviewed=False):
     article = Article(title, text, f"https://news.example/{slug}", date(2026, 3, 14))
     article_id = add_article(dataset, article).article_id
     if reviewed:
-        import_reviews(dataset, article_id, [Review("protests", "ana", "imported")], "ana")
+        import_reviews(
+            dataset,
+            article_id,
+            [Review(name, "ana", "imported") for name in dataset.codebooks],
+            "ana",
+        )
     return article_id
 
 
