@@ -7,10 +7,8 @@ from contextlib import suppress
 
 from benchmarks.stress.team import article_on, pause
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.desk.drafts import Drafts
 from nightdesk.core.pipeline.checking import check
-from nightdesk.core.store.articles import get_article
 
 
 class Killed(Exception):
@@ -73,6 +71,5 @@ def kills(team, short):
 
 def drafted_size(team, article_id):
     with Dataset.open(team.database) as dataset:
-        key = article_key(get_article(dataset.store, article_id))
-        draft = Drafts(dataset.drafts, "ana").load(article_id, key)
+        draft = Drafts(dataset.drafts, "ana").load(article_id)
     return draft.typing.text if draft.typing else str(draft.form.entries[0].values["size"].number)

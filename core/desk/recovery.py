@@ -13,6 +13,7 @@ from nightdesk.core.records import Person, Value
 from nightdesk.core.store import Store
 from nightdesk.core.store.articles import article_with_key, find_article
 from nightdesk.core.store.references import Origin, origins, unknown_events, unknown_people
+from nightdesk.core.urls import canonical_url
 
 
 def refile_drafts(store: Store, drafts: Drafts) -> None:
@@ -22,7 +23,7 @@ def refile_drafts(store: Store, drafts: Drafts) -> None:
             drafts.set_aside(number)
     for number in drafts.aside():
         draft = drafts.load(number)
-        if article := draft and article_with_key(store, draft.article_key):
+        if article := draft and article_with_key(store, _key_of(draft)):
             drafts.refile(number, article.id)
 
 
@@ -65,9 +66,15 @@ def recovered_draft(store: Store, drafts: Drafts, article_id: int) -> Draft | No
 def _is_about(store: Store, draft: Draft, article_id: int) -> bool:
     article = find_article(store, article_id)
     return article is not None and (
-        article_key(article) == draft.article_key
+        article_key(article) == _key_of(draft)
         or article == article_with_key(store, draft.article_key)
     )
+
+
+def _key_of(draft: Draft) -> str:
+    """As keys are spelt today: 0.1.0 kept an address's escapes as they came."""
+    key = draft.article_key
+    return canonical_url(key) if key.startswith("https://") else key
 
 
 def _unlinked(store: Store, forms: tuple[Form, ...]) -> tuple[Form, ...]:
@@ -75,17 +82,19 @@ def _unlinked(store: Store, forms: tuple[Form, ...]) -> tuple[Form, ...]:
     entries = [entry for form in forms for entry in (*form.entries, *form.spare)]
     rows = (row for entry in entries for name in entry.values for row in entry.people(name))
     events = unknown_events(store, {entry.event_id for entry in entries if entry.event_id})
-    people = unknown_people(store, {row.code for row in rows if row.code})
+    people = unknown_people(store, {code for row in rows for code in (*row.codes, *row.apart)})
     if not (events or people):
         return forms
 
+    def uncoded_row(row: str | Person) -> str | Person:
+        if not isinstance(row, Person):
+            return row
+        code, *also = [each for each in row.codes if each not in people] or [""]
+        apart = tuple(each for each in row.apart if each not in people)
+        return replace(row, code=code or None, also=tuple(also), apart=apart)
+
     def uncoded(value: Value) -> Value:
-        if not isinstance(value, tuple):
-            return value
-        return tuple(
-            replace(row, code=None) if isinstance(row, Person) and row.code in people else row
-            for row in value
-        )
+        return tuple(map(uncoded_row, value)) if isinstance(value, tuple) else value
 
     def unlinked(entry: Entry) -> Entry:
         entry = entry.linked_to(None) if entry.event_id in events else entry

@@ -126,3 +126,12 @@ def test_a_draft_waits_for_its_article_and_follows_it_to_a_new_number(path, deci
         Sitting(dataset, "ana") if decided else confirm_draft(dataset)
         assert sizes(dataset) == [7, 310]
         assert reviews_of(dataset, 4)["protests"].reports[0].values == protest(310)
+
+
+def test_an_old_draft_opens_though_its_articles_key_has_been_respelt(dataset):
+    add_article(dataset, Article("Story", "Fiction.", "https://gazette.example/caf%c3%a9"))
+    leave_draft(dataset, 1)
+    (file,) = dataset.drafts.path.iterdir()
+    assert "caf%C3%A9" in file.read_text()
+    file.write_text(file.read_text().replace("caf%C3%A9", "caf%c3%a9"))
+    assert Sitting(dataset, "ana").sheet.form.focused.values["size"] == Size(310)
