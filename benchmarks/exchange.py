@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from textwrap import fill
 
 from benchmarks.keys import Cost
 from benchmarks.terminal import NIGHTDESK
@@ -85,9 +86,22 @@ def wire(data, scratch):
     nightdesk("  ten times as many (target: flat memory)", scratch / "ten.db", "import", tenfold)
 
 
+def nexis(data, scratch):
+    """The wire stories in the layout of a Nexis download, of which `wire` is the baseline."""
+    stories, download = records(data / "wire-1987.jsonl.gz"), scratch / "nexis.txt"
+    with download.open("w", encoding="utf-8") as file:
+        for number, story in enumerate(stories, 1):
+            masthead = (f"{number} of {len(stories)} DOCUMENTS", "A wire", "March 12, 1987 Thursday")
+            paragraphs = (story["title"], "LENGTH: 100 words", *story["text"].split("\n\n"))
+            blocks = [*(line.center(80) for line in masthead), *(fill(p, 80) for p in paragraphs)]
+            file.write("\n\n".join([*blocks, "LOAD-DATE: March 13, 1987", ""]))
+    label = f"import the wire stories as a Nexis file, {download.stat().st_size / 1e6:.0f} MB"
+    nightdesk(label, scratch / "nexis.db", "import", download)
+
+
 def main(data):
     with tempfile.TemporaryDirectory() as folder:
-        for part in (count_love, hrdsattack, wire):
+        for part in (count_love, hrdsattack, wire, nexis):
             part(data, Path(folder))
 
 

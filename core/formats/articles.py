@@ -24,23 +24,26 @@ from nightdesk.core.web_addresses import as_web_address
 # fmt: off
 COLUMNS = {
     "url": ("link", "article url", "article link", "source url", "story url", "web url", "uri",
-            "href", "permalink", "web address", "address", "urls", "links"),
+            "href", "permalink", "web address", "address", "document url", "urls", "links"),
     "title": ("headline", "article title", "story title", "heading", "web title"),
     "text": ("body", "content", "full text", "article text", "article body", "body text",
              "story text", "main text", "plain text", "article", "story"),
     "published": ("publication date", "publish date", "published date", "date published",
                   "published at", "published on", "pub date", "date publish", "article date",
-                  "posted", "date", "date time", "timestamp"),
+                  "posted", "date", "date time", "timestamp", "seen date"),
     "crawled": ("crawl date", "date crawled", "retrieved", "date retrieved", "accessed"),
-    "outlet": ("publisher", "publication", "newspaper", "source name", "media name", "source"),
+    "outlet": ("pub title", "publication title", "publisher", "publication", "newspaper",
+               "source name", "media name", "source"),
     "town": ("outlet town", "outlet location"),
-    "id": ("article id",),
+    "id": ("article id", "store id"),
 }
 # fmt: on
 
 _LINK = re.compile(r"https?://[^\s/?]++/*[^/].*", re.IGNORECASE)
 _OTHER_ADDRESS = re.compile(r"(?:file|ftp|urn|doi):\S+")
 _SENTENCE_END = re.compile(r"[.!?…][\"”’')]*[ \t]*\n")
+_CUT_SHORT = re.compile(r"\[\+?\d+ chars\]\s*\Z")
+"""How NewsAPI and its like end the first lines of a story."""
 _LONGEST_TITLE = 200
 
 
@@ -64,17 +67,37 @@ class ArticleFields:
         url, outlet = cells["url"] if is_label else checked_url(cells["url"]), cells["outlet"]
         if url is None and not cells["text"] and _LINK.fullmatch(outlet.strip()):
             url, outlet = outlet.strip(), ""  # "Source" is the outlet to some, and to some the link
+        text, is_partial = _text_at_hand(cells["text"], extras)
         return Article(
             title=cells["title"],
-            text=cells["text"] or None,
+            text=text or None,
+            partial=is_partial,
             url=url,
-            published=self._published.read(cells["published"]),
+            published=self._published.read(cells["published"], cells["town"]),
             crawled=self._crawled.read(cells["crawled"]),
-            outlet=outlet or None,
+            outlet=outlet or _named_source(extras),
             town=cells["town"] or None,
             source_id=cells["id"] or None,
             extras=extras,
         )
+
+
+def _text_at_hand(text: str, extras: Mapping[str, Any]) -> tuple[str, bool]:
+    """The text or else an abstract, and whether it is known to be less than the story."""
+    if not text:
+        abstract = next((value for key, value in extras.items() if key.lower() == "abstract"), "")
+        has_abstract = isinstance(abstract, str) and not is_blank(abstract)
+        return (abstract, True) if has_abstract else ("", False)
+    if cut := _CUT_SHORT.search(text, max(0, len(text) - 40)):
+        return text[: cut.start()], True
+    return text, False
+
+
+def _named_source(extras: Mapping[str, Any]) -> str | None:
+    """News services give `"source": {"name": ...}`."""
+    source = extras.get("source")
+    name = source.get("name") or source.get("title") if isinstance(source, dict) else None
+    return name if isinstance(name, str) else None
 
 
 def read_article_table(file: InputFile, order: DateOrder | None) -> Iterator[Entry | Refusal]:

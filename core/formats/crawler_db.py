@@ -42,7 +42,7 @@ class CrawlerSource(NamedTuple):
 
 
 def is_database(path: Path) -> bool:
-    return first_bytes(path) == SQLITE
+    return first_bytes(path).startswith(SQLITE)
 
 
 def read_crawled(path: Path, order: DateOrder | None) -> Iterator[Entry | Refusal]:

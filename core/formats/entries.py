@@ -1,7 +1,7 @@
 """What every reader gives: an article from a file, with any coding that the file has for it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 import msgspec
 
@@ -49,6 +49,16 @@ class Entry(Record, frozen=True):
     amends: Amendment | None = None
     current: Article | None = None
     """The article as it is now, where the labels were made on another version of it."""
+
+
+class Reading(NamedTuple):
+    """A file whose format is known, ready to be read."""
+
+    format: str
+    entries: Iterator[Entry | Refusal]
+    from_strangers: bool = False
+    """Nobody on the team chose its URLs."""
+    notes: tuple[str, ...] = ()
 
 
 class Placed(Protocol):

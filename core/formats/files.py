@@ -66,7 +66,7 @@ def extension(path: Path) -> str:
 
 def first_bytes(path: Path) -> bytes:
     with open_bytes(path) as file:
-        return file.read(16)
+        return file.read(300)
 
 
 def refuse_if_over(path: Path, limit: int) -> None:

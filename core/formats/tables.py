@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from typing import IO
 
@@ -111,6 +112,7 @@ def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[Cell
     return count
 
 
+@lru_cache(maxsize=4096)
 def _heading_key(heading: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", heading[:100]).casefold()))
 

@@ -1,12 +1,13 @@
-"""Lists of URLs, typed by a person or exported by GDELT. The next crawl fetches their text."""
+"""Lists of URLs, typed, cited by an event sheet or from GDELT. The next crawl fetches them."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.formats.articles import COLUMNS
 from nightdesk.core.formats.entries import Entry
-from nightdesk.core.formats.files import FENCE, InputFile, Refusal, quoted
-from nightdesk.core.formats.tables import read_unheaded
+from nightdesk.core.formats.files import FENCE, InputFile, Refusal, is_blank, quoted
+from nightdesk.core.formats.tables import Row, columns_in, read_table, read_unheaded
 from nightdesk.core.records import Article
 from nightdesk.core.web_addresses import as_web_address
 
@@ -17,6 +18,12 @@ _CAMEO_COLUMN = 26
 _FEWEST_GDELT_COLUMNS = 58
 _GDELT_ROW = re.compile(r'"?\d+"?([\t,;]) ?"?\d{8}"?\1(?>.*?\1){55}')  # id, day, and more
 _BULLET = re.compile(r"^(?:[-*•]|\d+[.)])\s+")
+_SOURCE_NAMES = ("source", "url", "link", "source url", "source link", "article url")
+_NUMBERED_SOURCES = {
+    f"source {number}": [f"{name} {n}" for name in _SOURCE_NAMES for n in {number, f"{number:02}"}]
+    for number in range(1, 100)
+}
+_BETWEEN_URLS = re.compile(r"[,;|]?\s+|[,;|](?=https?://)")
 
 
 def is_url_list(lines: Sequence[str], *, may_be_table: bool) -> bool:
@@ -33,6 +40,34 @@ def read_url_list(file: InputFile) -> Iterator[Entry | Refusal]:
         if text := _listed(line):
             first, *title = text.split(maxsplit=1)
             yield _entry(f"line {number}", first, "".join(title))
+
+
+def count_source_columns(file: InputFile) -> int:
+    return len(columns_in(file, _NUMBERED_SOURCES))
+
+
+def is_event_sheet(file: InputFile) -> bool:
+    """A row is an event with numbered sources, unless the table has what an article needs."""
+    if not count_source_columns(file):
+        return False
+    found = columns_in(file, COLUMNS)
+    return not ("text" in found or {"url", "title"} <= found)
+
+
+def read_event_sheet(file: InputFile) -> Iterator[Entry | Refusal]:
+    """Only the URLs. A row's date and title are the event's, and would be wrong for an article."""
+    columns = {"source": _SOURCE_NAMES, **_NUMBERED_SOURCES}
+    present = columns_in(file, columns)
+    columns = {name: others for name, others in columns.items() if name in present}
+    for row in read_table(file, columns, needed=present):
+        yield from [row] if isinstance(row, Refusal) else _cited_in(row)
+
+
+def _cited_in(row: Row) -> Iterator[Entry | Refusal]:
+    for column, cell in row.cells.items():
+        if not is_blank(cell):
+            urls = [word for word in _BETWEEN_URLS.split(cell) if as_web_address(word)]
+            yield from (_entry(f"{row.where}, {column}", url) for url in urls or [cell])
 
 
 def cameo_codes(typed: str | None) -> tuple[str, ...]:

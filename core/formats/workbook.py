@@ -100,4 +100,6 @@ def _read_rows(path: Path, sheet: Any) -> Iterator[tuple[str, list[str]]]:
 
 
 def _not_a_workbook(path: Path) -> NightdeskError:
-    return NightdeskError(f"{path} is not a whole xlsx workbook. Unzip it, or save it as xlsx.")
+    return NightdeskError(
+        f"{path} is a zip, but not a whole xlsx workbook. Unzip it, or save it as xlsx."
+    )

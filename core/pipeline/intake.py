@@ -11,9 +11,10 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import hrdsattack
 from nightdesk.core.formats.date_column import DateOrder
-from nightdesk.core.formats.entries import Entry
+from nightdesk.core.formats.entries import Entry, Reading
 from nightdesk.core.formats.files import InputFile, Refusal
-from nightdesk.core.formats.recognition import Reading, recognise
+from nightdesk.core.formats.plain_text import with_plain_text
+from nightdesk.core.formats.recognition import recognise
 from nightdesk.core.formats.url_lists import CAMEO_CODES
 from nightdesk.core.pipeline.history_rows import fitted_into_history
 from nightdesk.core.pipeline.intake_writer import IntakeWriter
@@ -149,6 +150,7 @@ def _on_a_guessed_code_page(file: InputFile) -> tuple[str, ...]:
 
 def _completed(entry: Entry, reading: Reading, dataset: Dataset) -> Entry | Refusal:
     entry = hrdsattack.without_non_attacks(entry, dataset.all_codebooks[hrdsattack.CODEBOOK])
+    entry = with_plain_text(entry)
     given = entry.article
     if reading.from_strangers and not _names_a_site(given.url or ""):
         return Refusal(entry.where, "its URL names no site. Add it by hand if you trust it.")

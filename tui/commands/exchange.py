@@ -47,8 +47,9 @@ def import_command(
 ) -> None:
     """Add articles or earlier coding. Safe to repeat.
 
-    Reads JSON Lines, JSON, CSV, TSV, xlsx, saved pages, plain text, lists of URLs, GDELT exports,
-    Count Love's crawler database, CSV and JSON, and HRDsAttack's JSON, gzipped or not.
+    Reads JSON Lines, JSON, CSV, TSV, xlsx, saved pages, plain text, downloads from Nexis, Factiva
+    and ProQuest, lists of URLs, event sheets, GDELT exports, Count Love's crawler database, CSV and
+    JSON, and HRDsAttack's JSON, gzipped or not.
     """
     from nightdesk.core.formats.url_lists import cameo_codes
     from nightdesk.core.pipeline.intake import import_file

@@ -19,10 +19,28 @@ def read(*cells, order=None):
         *("14 March 2026", "March 14th, 2026", "Sat, 14 Mar 2026 09:00:00 EST", "14-Mar-26"),
         *("3/14/2026", "14/03/2026", "14.03.2026", "3/14/26 9:30 AM", "46095", "46095.5"),
         *("1773489600", "1773489600000"),
+        *("Samstag, 14. März 2026", "14 de marzo de 2026", "2026年3月14日", "Mar 14-Mar 20, 2026"),
+        *("14-20 March 2026", "14-Mar-2026 10:30"),
     ],
 )
 def test_a_date_is_read_however_it_was_saved(cell):
     assert read(cell) == date(2026, 3, 14)
+
+
+@pytest.mark.parametrize(
+    ("cell", "town", "day"),
+    [
+        ("2026-03-14T02:30:00Z", "Dayton, OH", 13),
+        ("Sat, 14 Mar 2026 02:30:00 GMT", "Dayton, OH", 13),
+        ("1773455400", "Dayton, OH", 13),
+        ("20260313T223000Z", "Nairobi, Kenya", 14),
+        ("2026-03-14 02:30", "Dayton, OH", 14),
+        ("2026-03-14T00:00:00Z", "Dayton, OH", 14),
+        ("2026-03-14T02:30:00Z", "", 14),
+    ],
+)
+def test_a_time_with_a_zone_falls_on_the_outlets_own_day(cell, town, day):
+    assert DateColumn(lambda: [cell]).read(cell, town) == date(2026, 3, day)
 
 
 @pytest.mark.parametrize("cell", ["", " ", "n/a", "NaN", "None"])

@@ -1,7 +1,6 @@
 import csv
 import gzip
 import io
-import zipfile
 from datetime import datetime
 
 import openpyxl
@@ -14,6 +13,7 @@ from nightdesk.core.formats import files
 from nightdesk.core.formats.files import InputFile, Refusal
 from nightdesk.core.formats.tables import read_table, write_csv
 from nightdesk.core.formats.workbook import Sheet, write_workbook
+from tests.importing import zipped
 
 COLUMNS = {"url": ("link",), "title": ("headline",)}
 CLEAN = 'url,title\nhttps://a.example/1,"Café staff say “no”; again, twice"\n'
@@ -25,13 +25,6 @@ def read(tmp_path, content, encoding=None):
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     rows = read_table(InputFile(path, encoding), COLUMNS, needed=["url"])
     return [row if isinstance(row, Refusal) else row.cells for row in rows]
-
-
-def zipped(text):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        archive.writestr("table.csv", text)
-    return buffer.getvalue()
 
 
 SAVED = {
@@ -46,7 +39,7 @@ SAVED = {
     "a space after commas": CLEAN.replace("url,", "url, ").replace("1,", "1, "),
     "two files joined": "url,title\n" + CLEAN,
     "gzip": gzip.compress(CLEAN.encode()),
-    "zip": zipped(CLEAN),
+    "zip": zipped({"table.csv": CLEAN}),
 }
 
 

@@ -14,9 +14,9 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.crawler_db import read_sources, without_markdown
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.records import Size
-from nightdesk.core.store.articles import get_articles
-from nightdesk.core.store.queue import claim, waiting_ids
+from nightdesk.core.store.queue import claim
 from nightdesk.core.store.suggestions import suggestions_for
+from tests.importing import lines, take, waiting
 from tests.making import confirm, events, protest, story
 
 URL = "https://gazette.example/march"
@@ -24,20 +24,6 @@ PROTEST = {"date": "2026-03-13", "city": "Columbus", "region": "OH", "attendees"
 LABELLED = {"url": URL, "title": "Teachers march", "text": story(), "protests": [PROTEST]}
 PAGE = f"""<!DOCTYPE html><html><head><title>Teachers march</title></head><body>
 <article><h1>Teachers march</h1><p>{story().replace(chr(10) * 2, "</p><p>")}</p></article>"""
-
-
-def take(dataset, name, content, **options):
-    path = dataset.folder / name
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return import_file(dataset, path, "ana", **options)
-
-
-def lines(*records):
-    return "\n".join(map(json.dumps, records))
-
-
-def waiting(dataset):
-    return get_articles(dataset.store, waiting_ids(dataset.store))
 
 
 def test_labels_that_nobody_vouches_for_arrive_as_suggestions(dataset):
@@ -111,6 +97,35 @@ def test_a_list_of_urls_waits_for_its_text_which_a_later_file_can_give(dataset):
     ]
     assert [each.where for each in imported.refusals] == ["line 5"]
     assert take(dataset, "a.jsonl", lines(LABELLED)).filled == 1
+
+
+def test_an_event_sheet_gives_the_urls_that_it_cites_and_nothing_of_the_events(dataset):
+    sheet = f"""Events in March
+date,title,Source 1,source_2,SOURCE3
+2026-03-13,Rally,{URL},"{URL}2; {URL}3 (video)",NA
+2026-03-14,Vigil,{URL},by telephone,"""
+    imported = take(dataset, "a.csv", sheet)
+    assert [(a.url, a.title, a.published) for a in waiting(dataset)] == [
+        (f"{URL}{end}", "", None) for end in ("", "2", "3")
+    ]
+    assert [each.where for each in imported.refusals] == ["line 4, source 2"]
+
+
+def test_a_news_services_stub_and_an_abstract_are_partial_texts(dataset):
+    stub = {"url": URL, "source": {"name": "Gazette"}, "content": "Fiction &amp; m… [+870 chars]"}
+    seen = {"url": f"{URL}2", "seendate": "20260314T193000Z", "Abstract": "In short."}
+    take(dataset, "a.json", json.dumps({"articles": [stub, seen]}))
+    assert [(a.text, a.partial, a.outlet, a.published) for a in waiting(dataset)] == [
+        ("Fiction & m…", True, "Gazette", None),
+        ("In short.", True, None, date(2026, 3, 14)),
+    ]
+
+
+def test_a_guessed_code_page_is_named_and_can_be_overridden(dataset):
+    table = "url,title\n{},Марш учителей"
+    assert "read as cp1251" in str(take(dataset, "a.csv", table.format(URL).encode("cp1251")))
+    imported = take(dataset, "b.csv", table.format(f"{URL}2").encode("koi8-r"), encoding="koi8-r")
+    assert ([a.title for a in waiting(dataset)], imported.notes) == (["Марш учителей"] * 2, ())
 
 
 def test_plain_text_is_one_article(dataset):
@@ -202,14 +217,13 @@ def test_markdown_goes_and_prose_stays():
     ("name", "content", "cause"),
     [
         ("a.csv", "", "is empty"),
-        ("a.pdf", b"%PDF-1.7", "not a format that import reads"),
         ("a.xls", b"\xd0\xcf\x11\xe0", "Save it as xlsx or CSV"),
         ("a.xlsx", b"PK\x03\x04 and no more", "cut short or damaged"),
         ("a.jsonl.gz", gzip.compress(lines(LABELLED).encode())[:-20], "cut short or damaged"),
         ("a.csv", f"{URL},2026-03-14\n{URL}2,2026-03-15", "no header row"),
         ("a.csv", f"event_id,event_number,date,url\ne,1,2026-03-13,{URL}", "table of events"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_a_file_that_cannot_be_read_says_why(dataset, name, content, cause):
     with pytest.raises(NightdeskError, match=cause):
