@@ -91,7 +91,11 @@ def nexis(data, scratch):
     stories, download = records(data / "wire-1987.jsonl.gz"), scratch / "nexis.txt"
     with download.open("w", encoding="utf-8") as file:
         for number, story in enumerate(stories, 1):
-            masthead = (f"{number} of {len(stories)} DOCUMENTS", "A wire", "March 12, 1987 Thursday")
+            masthead = (
+                f"{number} of {len(stories)} DOCUMENTS",
+                "A wire",
+                "March 12, 1987 Thursday",
+            )
             paragraphs = (story["title"], "LENGTH: 100 words", *story["text"].split("\n\n"))
             blocks = [*(line.center(80) for line in masthead), *(fill(p, 80) for p in paragraphs)]
             file.write("\n\n".join([*blocks, "LOAD-DATE: March 13, 1987", ""]))

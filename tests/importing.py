@@ -4,6 +4,8 @@ import io
 import json
 import zipfile
 
+from nightdesk.core.formats.files import InputFile
+from nightdesk.core.formats.recognition import recognise
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.store.articles import get_articles
 from nightdesk.core.store.queue import waiting_ids
@@ -13,6 +15,14 @@ def take(dataset, name, content, **options):
     path = dataset.folder / name
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     return import_file(dataset, path, "ana", **options)
+
+
+def read(dataset, name, content):
+    """The articles as the reader gives them, before they are stored."""
+    path = dataset.folder / name
+    path.write_bytes(content.encode())
+    reading = recognise(InputFile(path), dataset.all_codebooks, None, ())
+    return [entry.article for entry in reading.entries]
 
 
 def lines(*records):

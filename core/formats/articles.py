@@ -89,7 +89,7 @@ def _text_at_hand(text: str, extras: Mapping[str, Any]) -> tuple[str, bool]:
         has_abstract = isinstance(abstract, str) and not is_blank(abstract)
         return (abstract, True) if has_abstract else ("", False)
     if cut := _CUT_SHORT.search(text, max(0, len(text) - 40)):
-        return text[: cut.start()], True
+        return text[: cut.start()].rstrip(), True
     return text, False
 
 

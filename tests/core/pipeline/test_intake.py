@@ -14,9 +14,10 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.crawler_db import read_sources, without_markdown
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.records import Size
+from nightdesk.core.store.articles import get_articles
 from nightdesk.core.store.queue import claim
 from nightdesk.core.store.suggestions import suggestions_for
-from tests.importing import lines, take, waiting
+from tests.importing import lines, read, take, waiting
 from tests.making import confirm, events, protest, story
 
 URL = "https://gazette.example/march"
@@ -112,13 +113,24 @@ date,title,Source 1,source_2,SOURCE3
 
 
 def test_a_news_services_stub_and_an_abstract_are_partial_texts(dataset):
-    stub = {"url": URL, "source": {"name": "Gazette"}, "content": "Fiction &amp; m… [+870 chars]"}
+    stub = {"url": URL, "source": {"name": "Gazette"}, "content": "Fiction and m… [+870 chars]"}
     seen = {"url": f"{URL}2", "seendate": "20260314T193000Z", "Abstract": "In short."}
-    take(dataset, "a.json", json.dumps({"articles": [stub, seen]}))
-    assert [(a.text, a.partial, a.outlet, a.published) for a in waiting(dataset)] == [
-        ("Fiction & m…", True, "Gazette", None),
+    articles = read(dataset, "a.json", json.dumps({"articles": [stub, seen]}))
+    assert [(a.text, a.partial, a.outlet, a.published) for a in articles] == [
+        ("Fiction and m…", True, "Gazette", None),
         ("In short.", True, None, date(2026, 3, 14)),
     ]
+
+
+def test_markup_goes_and_spans_stay_on_their_words(dataset):
+    text = "<p>This is fiction.</p>\r\n\r\n<p>About <b>400</b> came.</p>"
+    report = PROTEST | {"spans": {"size": [text.index("400"), text.index("</b>")]}}
+    record = {"title": "Q&amp;A", "text": text, "protests": [report]}
+    take(dataset, "a.jsonl", lines(record), reviewed=True)
+    (article,) = get_articles(dataset.store, [1])
+    span = reviews_of(dataset, 1)["protests"].reports[0].spans["size"]
+    assert (article.title, article.text) == ("Q&A", "This is fiction.\n\nAbout 400 came.")
+    assert article.text[span.start : span.end] == "400"
 
 
 def test_a_guessed_code_page_is_named_and_can_be_overridden(dataset):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nightdesk.core.formats.news_databases import nexis
-from tests.importing import shown, take, waiting
+from tests.importing import read, shown, take
 
 DAY = date(2010, 3, 12)
 STORY = [
@@ -112,12 +112,8 @@ def test_a_missing_part_is_left_empty(dataset):
 
 
 def test_a_highlight_stands_in_for_a_missing_body(dataset):
-    take(
-        dataset,
-        "a.txt",
-        document(head=("March", "LENGTH: 0 words", "HIGHLIGHT: Fiction."), body=()),
-    )
-    (article,) = waiting(dataset)
+    head = ("March", "LENGTH: 0 words", "HIGHLIGHT: Fiction.")
+    (article,) = read(dataset, "a.txt", document(head=head, body=()))
     assert (article.text, article.partial) == ("Fiction.", True)
 
 
@@ -168,8 +164,8 @@ WORDS = st.sampled_from(["ferry", "Quay", "said.", "anti-strike", "“No,”", "
 
 @given(st.lists(st.lists(WORDS, min_size=1, max_size=60).map(" ".join), min_size=1, max_size=5))
 def test_wrapped_paragraphs_come_back_whole(paragraphs):
-    (read,) = nexis.read_text(document(body=paragraphs)).documents
-    assert read.paragraphs == paragraphs
+    (found,) = nexis.read_text(document(body=paragraphs)).documents
+    assert found.paragraphs == paragraphs
 
 
 @given(st.lists(st.sampled_from(document().split("\n")), max_size=40))

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from tests.importing import shown, take, waiting
+from tests.importing import read, shown, take, waiting
 
 RULE = "_" * 60
 TEXT = "This is fiction.\nFerry workers marched.\n\nQuill: Will you go on?"
@@ -50,8 +50,8 @@ def test_a_language_that_is_not_listed_is_read_by_its_shape(dataset):
 
 def test_an_abstract_is_a_partial_text(dataset):
     documents = [document(1, text="Not available.", abstract="Fiction."), document(2, text="")]
-    take(dataset, "a.txt", download(*documents))
-    assert [(a.text, a.partial) for a in waiting(dataset)] == [("Fiction.", True), (None, False)]
+    articles = read(dataset, "a.txt", download(*documents))
+    assert [(a.text, a.partial) for a in articles] == [("Fiction.", True), (None, False)]
 
 
 def test_the_list_of_results_and_the_full_texts_are_the_same_articles(dataset):
