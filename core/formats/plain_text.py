@@ -9,10 +9,11 @@ from itertools import accumulate, groupby, pairwise
 
 from msgspec.structs import replace
 
+from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.formats.entries import Entry
 from nightdesk.core.formats.markup import BLOCK_TAGS, MOST_TAGS, html_blocks
 from nightdesk.core.records import Report, Span
-from nightdesk.core.text import clean_text, paragraph_spans
+from nightdesk.core.text import clean_line, clean_text, paragraph_spans
 
 _BLOCK = "|".join(sorted(BLOCK_TAGS))
 _INLINE = "a|b|cite|code|em|font|i|iframe|mark|script|small|span|strong|style|sub|sup|td|time|u"
@@ -43,7 +44,10 @@ def with_plain_text(entry: Entry) -> Entry:
     given = entry.article
     title, text = plain(given.title), given.text and plain(given.text)
     if title != given.title or text != given.text:
-        entry = replace(entry, article=replace(given, title=title, text=text))
+        # Without a URL it is known by its text as given, as it is if it was stored with its markup.
+        written = replace(given, title=clean_line(given.title), text=clean_text(given.text or ""))
+        key = None if given.url else article_key(written)
+        entry = replace(entry, article=replace(given, title=title, text=text, key=key))
     reports = [report for review in entry.reviews for report in review.reports]
     if not given.text or not any(report.spans or report.evidence for report in reports):
         return entry

@@ -9,11 +9,12 @@ from uuid import uuid4
 
 import pytest
 
+from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.dataset.reviews import reviews_of
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.crawler_db import read_sources, without_markdown
 from nightdesk.core.pipeline.intake import import_file
-from nightdesk.core.records import Size
+from nightdesk.core.records import Article, Size
 from nightdesk.core.store.articles import get_articles
 from nightdesk.core.store.queue import claim
 from nightdesk.core.store.suggestions import suggestions_for
@@ -131,6 +132,11 @@ def test_markup_goes_and_spans_stay_on_their_words(dataset):
     span = reviews_of(dataset, 1)["protests"].reports[0].spans["size"]
     assert (article.title, article.text) == ("Q&A", "This is fiction.\n\nAbout 400 came.")
     assert article.text[span.start : span.end] == "400"
+
+
+def test_a_text_that_is_stored_with_its_markup_is_not_doubled(dataset):
+    add_article(dataset, Article(text="<p>This is fiction.</p>"))
+    assert take(dataset, "a.jsonl", lines({"text": "<p>This is fiction.</p>"})).new == 0
 
 
 def test_a_guessed_code_page_is_named_and_can_be_overridden(dataset):
