@@ -1,6 +1,6 @@
 """An event's values: one pure function of its standing reports and the coders' choices."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.codebook.fields import combined as combined_columns
@@ -162,6 +162,16 @@ def people_in(values: Values) -> list[Person]:
     """Unlike `Codebook.people`, also those under a field that the codebook has since dropped."""
     lists = (value for value in values.values() if isinstance(value, tuple))
     return [row for rows in lists for row in rows if isinstance(row, Person)]
+
+
+def with_rows(values: Values, change: Callable[[Person], Person]) -> Values:
+    """The values with each row of people changed."""
+    changed = {
+        name: tuple(change(row) for row in rows if isinstance(row, Person))
+        for name, rows in values.items()
+        if isinstance(rows, tuple) and rows and isinstance(rows[0], Person)
+    }
+    return values | changed if changed else values
 
 
 def _kind_of(codebook: Codebook, name: str) -> str | None:

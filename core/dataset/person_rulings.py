@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from nightdesk.core.codebook.names import name_words
 from nightdesk.core.dataset.actions import Action, action
 from nightdesk.core.dataset.dataset import Dataset
-from nightdesk.core.dataset.event_values import people_in
+from nightdesk.core.dataset.event_values import people_in, with_rows
 from nightdesk.core.dataset.events import get_event, sources_of
 from nightdesk.core.dataset.people import rule_apart, rule_same
 from nightdesk.core.dataset.reviews import make_stand, reviews_of
 from nightdesk.core.errors import ConflictError, NightdeskError
-from nightdesk.core.records import Event, Person, Value
+from nightdesk.core.records import Event, Person
 from nightdesk.core.store import people
 from nightdesk.core.store.candidates import events_with_people
 from nightdesk.core.store.events import Source
@@ -105,16 +105,11 @@ def _with_new_code(doing: Action, event: Event, source: Source, old: str) -> str
         people.new_person(store),
     )
 
-    def recoded(value: Value) -> Value:
-        if not isinstance(value, tuple):
-            return value
-        return tuple(
-            replace(row, code=new) if isinstance(row, Person) and row.code == old else row
-            for row in value
-        )
+    def recoded(row: Person) -> Person:
+        return replace(row, code=new) if row.code == old else row
 
     reports = tuple(
-        replace(report, values={name: recoded(value) for name, value in report.values.items()})
+        replace(report, values=with_rows(report.values, recoded))
         if report_id == source.report_id
         else report
         for report_id, report in zip(

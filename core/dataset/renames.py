@@ -7,7 +7,8 @@ from typing import Self
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
-from nightdesk.core.records import Person, Value, Values
+from nightdesk.core.dataset.event_values import with_rows
+from nightdesk.core.records import Person, Values
 from nightdesk.core.store import Store
 from nightdesk.core.store.people import surviving_code
 from nightdesk.core.store.tags import team_tags
@@ -34,23 +35,16 @@ class Renames:
         return self._people[code]
 
     def apply(self, codebook: Codebook | None, values: Values) -> Values:
-        tagged = tag_fields(codebook) if codebook and self.tags else ()
-        changed = {
-            name: self._rows(value, name in tagged)
-            for name, value in values.items()
-            if isinstance(value, tuple) and value and (name in tagged or type(value[0]) is Person)
+        values = with_rows(values, self._row)
+        renamed = {
+            name: tuple(dict.fromkeys(self.tag(str(tag)) for tag in tags))
+            for name in (tag_fields(codebook) if codebook and self.tags else ())
+            if isinstance(tags := values.get(name), tuple)
         }
-        return values | changed if changed else values
+        return values | renamed if renamed else values
 
-    def _rows(self, value: tuple[str | Person, ...], is_tags: bool) -> Value:
-        if is_tags:
-            return tuple(dict.fromkeys(self.tag(str(name)) for name in value))
-        return tuple(
-            replace(row, code=self.person(row.code))
-            if isinstance(row, Person) and row.code
-            else row
-            for row in value
-        )
+    def _row(self, row: Person) -> Person:
+        return replace(row, code=self.person(row.code)) if row.code else row
 
 
 def latest_name(replaced_by: Mapping[str, str], name: str) -> str:

@@ -197,19 +197,27 @@ def _best_fitting(
 
 def _join_shorter_names(named: list[Victim]) -> None:
     """A name that is inside exactly one other person's is that person's."""
-    spellings = {each: set(map(name_words, each.names)) for each in named}
-    having: defaultdict[str, list[tuple[Counter[str], Victim]]] = defaultdict(list)
-    for victim, names in spellings.items():
-        for words in names:
-            for word in set(words):
-                having[word].append((Counter(words), victim))
-    longest = {victim: max(sorted(names), key=len) for victim, names in spellings.items()}
+    bearers: defaultdict[tuple[str, ...], list[Victim]] = defaultdict(list)
+    longest = {}
+    for victim in named:
+        spellings = sorted(set(map(name_words, set(victim.names))))
+        longest[victim] = max(spellings, key=len)
+        for words in spellings:
+            bearers[words].append(victim)
+    having: defaultdict[str, list[tuple[str, ...]]] = defaultdict(list)
+    for words in bearers:
+        for word in set(words):
+            having[word].append(words)
     went_into: dict[Victim, Victim] = {}
     # The longest first, so that "Velde" finds "Una Velde" and "Una Velde Soto" to be one already.
     for victim in sorted(named, key=lambda each: -len(longest[each])):
-        words = longest[victim]
-        own, rarest = Counter(words), min((having[word] for word in words), key=len)
-        around = {went_into.get(each, each) for theirs, each in rarest if own < theirs}
+        own = longest[victim]
+        around = {
+            went_into.get(bearer, bearer)
+            for words in min((having[word] for word in own), key=len)
+            if len(words) > len(own) and Counter(own) < Counter(words)
+            for bearer in bearers[words]
+        }
         if len(around) == 1 and (other := around.pop()).can_be(victim):
             other.absorb(victim)
             went_into[victim] = other

@@ -11,7 +11,7 @@ from nightdesk.core.codebook.dates import iso
 from nightdesk.core.formats.redaction import is_confidential
 from nightdesk.core.formats.workbook import Cell, Sheet
 from nightdesk.core.records import Person, Values
-from nightdesk.core.store.exports import CoveredEvent
+from nightdesk.core.store.exports import Coverage, CoveredEvent
 
 _PLACE_PARTS = ("venue", "city", "region", "country", "latitude", "longitude")
 
@@ -57,12 +57,13 @@ class TidyTable:
     def sheet(self, events: Iterable[CoveredEvent]) -> Sheet:
         return Sheet(self.codebook.name, self.event_header + self.person_header, self._rows(events))
 
-    def event_cells(self, covered: CoveredEvent) -> list[Cell]:
+    def event_cells(self, covered: CoveredEvent, cited: Coverage | None = None) -> list[Cell]:
         event = covered.event
         values = self.codebook.defaults() | event.values
         cells = [event.id, event.number, *_cells(self._of_event, values), event.articles]
         if self._with_sources:
-            cells += [covered.coverage[0].url, covered.coverage[0].title or None]
+            cited = cited or covered.coverage[0]
+            cells += [cited.url, cited.title or None]
         return cells + [covered.forecasts.get(name) for name in self._forecast_columns]
 
     def person_cells(self, person: Person) -> list[Cell]:
@@ -93,7 +94,9 @@ class TidyTable:
                 yield cells
                 continue
             for person in self.people(covered) or [Person({})]:
-                yield cells + self.person_cells(person)
+                cited = covered.citing.get(person.code or "")
+                own = self.event_cells(covered, cited) if cited else cells
+                yield own + self.person_cells(person)
 
 
 def codebook_sheet(tables: Iterable[TidyTable], is_safe_tag: Callable[[str], bool]) -> Sheet:

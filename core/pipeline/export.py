@@ -17,7 +17,7 @@ from nightdesk.core.formats.geojson import write_geojson
 from nightdesk.core.formats.output import holds_a_database, keep_private, written_whole
 from nightdesk.core.formats.tables import write_csv
 from nightdesk.core.formats.tidy import TidyTable, codebook_sheet
-from nightdesk.core.formats.workbook import Cell, write_workbook
+from nightdesk.core.formats.workbook import write_workbook
 from nightdesk.core.pipeline.export_filter import ExportFilter, selection_for
 from nightdesk.core.pipeline.export_source import ExportSource
 from nightdesk.core.records import Record
@@ -46,6 +46,8 @@ class Format(Record, frozen=True):
     only: Selection = Selection()
     """The events that it has no way to show are left out."""
     left_out: str = ""
+    remark: Callable[[Dataset, Selection], str] | None = None
+    """Says what else was left out."""
 
 
 class Exported(Record, frozen=True):
@@ -59,12 +61,15 @@ class Exported(Record, frozen=True):
     """Events that the format cannot show."""
     coarsened: bool = False
     """It has attacks, given by month and region."""
+    remark: str = ""
 
     def __str__(self) -> str:
         where = f" to {self.path}" if self.path else ""
         parts = [f"Wrote {counted(self.rows, self.format.noun)}{where}."]
         if self.left_out:
             parts.append(f"Left out: {self.left_out:,} {self.format.left_out}.")
+        if self.remark:
+            parts.append(self.remark)
         if self.has_names:
             parts.append("Victims' names are included: share it with care.")
         else:
@@ -98,7 +103,10 @@ def export(
         with _opened(dataset, out, private=has_names) as file:
             rows = chosen.write(file, source)
         left_out = chosen.count(dataset, wanted) - rows if chosen.left_out else 0
-    return Exported(chosen, rows, path, has_names, source.withheld, left_out, source.coarsened)
+        remark = chosen.remark(dataset, selection) if chosen.remark else ""
+    return Exported(
+        chosen, rows, path, has_names, source.withheld, left_out, source.coarsened, remark
+    )
 
 
 def count_rows(dataset: Dataset, format: str, filter: ExportFilter = EVERYTHING) -> int:
@@ -194,7 +202,7 @@ def _write_hrdsattack(file: IO[bytes], source: ExportSource) -> int:
 
 def _write_sdg(file: IO[bytes], source: ExportSource) -> int:
     with _as_text(file) as text:
-        return write_csv(text, sdg.HEADER, _sdg_rows(source.dataset, source.selection))
+        return write_csv(text, sdg.HEADER, _sdg_table(source.dataset, source.selection).rows())
 
 
 def _write_geojson(file: IO[bytes], source: ExportSource) -> int:
@@ -221,9 +229,14 @@ def _count_all(
     return sum(count(name, dataset, selection) for name in dataset.all_codebooks)
 
 
-def _sdg_rows(dataset: Dataset, selection: Selection) -> list[list[Cell]]:
+def _sdg_table(dataset: Dataset, selection: Selection) -> sdg.SdgTable:
     events = exports.selected_events(dataset.store, sdg.CODEBOOK, selection)
-    return sdg.sdg_table(dataset.all_codebooks[sdg.CODEBOOK], events).rows()
+    return sdg.sdg_table(dataset.all_codebooks[sdg.CODEBOOK], events)
+
+
+def _left_out_of_sdg(dataset: Dataset, selection: Selection) -> str:
+    left_out = _sdg_table(dataset, selection).without_role
+    return f"Left out: {left_out} with no role as a defender, journalist or unionist."
 
 
 def _tidy(codebook: str, description: str) -> Format:
@@ -268,7 +281,8 @@ FORMATS = {
         Format(
             *("sdg", "Counts of victims for SDG indicator 16.10.1", ".csv", "row"),
             write=_write_sdg,
-            count=lambda dataset, selection: len(_sdg_rows(dataset, selection)),
+            count=lambda dataset, selection: len(_sdg_table(dataset, selection).counts),
+            remark=_left_out_of_sdg,
             can_name=False,
         ),
         Format(

@@ -2,22 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook, Field, TagsKind
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import article_key
+from nightdesk.core.dataset.event_values import people_in, with_rows
 from nightdesk.core.dataset.renames import Renames, latest_name, tag_fields
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.countlove_json import ARTICLE_EXTRAS, TAG_KINDS
 from nightdesk.core.formats.entries import Entry, Rulings
 from nightdesk.core.formats.redaction import Redaction
-from nightdesk.core.records import Article, Report, Review, Size
+from nightdesk.core.records import Article, Person, Report, Review, Size, Values
 from nightdesk.core.store import exports
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.events import choices_of, merged_events, number_of
 from nightdesk.core.store.exports import Coverage, CoveredEvent, Selection
+from nightdesk.core.store.people import all_ruled_apart
 from nightdesk.core.store.tags import team_tags, term_counts
 
 
@@ -51,6 +54,8 @@ class ExportSource:
         for covered in exports.covered_events(self.dataset.store, codebook.name, self.selection):
             first = next((each for each in covered.coverage if each.url), covered.coverage[0])
             covered = _with_forecasts(codebook, sizes, covered)
+            if self.with_names and codebook.people_field and len(covered.coverage) > 1:
+                covered = replace(covered, citing=self._citing(codebook, covered))
             yield self._redacted(codebook, covered, (replace(first, report=Report({})),))
 
     def linked_events(self, codebook: Codebook) -> Iterator[CoveredEvent]:
@@ -145,6 +150,46 @@ class ExportSource:
             return covered
         return self._redaction.event(codebook, covered, [c.article_id for c in whole.coverage])
 
+    def _citing(self, codebook: Codebook, covered: CoveredEvent) -> dict[str, Coverage]:
+        """The oldest article with a URL and the person's name as it goes out, if there is one."""
+        people = {code: row for row in codebook.people(covered.event.values) for code in row.codes}
+        best: dict[str, tuple[tuple[bool, bool, bool], Coverage]] = {}
+        for each in covered.coverage:
+            for row in codebook.people(each.report.values):
+                if (person := people.get(self._renames.person(row.code or ""))) and person.code:
+                    merit = (bool(row.name), bool(each.url), row.name == person.name)
+                    if person.code not in best or merit > best[person.code][0]:
+                        best[person.code] = (merit, each)
+        return {code: coverage for code, (_, coverage) in best.items()}
+
+    @cached_property
+    def _inferred(self) -> dict[tuple[str, str], str | None]:
+        """By event and code, the code that a row is counted under where that is another."""
+        return {
+            (event.id, code): row.code
+            for event in exports.events_with_inferred_people(self.dataset.store)
+            for row in people_in(event.values)
+            for code in row.also
+        }
+
+    @cached_property
+    def _apart(self) -> dict[str | None, set[str]]:
+        counted_as = {code: under for (_, code), under in self._inferred.items()}
+        apart: defaultdict[str | None, set[str]] = defaultdict(set)
+        for pair in all_ruled_apart(self.dataset.store):
+            one, other = (counted_as.get(code) or code for code in map(self._renames.person, pair))
+            apart[max(one, other)] |= {min(one, other)} - {max(one, other)}
+        return apart
+
+    def _as_counted(self, event_id: str, values: Values) -> Values:
+        """Ids in a file are final, so each row goes out under the one that it is counted under."""
+
+        def counted(row: Person) -> Person:
+            code = self._inferred.get((event_id, row.code or ""), row.code)
+            return Person(row.values, code, apart=tuple(sorted(self._apart.get(code, ()))))
+
+        return with_rows(values, counted)
+
     def _event_id(self, report: Report) -> str:
         return latest_name(self._merged_into, report.event_id or "")
 
@@ -160,10 +205,11 @@ class ExportSource:
         reports = tuple(
             replace(
                 each,
-                values=self._renames.apply(codebook, each.values),
-                event_id=self._event_id(each),
+                values=self._as_counted(event_id, self._renames.apply(codebook, each.values)),
+                event_id=event_id,
             )
             for each in review.reports
+            for event_id in [self._event_id(each)]
         )
         return replace(review, reports=reports)
 

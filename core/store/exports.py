@@ -44,6 +44,8 @@ class CoveredEvent(Record, frozen=True):
     """Oldest article first."""
     forecasts: dict[str, int] = {}
     """By field, the size that was expected before it was held."""
+    citing: dict[str, Coverage] = {}
+    """By the code of each of its people, a report that names them."""
 
 
 def is_part_of_database(store: Store, path: Path) -> bool:
@@ -137,6 +139,11 @@ def coded_articles(
 def count_coded_articles(store: Store, codebook: str | None, selection: Selection) -> int:
     sql = f"SELECT count(DISTINCT article_id) FROM standing WHERE {_chosen_reviews(selection)}"
     return int(store.value(sql, _parameters(selection, codebook)))
+
+
+def events_with_inferred_people(store: Store) -> Iterator[Event]:
+    sql = """SELECT * FROM events WHERE articles > 1 AND instr(body, '"also":')"""
+    return map(event_from_row, store.execute(sql))
 
 
 def events_with_choices(store: Store) -> dict[str, int]:

@@ -86,6 +86,10 @@ def ruled_apart(store: Store, codes: Collection[str]) -> list[tuple[str, str]]:
     return [(root, surviving_code(store, other)) for root, other in rows]
 
 
+def all_ruled_apart(store: Store) -> list[tuple[str, str]]:
+    return list(map(tuple, store.rows("SELECT one, other FROM people_apart WHERE apart")))
+
+
 def make_separable(store: Store, one: str, other: str) -> None:
     """An action changes only rows that exist."""
     store.execute("INSERT OR IGNORE INTO people_apart (one, other) VALUES (?, ?)", [one, other])
