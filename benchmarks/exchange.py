@@ -103,9 +103,22 @@ def nexis(data, scratch):
     nightdesk(label, scratch / "nexis.db", "import", download)
 
 
+def one_attack(data, scratch):
+    victims = [{"name": "Ada Marsh", "types": ["journalist"]}, {"size": 12}]
+    for count, is_one in ((200, True), (2_000, True), (20_000, True), (20_000, False)):
+        source = scratch / f"attack-{count}-{is_one}.jsonl"
+        with source.open("w") as file:
+            for n in range(count):
+                event_id = "raid" if is_one else f"raid-{n}"
+                attack = {"event_id": event_id, "violations": ["killing"], "victims": victims}
+                print(json.dumps({"text": f"Fiction {n}.", "attacks": [attack]}), file=file)
+        label = f"import {count:,} reports of one attack" if is_one else "  baseline: of one each"
+        nightdesk(label, source.with_suffix(".db"), "import", "--reviewed", source)
+
+
 def main(data):
     with tempfile.TemporaryDirectory() as folder:
-        for part in (count_love, hrdsattack, wire, nexis):
+        for part in (count_love, hrdsattack, one_attack, wire, nexis):
             part(data, Path(folder))
 
 

@@ -1,8 +1,9 @@
 """Stores what was read from a file, never in place of a coder's review."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
+from typing import TypeVar
 
 from msgspec.structs import replace
 
@@ -32,6 +33,10 @@ LABELS_MODEL = "imported labels"
 _AT_ONCE = 400
 _AT_ONCE_BESIDE_A_DESK = 10
 _REFUSALS_KEPT = 1_000
+_CROWDED = 50
+"""Reports of one event."""
+
+Item = TypeVar("Item")
 
 
 class IntakeWriter:
@@ -51,28 +56,54 @@ class IntakeWriter:
         self._coder, self._description, self._vouched_for = coder, description, vouched_for
         self._ids = FileIds(dataset)
         self._held_back: list[Entry] = []
+        self._reports_of: Counter[str] = Counter()
+        self._crowded: list[Entry] = []
         self._guessed_letters = guessed_letters
         self._arrived_coded: set[int] = set()
         """A history stays outside the queue, under whichever codebooks it is coded."""
 
     def write(self, entries: Iterable[Entry | Refusal]) -> None:
-        """Long transactions take half the time, but a coder's key must not wait for one."""
-        stream = iter(entries)
-        while group := list(islice(stream, _AT_ONCE)):
-            size = _AT_ONCE_BESIDE_A_DESK if partners_at_work(self._store, "") else _AT_ONCE
-            parts = (group[at : at + size] for at in range(0, len(group), size))
-            self._store.batches(parts, self._write_part)
+        self._in_parts(entries, self._write_part)
 
     def finish(self) -> None:
         """Write what waited for the end: labels whose ids are taken, then carried reviews.
 
         What such an id stands for, or a copy's source, may come later in the file.
         """
+        self._write_crowded()
         with self._store.read():
             self._ids.settle(self._held_back)
         self.counts["ids_kept_apart"] = self._ids.kept_apart
-        entries = sorted(map(self._ids.applied, self._held_back), key=lambda e: bool(e.copy_of))
-        self._store.batches(entries, lambda entry: self._write_reviews([entry]))
+        entries = [*map(self._ids.applied, self._held_back)]
+        self._in_parts((each for each in entries if not each.copy_of), self._write_uncrowded)
+        self._write_crowded()
+        self._in_parts((each for each in entries if each.copy_of), self._write_reviews)
+
+    def _in_parts(self, items: Iterable[Item], write: Callable[[Sequence[Item]], None]) -> None:
+        """Long transactions take half the time, but a coder's key must not wait for one."""
+        stream = iter(items)
+        while group := list(islice(stream, _AT_ONCE)):
+            size = _AT_ONCE_BESIDE_A_DESK if partners_at_work(self._store, "") else _AT_ONCE
+            self._store.batches((group[at : at + size] for at in range(0, len(group), size)), write)
+
+    def _write_uncrowded(self, entries: Sequence[Entry]) -> None:
+        """Each action works its events out from all their reports, so a crowded event's wait."""
+        ready: list[Entry] = []
+        for entry in entries:
+            ids = [r.event_id for review in entry.reviews for r in review.reports if r.event_id]
+            self._reports_of.update(ids)
+            is_crowded = any(self._reports_of[each] > _CROWDED for each in ids)
+            (self._crowded if is_crowded else ready).append(entry)
+        self._write_reviews(ready)
+
+    def _write_crowded(self) -> None:
+        """One action for each crowded event."""
+        waiting, self._crowded = self._crowded, []
+        by_event: defaultdict[str, list[Entry]] = defaultdict(list)
+        for entry in waiting:
+            ids = (r.event_id or "" for review in entry.reviews for r in review.reports)
+            by_event[max(ids, key=self._reports_of.__getitem__)].append(entry)
+        self._store.batches(by_event.values(), self._write_reviews)
 
     def _write_tags(self, tags: Sequence[TeamTag]) -> None:
         """A tag that the team has changed here stays as it is."""
@@ -92,7 +123,7 @@ class IntakeWriter:
                 reviewed.append(entry)
             else:
                 self._held_back.append(entry)
-        self._write_reviews(reviewed)
+        self._write_uncrowded(reviewed)
 
     def _write_article(self, entry: Entry | Refusal) -> Entry | None:
         """Gives the entry's labels, if it has any, under the stored article's id."""

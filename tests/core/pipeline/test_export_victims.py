@@ -54,3 +54,10 @@ def test_a_full_copy_has_the_same_victims_and_no_question_that_was_answered(data
         assert [pair.newer.code for pair in duplicate_people(copy, "ben")] == [
             still_open.newer.code
         ]
+
+
+def test_hundreds_of_reports_of_one_attack_take_a_few_actions(dataset):
+    take(dataset, *[["Ada Marsh", 12]] * 900)
+    (event,) = events(dataset, "attacks")
+    assert (event.articles, len(event.values["victims"])) == (900, 2)
+    assert dataset.store.value("SELECT count(*) FROM changesets") == 2
