@@ -131,15 +131,16 @@ def _improvements(store: Store, stored: Article, given: Article, guessed: bool) 
 
     wanted = {part for part in PART_NAMES if not getattr(stored, part)}
     taken: dict[str, Any] = {}
-    has_new_text = is_new("text") and not (stored.text and is_wall(given))
-    was_a_wall = has_new_text and is_wall(stored)
-    if was_a_wall or (has_new_text and is_better_text(arrival, stored, guessed)):
+    is_other = arrival.text != stored.text
+    was_a_wall = is_other and is_wall(stored)
+    is_better = was_a_wall or (is_other and is_better_text(arrival, stored, guessed))
+    if is_better and is_new("text") and not (stored.text and is_wall(given)):
         taken = {"text": arrival.text, "partial": arrival.partial}
         if was_a_wall:
             wanted = set(PART_NAMES)
         elif stored.text:
             wanted.add("title")  # a live blog's headline moves on, and a garbled one is mended
-    elif arrival.text == stored.text:
+    elif not is_other:
         if is_mended(stored.title, arrival.title, guessed):
             wanted.add("title")
         if arrival.partial and is_new("text", "partial"):

@@ -18,7 +18,6 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import people_in, place_in
 from nightdesk.core.formats.victim_names import VictimNames
 from nightdesk.core.records import Article, PartialDate, Person, Place, Size, Value, Values
-from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.exports import (
     Coverage,
     CoveredEvent,
@@ -26,6 +25,7 @@ from nightdesk.core.store.exports import (
     every_report,
     names_of_people,
 )
+from nightdesk.core.store.versions import versions_of
 from nightdesk.core.web_addresses import as_web_address
 
 _UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
@@ -190,15 +190,17 @@ class Redaction:
         )
 
     def _read_context(self, article_id: int) -> tuple[set[str], bool]:
-        """The parts of the names in an article, and whether it is more than a URL.
+        """The parts of the names in any version of an article, and whether it is more than a URL.
 
         Count Love's rows are no more, and were published before the team coded anybody.
         """
-        article, names = get_article(self._store, article_id), self._names
-        whole = " ".join(filter(None, (article.url, article.title, article.text)))
-        meant = names.parts_of_those_named_in(whole) | names.lone_names_in(article.text or "")
-        meant |= names.parts_in(" ".join(self._victims_in.get(article_id, ())))
-        return meant, bool(article.title or article.text)
+        names, has_words = self._names, False
+        meant = names.parts_in(" ".join(self._victims_in.get(article_id, ())))
+        for article in (each.article for each in versions_of(self._store, article_id)):
+            whole = " ".join(filter(None, (article.url, article.title, article.text)))
+            meant |= names.parts_of_those_named_in(whole) | names.lone_names_in(article.text or "")
+            has_words |= bool(article.title or article.text)
+        return meant, has_words
 
     def _is_rare_word(self, word: str) -> bool:
         """Neither everyday English nor, as the names of many people are, that of several towns."""

@@ -67,7 +67,7 @@ class Imported(Record, frozen=True):
         if self.revised:
             parts.append(f"{counted(self.revised, 'known article')} revised.")
         if self.differs:
-            parts.append(f"{self.differs:,} differed, and can be chosen at the desk (V).")
+            parts.append(f"{self.differs:,} differed from what is stored: kept, but not applied.")
         if self.reviewed:
             reports = counted(self.reports, "report")
             parts.append(f"{self.reviewed:,} arrived reviewed, with {reports}.")

@@ -1,6 +1,7 @@
 """Tells whether a text that arrives for a known article is a better copy of the stored one."""
 
 import re
+from html import unescape
 
 from nightdesk.core.records import Article
 from nightdesk.core.similarity.words import fold
@@ -8,6 +9,9 @@ from nightdesk.core.similarity.words import fold
 LEAST_KEPT = 0.8
 """The share of the stored text's phrases that an update has to keep. Less is another story."""
 
+_LONGEST_ENDING = 40
+_ELLIPSIS = re.compile(r" ?[\[(]?(?:…|\.\.\.)[^…]*$")
+_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
 _WORD = re.compile(r"\w+")
 _ALL_BUT_ASCII_WORDS = re.compile(r"[^A-Za-z0-9]+")
 _FOREIGN_LETTER = re.compile(r"[^\W\d_A-Za-z]")
@@ -27,7 +31,14 @@ def is_better_text(arrival: Article, stored: Article, guessed_letters: bool) -> 
         return True
     if stored.partial:
         return len(new) > len(old) if arrival.partial else new.rstrip(".… ") not in old
-    return not arrival.partial and (is_mended(old, new, guessed_letters) or _is_update(old, new))
+    if arrival.partial or _is_cut_from(new, old) or _is_markup_of(new, old):
+        return False
+    return (
+        _is_cut_from(old, new)
+        or is_mended(old, new, guessed_letters)
+        or _is_markup_of(old, new)
+        or _is_update(old, new)
+    )
 
 
 def is_mended(old: str, new: str, guessed_letters: bool) -> bool:
@@ -47,6 +58,22 @@ def is_mended(old: str, new: str, guessed_letters: bool) -> bool:
 def _skeleton(text: str) -> str:
     """What every code page reads alike."""
     return _ALL_BUT_ASCII_WORDS.sub("", text)
+
+
+def _is_cut_from(stub: str, story: str) -> bool:
+    """Whether it breaks off with an ellipsis, perhaps in mid-word, where the story goes on."""
+    tail = stub[-_LONGEST_ENDING:]
+    if not (ending := _ELLIPSIS.search(tail)):
+        return False
+    start = " ".join(stub[: len(stub) - len(ending[0])].split())
+    _, found, rest = " ".join(story.split()).partition(start or stub)
+    return bool(found) and bool(_WORD.search(rest)) and not _ELLIPSIS.match(rest)
+
+
+def _is_markup_of(old: str, new: str) -> bool:
+    """Whether the old text is the new one with its tags and entities left in."""
+    bare = unescape(_TAG.sub("", old))
+    return bare != old and "".join(bare.split()) == "".join(new.split())
 
 
 def _is_update(old: str, new: str) -> bool:
