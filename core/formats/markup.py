@@ -9,6 +9,8 @@ from nightdesk.core.errors import NightdeskError
 
 MOST_TAGS = 5_000_000
 """In one document. An element costs far more memory than the bytes that spell it."""
+DEEPEST = 2_000
+"""Levels of HTML. The parser searches all the open ones for each stray closing tag."""
 
 # fmt: off
 BLOCK_TAGS = frozenset({
@@ -43,7 +45,7 @@ class Block(NamedTuple):
 
 
 def html_blocks(html: str) -> list[Block]:
-    """No tree is built, so tags that are never closed cannot nest past a parser's depth."""
+    """No tree is built: lxml would drop all that follows a few hundred unclosed tags."""
     from lxml import etree
 
     _refuse_too_many_tags(html.count("<"))
@@ -152,12 +154,15 @@ class _BlockCollector:
         """Of text, so far. An element that adds none leaves no mark."""
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        if len(self._open) > DEEPEST:
+            raise NightdeskError(f"its HTML is over the limit of {DEEPEST:,} levels. Flatten it.")
         around, classes = self._open[-1], attributes.get("class", "").split()
         centred = around.centred
         if tag in BLOCK_TAGS:
             self._end_block()
             aligned = attributes.get("align", "").lower() == "center" or tag == "center"
-            centred = aligned or not self._centred_classes.isdisjoint(classes)
+            inherits = centred and tag == "p" and not classes
+            centred = aligned or inherits or not self._centred_classes.isdisjoint(classes)
         elif tag in ("br", "td", "th"):
             self._text.append("\n" if tag == "br" else " ")
         within = tag if tag == "pre" or tag in _UNSEEN_TAGS else around.within

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.formats.entries import Entry
-from nightdesk.core.formats.markup import BLOCK_TAGS, MOST_TAGS, html_blocks
+from nightdesk.core.formats.files import LARGEST_RECORD
+from nightdesk.core.formats.markup import BLOCK_TAGS, html_blocks
 from nightdesk.core.records import Report, Span
 from nightdesk.core.text import clean_line, clean_text, paragraph_spans
 
@@ -29,8 +30,6 @@ _MARK = "\ufdd0"
 
 def plain(text: str) -> str:
     """HTML as paragraphs. Text that only has a `<` or an `&` in it stays as it is."""
-    if len(text) > MOST_TAGS:  # It is far too long to be stored.
-        return text
     if "&" in text and _ESCAPED_TAG.search(text) and "<" not in text:
         text = _ENTITY.sub(_character, text)
     if "<" in text and ((has_blocks := _BLOCK_TAG.search(text)) or _OTHER_TAG.search(text)):
@@ -42,6 +41,8 @@ def plain(text: str) -> str:
 
 def with_plain_text(entry: Entry) -> Entry:
     given = entry.article
+    if len(given.title) + len(given.text or "") > LARGEST_RECORD:  # It will be refused for that.
+        return entry
     title, text = plain(given.title), given.text and plain(given.text)
     if title != given.title or text != given.text:
         # Without a URL it is known by its text as given, as it is if it was stored with its markup.

@@ -150,7 +150,10 @@ def _on_a_guessed_code_page(file: InputFile) -> tuple[str, ...]:
 
 def _completed(entry: Entry, reading: Reading, dataset: Dataset) -> Entry | Refusal:
     entry = hrdsattack.without_non_attacks(entry, dataset.all_codebooks[hrdsattack.CODEBOOK])
-    entry = with_plain_text(entry)
+    try:
+        entry = with_plain_text(entry)
+    except NightdeskError as error:
+        return Refusal(entry.where, str(error))
     given = entry.article
     if reading.from_strangers and not _names_a_site(given.url or ""):
         return Refusal(entry.where, "its URL names no site. Add it by hand if you trust it.")

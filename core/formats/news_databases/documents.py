@@ -3,16 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
+from itertools import pairwise
 from typing import NamedTuple
 
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.date_column import DateColumn, DateOrder, day_in_words
 from nightdesk.core.formats.entries import Entry
 from nightdesk.core.formats.files import GARBLED, Refusal, is_garbled
+from nightdesk.core.formats.markup import Block
 from nightdesk.core.records import Article, Record
 
 WORD_COUNT = re.compile(r"\d[\d., ]{0,9}[^\W\d]+")
 """`1,204 words`, `310 Wörter`."""
+SENTENCE_END = tuple(".!?:;\"”'’»)")
+_FULL_PREFORMATTED_LINE = 55
 
 _DOCUMENT = r"(?i:do[ck]ument(?:s|e|en|os?|i)?)"
 _COUNTER = re.compile(
@@ -96,6 +100,18 @@ def is_counter(line: str) -> bool:
 def total_in(counter: str) -> int | None:
     found = len(counter) < 200 and _COUNTER.fullmatch(" ".join(counter.split()))
     return int(re.sub(r"\D", "", found["total"])) if found else None
+
+
+def paragraphs_in(blocks: Iterable[Block]) -> list[str]:
+    """A line break ends a paragraph, unless the sentence plainly runs on past it."""
+    paragraphs: list[list[str]] = []
+    for block in blocks:
+        for above, line in pairwise([".", *block.lines]):
+            is_full = "pre" in block.marks and len(above) > _FULL_PREFORMATTED_LINE
+            if above.endswith(SENTENCE_END) or not (line[0].islower() or is_full):
+                paragraphs.append([])
+            paragraphs[-1].append(line)
+    return [" ".join(lines) for lines in paragraphs]
 
 
 def gathered(parts: Iterable[tuple[str | None, str]]) -> dict[str, str]:

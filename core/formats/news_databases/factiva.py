@@ -7,7 +7,13 @@ from typing import Any
 
 from nightdesk.core.formats.date_column import day_in_words
 from nightdesk.core.formats.markup import Block, html_blocks, xml_root
-from nightdesk.core.formats.news_databases.documents import WORD_COUNT, Document, Download, gathered
+from nightdesk.core.formats.news_databases.documents import (
+    WORD_COUNT,
+    Document,
+    Download,
+    gathered,
+    paragraphs_in,
+)
 
 ACCESSION = re.compile(r"\w{2,12} ([A-Za-z0-9]{8}(?:19|20)\d{6}\w{9})")
 """The line that closes a document, such as `Document GAZ0000020260314em3e00001`."""
@@ -61,21 +67,22 @@ def read_xml(xml: str) -> Download:
 
 def _coded(blocks: Sequence[Block]) -> Document:
     """A table of two columns: `HD` and the headline, `PD` and the date, and so on."""
-    rows: dict[str, list[str]] = {}
+    rows: dict[str, list[Block]] = {}
     for block in blocks:
         lines = block.lines
         if "index" in block.marks:
             code, _, value = lines[0].partition(" ")
             row, lines = rows.setdefault(code, []), [value, *lines[1:]]
-        row += filter(None, lines)
+        if lines := list(filter(None, lines)):
+            row.append(block._replace(lines=lines))
         if rows.get("AN"):
             break
-    said = {code: " ".join(lines) for code, lines in rows.items()}
+    said = {code: " ".join(block.text for block in row) for code, row in rows.items()}
     return Document(
         title=said.get("HD", ""),
         outlet=said.get("SN", ""),
         date=said.get("PD", ""),
-        paragraphs=rows.get("LP", []) + rows.get("TD", []),
+        paragraphs=paragraphs_in(rows.get("LP", []) + rows.get("TD", [])),
         fields={name: said[code] for code, name in _CODES.items() if said.get(code)},
         number=said.get("AN", "").rpartition(" ")[2],
     )
@@ -97,7 +104,7 @@ def _displayed(blocks: Sequence[Block]) -> Document:
         title=" ".join(head[at].text for at in titled),
         outlet=next((line for line in after if not _TIME.fullmatch(line)), ""),
         date=date,
-        paragraphs=[line for block in text for line in block.lines],
+        paragraphs=paragraphs_in(text),
         fields=gathered(("byline", block.text) for block in head if "author" in block.marks),
         number=blocks[end].text.rpartition(" ")[2] if blocks[end:] else "",
     )

@@ -14,11 +14,13 @@ from statistics import mode
 from nightdesk.core.formats.date_column import day_in_words
 from nightdesk.core.formats.markup import Block, between_tags, html_blocks
 from nightdesk.core.formats.news_databases.documents import (
+    SENTENCE_END,
     WORD_COUNT,
     Document,
     Download,
     gathered,
     is_counter,
+    paragraphs_in,
     total_in,
 )
 
@@ -31,7 +33,6 @@ _COPYRIGHT = re.compile(
     r"|tutti i diritti",
     re.IGNORECASE,
 )
-_SENTENCE_END = tuple(".!?:;\"”'’»)")
 _BROKEN_AT_HYPHEN = re.compile(r"\w- (?!(?:and|or|und|oder|en|of)\b)\w")
 
 # fmt: off
@@ -54,10 +55,11 @@ LOAD_DATE = {
 CLOSING = {
     "LANGUAGE", "SPRACHE", "LANGUE", "IDIOMA", "TAAL", "LINGUA", "PUBLICATION-TYPE", "PUB-TYPE",
     "TYPE-PUBLICATION", "DOCUMENT-TYPE", "JOURNAL-CODE", "ZEITUNGS-CODE", "CODE-REVUE",
+    "CORRECTION-DATE",
 }
 CAPTION = {"GRAPHIC", "GRAFIK", "GRAPHIQUE", "GRÁFICO", "GRAFICO", "GRAFICA", "ILLUSTRATIE"}
 _ALSO_CLOSING = CAPTION | {
-    "URL", "NOTES", "CORRECTION", "CORRECTION-DATE", "SUBJECT", "ORGANIZATION", "PERSON", "COMPANY",
+    "URL", "NOTES", "CORRECTION", "SUBJECT", "ORGANIZATION", "PERSON", "COMPANY",
     "INDUSTRY", "TICKER", "GEOGRAPHIC", "COUNTRY", "STATE", "CITY", "REGION", "ACC-NO", "SUJET",
 }
 # fmt: on
@@ -70,11 +72,14 @@ _FULL_LINE = 70
 
 
 def is_nexis_text(start: str) -> bool:
-    lines = start.split("\n")
-    return any(
-        is_counter(line) and any(map(_is_nexis_field, lines[at : at + 60]))
-        for at, line in enumerate(lines)
-    )
+    """Whether a field of Nexis's comes soon after a counter."""
+    until = -1
+    for at, line in enumerate(filter(str.strip, start.split("\n"))):
+        if is_counter(line):
+            until = at + 40
+        elif at < until and _is_nexis_field(line):
+            return True
+    return False
 
 
 def _is_nexis_field(line: str) -> bool:
@@ -161,7 +166,7 @@ def _unwrapped(lines: Sequence[str]) -> list[str]:
     for above, written in pairwise(lines):
         above, line = above.rstrip(), " ".join(written.split())
         had_room = len(above) + len(line.partition(" ")[0]) < _FULL_LINE
-        ends = above.endswith(_SENTENCE_END)
+        ends = above.endswith(SENTENCE_END)
         is_short = len(above) < _FULL_LINE // 2 or _label(line) in _LABELS
         is_indented = written[:2].isspace()  # The oldest downloads mark a paragraph only so.
         if not line[0].islower() and ((had_room and (ends or is_short)) or (ends and is_indented)):
@@ -181,7 +186,7 @@ def _document(blocks: Sequence[Block]) -> Document:
     end = body + _closing_start(rest[body:])
     opening = gathered(map(_field, rest[first:body]))
     closing = gathered(_field(b) for b in rest[end:] if not _is_notice(b))
-    paragraphs = [line for block in rest[body:end] for line in block.lines]
+    paragraphs = paragraphs_in(rest[body:end])
     if paragraphs and _label(paragraphs[0]) in _BODY:
         paragraphs[0] = paragraphs[0].partition(":")[2].strip()
     title = " ".join(block.text for block in rest[:first])

@@ -17,7 +17,12 @@ from nightdesk.core.formats.date_column import day_in_words
 from nightdesk.core.formats.files import MB, too_large
 from nightdesk.core.formats.markup import WORD_TEXT, Block, word_blocks, zipped_part
 from nightdesk.core.formats.news_databases import nexis
-from nightdesk.core.formats.news_databases.documents import Document, Download, gathered
+from nightdesk.core.formats.news_databases.documents import (
+    Document,
+    Download,
+    gathered,
+    paragraphs_in,
+)
 
 LARGEST_UNPACKED = 200 * MB
 """Of all the Word documents in one file together."""
@@ -137,7 +142,7 @@ def _document(blocks: Sequence[Block]) -> Document:
     last = len(rest) - any(_label(b) and nexis.is_only_a_date(_field(b)[1]) for b in rest[-1:])
     end = next((at for at in range(start, last) if _ends_body(rest[at])), last)
     opening = gathered(map(_field, rest[: start if marked is None else marked]))
-    lines = (line for block in rest[start:end] for line in block.lines)
+    lines = paragraphs_in(rest[start:end])
     link = next((block.link for block in headline if block.link), "")
     return Document(
         title=" ".join(block.text for block in headline),

@@ -139,6 +139,12 @@ def test_a_text_that_is_stored_with_its_markup_is_not_doubled(dataset):
     assert take(dataset, "a.jsonl", lines({"text": "<p>This is fiction.</p>"})).new == 0
 
 
+def test_a_text_whose_markup_nests_too_deeply_is_named(dataset):
+    imported = take(dataset, "a.jsonl", lines({"text": "<div>" * 2_001 + "</div>"}, LABELLED))
+    assert imported.new == 1
+    assert "line 1: its HTML is over the limit of 2,000 levels" in str(imported.refusals[0])
+
+
 def test_a_guessed_code_page_is_named_and_can_be_overridden(dataset):
     table = "url,title\n{},Марш учителей"
     assert "read as cp1251" in str(take(dataset, "a.csv", table.format(URL).encode("cp1251")))

@@ -63,6 +63,12 @@ def test_a_document_may_lack_its_headline_or_its_text(dataset):
     assert shown(dataset) == [("", *WHOLE[1:]), (*WHOLE[:3], None)]
 
 
+def test_a_wires_preformatted_lines_are_unwrapped(dataset):
+    wrapped = "This is fiction, in which the ferry workers of the harbour at\nRiverton\nmarched."
+    take(dataset, "a.html", page(DISPLAYED.replace(REST, f"<pre>{wrapped}\n\nThey met.</pre>")))
+    assert shown(dataset)[0][3].split("\n\n")[1:] == [wrapped.replace("\n", " "), "They met."]
+
+
 def test_xml_states_its_count(dataset):
     assert "speaks of 2 documents but holds 1" in str(take(dataset, "a.xml", XML))
 
