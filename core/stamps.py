@@ -18,12 +18,12 @@ _MONTH = r"[^\W\d_]{3,12}"
 _DAY = re.compile(
     r"(?<!\d)(?:(?P<y1>\d{4})\s?[-/.年년]\s?(?P<m1>\d\d?)\s?[-/.月월]\s?(?P<d1>\d\d?)"
     r"|(?P<a>\d\d?)(?P<mark>[-/.])\s?(?P<b>\d\d?)[-/.]\s?(?P<y2>\d{4})"
-    rf"|(?P<d3>\d\d?)(?:st|nd|rd|th|er|º|\.)?[\s-](?:de |of )?(?P<m3>{_MONTH})\.?,?[\s-]"
+    rf"|(?P<d3>\d\d?)(?:(?:st|nd|rd|th|er|º|\.)?[\s-]|\.)(?:de |of )?(?P<m3>{_MONTH})\.?,?[\s-]"
     r"(?:del? )?(?P<y3>\d{4})"
     rf"|\b(?P<m4>{_MONTH})\.? (?P<d4>\d\d?)(?:st|nd|rd|th)?,? (?P<y4>\d{{4}}))(?!\d)",
     re.IGNORECASE,
 )
-_MONTH_LANGUAGES = ("en", "es", "fr", "de", "pt", "it", "nl", "ru", "pl", "tr", "id", "ar")
+_MONTH_LANGUAGES = ("en", "es", "fr", "de", "pt", "it", "nl", "ru", "pl", "tr", "id", "ar", "sv")
 
 
 def read_stamp(written: str | None) -> Stamp | None:
@@ -77,12 +77,13 @@ def _month(name: str, language: str) -> int:
     from importlib import import_module
 
     from nightdesk.core.codebook.dates import MONTHS
+    from nightdesk.core.codebook.names import fold
 
     for code in dict.fromkeys(filter(str.isalpha, (language, *_MONTH_LANGUAGES))):
         with suppress(ImportError):
             names = import_module(f"dateparser.data.date_translation_data.{code}").info
             for number, month in enumerate(MONTHS, 1):
-                if name in names[month]:
+                if fold(name) in map(fold, names[month]):
                     return number
     return 0
 
