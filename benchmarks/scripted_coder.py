@@ -162,7 +162,8 @@ class ScriptedCoder:
             guesses = [
                 stop
                 for stop in self.sheet.stops
-                if stop.kind != "match" and stop.cursor.entry in (None, entry and entry.key)
+                if stop.kind not in ("match", "lookalike")
+                and stop.cursor.entry in (None, entry and entry.key)
             ]
             self.do(
                 "accept"

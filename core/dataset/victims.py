@@ -129,12 +129,11 @@ class Lookalikes:
 
     def is_probable(self, person: Person, other: Person) -> bool:
         """Whether a lookalike is more likely the same than not."""
-        is_single = (row.values.get("size") == 1 for row in (person, other))
-        return (
-            bool(person.name) == bool(other.name)
-            and (bool(person.name) or len(set(is_single)) == 1)
-            and are_compatible(self._field, person, other)
-        )
+        sizes = [size for row in (person, other) if type(size := row.values.get("size")) is int]
+        # Two counts of one crowd are seldom further apart than that.
+        is_near = not sizes or max(sizes) < 2 * min(sizes)
+        is_same_sort = bool(person.name) == bool(other.name)
+        return is_same_sort and is_near and are_compatible(self._field, person, other)
 
     def _may_be_unnamed(self, named: Person, unnamed: Person) -> bool:
         return unnamed.values.get("size") == 1 and are_compatible(self._field, named, unnamed)

@@ -9,7 +9,7 @@ from nightdesk.core.dataset.event_values import rows_in
 from nightdesk.core.dataset.events import sources_of
 from nightdesk.core.dataset.matching import Namesake
 from nightdesk.core.dataset.people import same_by_name
-from nightdesk.core.dataset.victims import Lookalikes
+from nightdesk.core.dataset.victims import Lookalikes, are_compatible
 from nightdesk.core.desk.form import Entry
 from nightdesk.core.desk.known import Known
 from nightdesk.core.records import Event, Person, Record
@@ -59,7 +59,8 @@ def open_questions(known: Known, entry: Entry) -> dict[int, WhoIsIt]:
 def _questions(known: Known, entry: Entry, field: Field) -> dict[int, WhoIsIt]:
     rows, event = entry.people(field.name), known.event(entry.event_id)
     in_event = rows_in(event.values, field) if event else []
-    confirmed = same_by_name(rows, in_event)
+    namesakes_here = same_by_name(rows, in_event).items()
+    confirmed = {at: each for at, each in namesakes_here if are_compatible(field, rows[at], each)}
     counted_with = {code: row.code for row in in_event for code in row.codes}
     taken = {counted_with.get(row.code or "") for row in (*rows, *confirmed.values())}
     shared = _codes_of_other_articles(known, event) if event and in_event else set()

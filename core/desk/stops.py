@@ -13,8 +13,9 @@ from nightdesk.core.records import Record
 
 class Stop(Record, frozen=True):
     cursor: Cursor
-    kind: Literal["count", "unsure", "doubt", "problem", "match"]
-    """A problem has to be corrected. Enter accepts any other."""
+    kind: Literal["count", "unsure", "doubt", "problem", "match", "lookalike"]
+    """A problem has to be corrected. Enter accepts any other:
+    a match as the same, and a lookalike as another."""
     question: str = ""
 
     @property
@@ -31,7 +32,7 @@ def find_stops(known: Known, form: Form) -> list[Stop]:
 
 def accept(known: Known, form: Form, stops: list[Stop]) -> Form:
     """The form after a yes to the stops at its cursor."""
-    if any(stop.kind == "match" for stop in stops):
+    if any(stop.kind in ("match", "lookalike") for stop in stops):
         return options(known, form)[0].form
     if form.cursor.field is None:
         return replace(form, count_sure=True)
@@ -69,4 +70,8 @@ def _entry_stops(known: Known, form: Form, entry: Entry) -> Iterator[Stop]:
         yield Stop(Cursor(entry.key), "match", "Is this an event that we already have?")
     if people := codebook.people_field:
         for row, asked in open_people(known, form, entry).items():
-            yield Stop(Cursor(entry.key, people.name, row), "match", asked.question)
+            yield Stop(
+                Cursor(entry.key, people.name, row),
+                "match" if asked.is_probable else "lookalike",
+                asked.question,
+            )

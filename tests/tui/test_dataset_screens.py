@@ -11,7 +11,7 @@ from nightdesk.core.dataset.corrections import edit_event
 from nightdesk.core.desk.delivery import scp_line
 from nightdesk.core.formats.tidy import TidyTable
 from nightdesk.core.pipeline.prepare import prepare
-from nightdesk.core.records import PartialDate, Size
+from nightdesk.core.records import PartialDate, Person, Size
 from nightdesk.core.store.articles import get_article
 from nightdesk.tui.cli import main
 from tests.core.crawl.web import Site
@@ -113,6 +113,23 @@ async def test_people_are_merged_and_plans_followed_up(dataset):
         assert "No planned event is overdue" in ana.screen
     assert len({event.values["victims"][0].code for event in events(dataset, "attacks")}) == 1
     assert (events(dataset)[0].values["status"], sizes(dataset)) == ("held", [None])
+
+
+async def test_victims_are_made_one_and_told_apart_on_the_event_screen(dataset):
+    confirm(dataset, "ana", article(dataset), attack(victims=(Person({"size": 12}),)))
+    later = attack(victims=(Person({"size": 14}),))
+    confirm(dataset, "ana", article(dataset), (later, events(dataset, "attacks")[0].id))
+    async with desk(dataset) as ana:
+        await ana.press("/")
+        await enter(ana, "1")
+        assert "may be group of 12" in ana.screen
+        await ana.press(*["down"] * 7, "m", "enter")
+        assert len(events(dataset, "attacks")[0].values["victims"]) == 1
+        await ana.press("up", "s")
+        assert "group of 14  in #2" in ana.screen
+        await ana.press("enter")
+        assert "now counts as somebody else" in ana.screen and "may be" not in ana.screen
+    assert len(events(dataset, "attacks")[0].values["victims"]) == 2
 
 
 async def test_a_tag_is_found_renamed_and_the_rename_undone(reported):

@@ -117,7 +117,7 @@ class CodingView(View):
         sheet = self.workspace.sheet
         kinds = {stop.kind for stop in sheet.stops_here}
         ready = "confirm" if sheet.is_ready(self.workspace.form.shown) else "next stop"
-        meanings = {"problem": "fill in", "match": "the same"}
+        meanings = {"problem": "fill in", "match": "the same", "lookalike": "not the same"}
         enter = next((meanings[k] for k in meanings if k in kinds), "accept" if kinds else ready)
         guesses = [stop for stop in sheet.stops if stop.is_guess]
         return [

@@ -233,10 +233,17 @@ def test_the_desk_asks_about_each_likely_match_once(dataset, known, new, other, 
     assert sitting.sheet.stops == []
 
 
-def test_enter_alone_does_not_take_a_doubtful_match(dataset):
-    imported(dataset, report(row(300, types=("trade_unionist",))))
-    _, sheet = linked_at_the_desk(dataset, 12)
-    assert labels(sheet) == ["another group", "same as group of 300, trade unionist"]
+@pytest.mark.parametrize(
+    ("known", "new"),
+    [(row(12, types=("trade_unionist",)), 12), (300, 12), (1, "Bo Lind"), (FATHER, SON)],
+)
+def test_enter_alone_does_not_take_a_doubtful_match(dataset, known, new):
+    imported(dataset, report(known))
+    sitting, sheet = linked_at_the_desk(dataset, new)
+    assert labels(sheet)[1].startswith("same as")
+    assert sheet.press_enter() == "accepted"
+    sitting.submit(sheet.decision("ana"))
+    assert (len(victims(dataset)), duplicate_people(dataset, "ana")) == (2, [])
 
 
 def test_a_fuller_name_typed_on_the_form_is_still_that_person(dataset):
