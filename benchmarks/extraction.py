@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import mean
 from urllib.parse import urljoin
 from xml.etree import ElementTree
+from zoneinfo import ZoneInfo
 
 import trafilatura
 from dateutil.parser import parse as parse_date
@@ -25,8 +26,11 @@ from nightdesk.core.crawl.extraction import extract_article
 from nightdesk.core.crawl.fetching import Page
 from nightdesk.core.crawl.links import wanted_links
 from nightdesk.core.crawl.listings import read_listing
+from nightdesk.core.records import Article
 
 BASE = "https://outlet.example/"
+ZONE = ZoneInfo("America/New_York")
+"""Every feed is read as if its outlet were there."""
 PUBLISHED = {
     "bozemandailychronicle": date(2024, 1, 29),
     "channel3000": date(2023, 10, 20),
@@ -73,6 +77,11 @@ class Anchors(HTMLParser):
             self.urls.add(urljoin(BASE, href))
 
 
+def local_day(written: str) -> date:
+    moment = parse_date(written)
+    return moment.astimezone(ZONE).date() if ":" in written else moment.date()
+
+
 def feed_items(content: str) -> set[tuple[str, str, date]]:
     """A second reading of a feed, likewise."""
     root = ElementTree.fromstring(content)
@@ -83,12 +92,13 @@ def feed_items(content: str) -> set[tuple[str, str, date]]:
             filter(None, (item.findtext("{*}" + t) for t in ("pubDate", "published", "date")))
         )
         title = " ".join(html.unescape(item.findtext("{*}title")).split())
-        items.add(((link.get("href") or link.text).strip(), title, parse_date(day).date()))
+        items.add(((link.get("href") or link.text).strip(), title, local_day(day)))
     return items
 
 
 def check_listing(name: str, kind: str, content: str) -> None:
-    links = read_listing(Page(BASE, 200, content.encode(), "utf-8"), date.today()).links
+    page = Page(BASE, 200, content.encode(), "text/html; charset=utf-8")
+    links = read_listing(page, date.today(), (ZONE,)).links
     if kind == "homepage":
         right, found = Anchors(content).urls, {link.url for link in links}
     else:
@@ -106,7 +116,7 @@ def check_story(name: str, content: str) -> None:
     print(
         f"{outlet}: title {'right' if article.title == title else 'WRONG'}, "
         f"date {'right' if article.published == PUBLISHED[outlet] else 'WRONG'}, "
-        f"{len((article.text or '').split())} words"
+        f"{len((article.text or '').split())} words{', partial' if article.partial else ''}"
     )
 
 
@@ -117,6 +127,9 @@ def main() -> None:
     score("  odd pages alone", pages[1::2], lambda page: extract_article(page).text)
     score("trafilatura's defaults", pages, trafilatura.extract)
     score("all the page's text", pages, trafilatura.html2txt)
+    read = [extract_article(page["html"], Article(url=page["url"])) for page in pages]
+    dated, partial = sum(bool(a.published) for a in read), sum(a.partial for a in read)
+    print(f"of {len(read)} pages, with no town: {dated} dated, {partial} partial")
     for record in read_lines(data / "front-pages-and-feeds.jsonl.gz"):
         if record["kind"] == "protest_article":
             check_story(record["name"], record["content"])

@@ -131,7 +131,7 @@ def _notice(page: Article, headline: str) -> str | None:
 
 def reports(text: str) -> bool:
     """Whether it tells who said what, or on which day, as news does and a notice does not."""
-    return _REPORTING.search(_OFFICE_HOURS.sub("", fold(text))) is not None
+    return any(_REPORTING.search(_OFFICE_HOURS.sub("", fold(line))) for line in text.split("\n\n"))
 
 
 def has_to_do_with(text: str, headline: str, url: str, share: float = _FITS_FROM) -> bool:

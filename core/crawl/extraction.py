@@ -1,97 +1,209 @@
-"""Finds the title, text and publication date in a news page."""
+"""Reads a news page: its title, text and date, and whether that is the whole story."""
 
 import re
-import warnings
-from datetime import date, timedelta
+from datetime import date
+from itertools import islice
+from typing import Any
 
 from lxml.html import HtmlElement
+from msgspec.structs import replace
 
-from nightdesk.core.records import Article
-from nightdesk.core.text import clean_line
+from nightdesk.core import walls
+from nightdesk.core.codebook.names import fold
+from nightdesk.core.codebook.time_zones import zones_of
+from nightdesk.core.crawl.blocks import (
+    PAYWALL_NAME,
+    Block,
+    decode,
+    is_for_subscribers,
+    kept_for_subscribers,
+    linked_data,
+    names_of,
+    parse_page,
+    read_blocks,
+    remove_hidden,
+    trafilatura,
+)
+from nightdesk.core.crawl.links import forwarding_address, next_page, resolve
+from nightdesk.core.crawl.publication import PageDates, publication_day, read_dates
+from nightdesk.core.crawl.story_text import is_prose, story_blocks
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import Article, Record
+from nightdesk.core.text import clean_line, count_words
 
-with warnings.catch_warnings(action="ignore"):  # it warns that its downloader has no SOCKS support
-    import trafilatura
-
-# A saved page holds the player's menus and dialogs as ordinary text.
-_VIDEO_PLAYERS = '//div[contains(@class, "video-js") or contains(@class, "jwplayer")] | //video-js'
 _SALES_PITCH = re.compile(
     r"subscribe\b|subscribers?[ -]only|(?:an?|to|for|our) (?:\w+ )?subscri(?:ber|ption)"
     r"|(?:sign|log) ?in (?:to|here|now)|(?:continue|keep) reading|unlimited (?:\w+ )?access"
     r"|free articles|(?:enable|turn on) (?:javascript|js|cookies)|ad ?blocker",
     re.IGNORECASE,
 )
-# The whole page is searched for these, since trafilatura leaves a paywall's box out of the text.
-_WALL = re.compile(
-    r"to\s+(?:continue|keep)\s+reading"
-    r"|(?:subscribe|(?:sign|log)\s?in)[\w\s]{0,20}\sto\s+(?:read|unlock)"
-    r"|(?:story|article|content)\s+is\s[\w\s]{0,30}\ssubscribers"
-    r'|"isAccessibleForFree"\s*:\s*"?false',  # schema.org's mark
+_READ_ON = re.compile(
+    r"(?<!scroll )(?<!down )(?<!next )(?<!page )to (?:continue|keep) reading"
+    r"|(?:subscribe|register|(?:sign|log) ?in)[\w ]{0,20} to (?:read|unlock|continue)"
+    r"|(?:story|article|content) is [\w ]{0,30}(?:subscribers|members)"
+    r"|réservée? aux abonnés|(?:seguir|continuar) le[yn]\w*do|para (?:suscriptores|assinantes)"
+    r"|weiterlesen mit|um weiterzulesen|für abonnenten|riservato agli abbonati",
     re.IGNORECASE,
 )
-_WHAT_A_PAGE_SAYS = (
-    '//text()[not(parent::style or parent::script[not(contains(@type, "ld+json"))])]'
+_LIVE_TITLE = re.compile(
+    r"^live ?[:|–—-]|[:|–—-] live$|\blive (?:updates?|blog|coverage)|\blive-?(?:blog|ticker)"
+    r"|\ben (?:vivo|directo?)\b|\bao vivo\b",
+    re.IGNORECASE,
 )
-_LONGEST_TEASER_WORDS = 100
+_LIVE_ADDRESS = re.compile(r"/live(?:-?blog|-news|-updates)?[/-]|-live(?:-updates|-blog)?/?$")
+_DEVELOPING = re.compile(
+    r"(?:developing|breaking(?: news)?) story|(?:will|may) be updated|check back (?:\w+ )?for"
+    r"|more to (?:come|follow)\W*$",
+    re.IGNORECASE,
+)
+_LONGEST_TEASER_WORDS = 300
+"""Metered sites put a paywall's marks on whole stories too, so those count only up to here."""
+_LONGEST_PITCH_WORDS = 100
 _SHORTEST_STORY_WORDS = 20
 
 
-def extract_article(html: bytes | str, url: str | None = None) -> Article:
-    """Read a page. Its text is None if it has none, as behind a paywall.
+class StoryPage(Record, frozen=True):
+    article: Article
+    """Undated, and under the address that the page gives for itself."""
+    dates: PageDates = PageDates()
+    is_paywalled: bool = False
+    may_change: bool = False
+    """It is a live blog, or says that it will be updated."""
+    next_page: str | None = None
+    forwards_to: str | None = None
 
-    Without `url`, the article takes the address that the page gives for itself.
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.dates.stated or self.dates.shown)
+
+
+def extract_article(html: bytes | str, known: Article | None = None) -> Article:
+    """Read a page that came in a file, and fill in what is not `known` of its article.
+
+    A wall gives nothing. It is an error unless the story's title is known.
     """
-    page = parse_page(html)
-    if page is None:
-        return Article(url=url)
-    about = trafilatura.extract_metadata(
-        page,
-        default_url=url,
-        # An extensive search settles for any year on the page, and no date beats a wrong one.
-        extensive=False,
-        date_config={"max_date": (date.today() + timedelta(days=2)).isoformat()},  # time zones
+    known = known or Article()
+    page = read_page(decode(html) if isinstance(html, bytes) else html, known.url or "")
+    url = known.url or page.article.url
+    if wall := walls.wall_in(
+        page.article, known.title, url or "", page.is_dated or not known.title
+    ):
+        if known.title:
+            return known
+        raise NightdeskError(f"it is {wall}, not a story. Get past that, and save the page again.")
+    found = replace(
+        page.article,
+        published=publication_day(page.dates, url, zones_of(known.town), date.today()),
+        partial=page.article.partial or page.next_page is not None,
     )
+    lacking = ["title", "url", "published", "outlet", *([] if known.text else ["text", "partial"])]
+    return replace(
+        known, **{name: getattr(known, name) or getattr(found, name) for name in lacking}
+    )
+
+
+def read_page(html: str, url: str, page_number: int = 1) -> StoryPage:
+    """`url` is the address of the story's first page, or empty if that is unknown."""
+    root = parse_page(html if "<html" in html[:2000].lower() else f"<html>{html}")
+    if root is None:
+        return StoryPage(Article())
+    about = trafilatura.extract_metadata(root, default_url=url or None, extensive=False)
     title = clean_line(about.title or "")
-    return Article(
-        title=title,
-        text="\n\n".join(_without_paywall(_paragraphs(page, title), page)) or None,
-        url=url or about.url,
-        published=date.fromisoformat(about.date) if about.date else None,
-        outlet=clean_line(about.sitename or "") or None,
+    canonical = root.xpath("string(//link[@rel='canonical']/@href)").strip()
+    declared = (canonical and resolve(url, canonical)) or about.url
+    things = linked_data(root)
+    following = next_page(root, url or declared or "", page_number + 1)
+    hidden = remove_hidden(root, things)
+    blocks = read_blocks(root)
+    headline = _headline(blocks, title)
+    story = [block for block in story_blocks(root, blocks, headline) if block.text != title]
+    is_paywalled = _is_paywalled(story, blocks, things, hidden)
+    kept = [block.text for block in story if not (is_paywalled and _is_in_paywall_box(block))]
+    lines = _without_pitches(kept, is_paywalled)
+    text = "\n\n".join(lines) or None
+    is_stub = count_words(text or "") <= _LONGEST_PITCH_WORDS and not walls.reports(text or "")
+    trails_off = len(lines) < 4 and not following and (text or "").endswith(("…", "...", "…]"))
+    return StoryPage(
+        Article(
+            title=title,
+            text=text,
+            url=declared,
+            outlet=clean_line(about.sitename or "") or None,
+            partial=bool(text) and (is_paywalled or trails_off),
+        ),
+        dates=read_dates(root, things, blocks, headline, story),
+        is_paywalled=is_paywalled,
+        may_change=_may_change(title, url, lines, things),
+        next_page=following,
+        forwards_to=forwarding_address(root, url, html) if is_stub else None,
     )
 
 
-def parse_page(html: bytes | str) -> HtmlElement | None:
-    """The page's elements, or None if it is not HTML."""
-    return trafilatura.load_html(html)
+def _headline(blocks: list[Block], title: str) -> Block | None:
+    """The line that shows the title. Some sites keep h1 for their own name."""
+    wanted = set(fold(title).split())
+
+    def likeness(block: Block) -> float:
+        words = set(fold(block.text).split())
+        is_top: bool = block.element.tag == "h1"
+        in_story = is_top and next(block.element.iterancestors("article"), None) is not None
+        return len(words & wanted) / (len(words | wanted) or 1) + 0.2 * is_top + 0.4 * in_story
+
+    headings = [block for block in blocks if block.element.tag in ("h1", "h2", "h3")]
+    best = max(headings, key=likeness, default=None)
+    return best if best and likeness(best) > 0.5 else None
 
 
-def _paragraphs(page: HtmlElement, title: str) -> list[str]:
-    _unwrap_lines(page)
-    body = trafilatura.extract(
-        page, favor_precision=True, include_comments=False, prune_xpath=_VIDEO_PLAYERS
+def _is_paywalled(
+    story: list[Block], blocks: list[Block], things: list[dict[str, Any]], hidden: list[HtmlElement]
+) -> bool:
+    """Whether the page keeps the story, or the rest of it, for its subscribers."""
+    end = blocks.index(story[-1]) if story else 0
+    is_short = sum(count_words(block.text) for block in story) <= _LONGEST_TEASER_WORDS
+    if any(map(_asks_to_pay, blocks if is_short else blocks[max(0, end - 2) : end + 3])):
+        return True
+    is_marked = any(map(is_for_subscribers, things))
+    kept_back = kept_for_subscribers(things)
+    has_hidden_prose = any(
+        (
+            PAYWALL_NAME.search(names_of(element))
+            or not kept_back.isdisjoint(names_of(element).split())
+        )
+        and any(is_prose(line) and not _is_pitch(line.text) for line in read_blocks(element))
+        for element in hidden
     )
-    lines = map(clean_line, (body or "").splitlines())
-    return [line for line in lines if line and line != title]
+    has_box = any(map(_is_in_paywall_box, blocks[end : end + 4]))
+    return has_hidden_prose or (is_short and (is_marked or has_box))
 
 
-def _unwrap_lines(page: HtmlElement) -> None:
-    """A line break in the source is only a space, but trafilatura can end a paragraph there."""
-    for element in page.xpath("//body//*[not(ancestor-or-self::pre)]"):
-        if element.text and "\n" in element.text:
-            element.text = element.text.replace("\n", " ")
-        if element.tail and "\n" in element.tail:
-            element.tail = element.tail.replace("\n", " ")
+def _is_in_paywall_box(block: Block) -> bool:
+    """In any language. Some sites give that name to the paragraphs of the story itself."""
+    boxes = (block.element, *islice(block.element.iterancestors(), 1))
+    is_named = any("paywall" in names_of(box).lower() for box in boxes)
+    return is_named and count_words(block.text) < _SHORTEST_STORY_WORDS and not is_prose(block)
 
 
-def _without_paywall(paragraphs: list[str], page: HtmlElement) -> list[str]:
-    """Stored text never changes, so neither a teaser nor an offer may take the story's place."""
-    if _words(paragraphs) > _LONGEST_TEASER_WORDS:
-        return paragraphs
-    if _WALL.search(" ".join(page.xpath(_WHAT_A_PAGE_SAYS))):
-        return []
-    story = [paragraph for paragraph in paragraphs if not _SALES_PITCH.search(paragraph)]
-    return story if story == paragraphs or _words(story) >= _SHORTEST_STORY_WORDS else []
+def _asks_to_pay(block: Block) -> bool:
+    return len(block.text) < 400 and bool(_READ_ON.search(block.text)) and _is_pitch(block.text)
 
 
-def _words(paragraphs: list[str]) -> int:
-    return sum(len(paragraph.split()) for paragraph in paragraphs)
+def _is_pitch(line: str) -> bool:
+    return bool(_SALES_PITCH.search(line) or _READ_ON.search(line)) and not walls.reports(line)
+
+
+def _without_pitches(lines: list[str], is_paywalled: bool) -> list[str]:
+    """An offer is no part of a story, and a few words beside an offer are no story."""
+    if not is_paywalled and count_words(" ".join(lines)) > _LONGEST_PITCH_WORDS:
+        return lines
+    story = [line for line in lines if not _is_pitch(line)]
+    is_enough = count_words(" ".join(story)) >= _SHORTEST_STORY_WORDS
+    return story if story == lines or is_enough or walls.reports(" ".join(story)) else []
+
+
+def _may_change(title: str, url: str, lines: list[str], things: list[dict[str, Any]]) -> bool:
+    return bool(
+        any("LiveBlogPosting" in str(thing.get("@type")) for thing in things)
+        or _LIVE_TITLE.search(title)
+        or _LIVE_ADDRESS.search(url)
+        or any(_DEVELOPING.search(line) for line in lines[:1] + lines[-3:])
+    )

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import socket
 import zlib
 from collections import defaultdict
@@ -15,6 +16,7 @@ from protego import Protego
 from yarl import URL
 
 from nightdesk.core.crawl.addresses import Home, check_address
+from nightdesk.core.crawl.blocks import decode
 from nightdesk.core.crawl.failures import FetchError, PostponedError, StatusError
 from nightdesk.core.crawl.hosts import Hosts, retry_after
 from nightdesk.core.records import Record
@@ -26,7 +28,7 @@ MOST_TAGS = 100_000
 _REDIRECTS = (301, 302, 303, 307, 308)
 _SLOW_DOWN = (429, 503)
 _NOT_PAGES = ("image/", "audio/", "video/", "application/pdf", "application/zip")
-_READ_AS_WINDOWS = ("iso-8859-1", "latin1", "us-ascii")  # by browsers, and pages count on it
+_ROBOT_LINE = re.compile(r"^([ \t]*user[ -]?agent[ \t]*:?[ \t]*)([\w-]+).*", re.I | re.M)
 _ROBOTS_BYTES = 512_000  # RFC 9309 lets a crawler stop reading at 500 KiB
 
 
@@ -43,22 +45,17 @@ class Page(Record, frozen=True):
     """Where the redirects ended."""
     status: int
     body: bytes = b""
-    charset: str | None = None
+    content_type: str | None = None
     etag: str | None = None
     modified: str | None = None
     location: str | None = None
     retry_soon: bool = False
 
     @property
-    def html(self) -> str | bytes:
-        """Text if the server named the encoding. Otherwise the parser reads it from the page."""
+    def html(self) -> str:
         if self.body.count(b"<") > MOST_TAGS:
             raise FetchError(f"has over {MOST_TAGS:,} tags")
-        try:
-            name = "cp1252" if self.charset in _READ_AS_WINDOWS else self.charset
-            return self.body.decode(name, "replace") if name else self.body
-        except (LookupError, ValueError):  # What it named is no encoding.
-            return self.body
+        return decode(self.body, self.content_type)
 
 
 class Fetcher:
@@ -144,7 +141,7 @@ class Visit:
             return str(error)
         if page.status >= 500 or page.status in _SLOW_DOWN:
             return f"HTTP {page.status} for robots.txt"
-        return Protego.parse(page.body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
+        return _robots_rules(page.body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
 
     async def _request(self, url: URL, headers: Mapping[str, str], crawl_delay: float) -> Page:
         hosts, limits, name = self._fetcher.hosts, self._fetcher.limits, url.host or ""
@@ -167,12 +164,21 @@ class Visit:
             url=str(url),
             status=reply.status,
             body=body,
-            charset=reply.charset and reply.charset.lower(),
+            content_type=reply.headers.get("Content-Type"),
             etag=_validator(reply, "ETag"),
             modified=_validator(reply, "Last-Modified"),
             location=reply.headers.get("Location"),
             retry_soon=pause is not None,
         )
+
+
+def _robots_rules(text: str) -> Protego:
+    """A group is ours if it names the whole product. Protego would take "night" for us too."""
+
+    def named(line: re.Match[str]) -> str:
+        return line[1] + (ROBOT_NAME if line[2].lower() == ROBOT_NAME else "another")
+
+    return Protego.parse(_ROBOT_LINE.sub(named, "\n".join(text.splitlines())))
 
 
 def _target(base: URL, link: str) -> URL:

@@ -6,16 +6,19 @@ from typing import Literal
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.records import Record
 from nightdesk.core.store.crawls import latest_crawl
+from nightdesk.core.store.links import walls_by_source
 from nightdesk.core.store.sources import Source, all_sources, count_sources
 from nightdesk.core.text import counted
 
-State = Literal["failing", "quiet", "new", "ok"]
-WORST_FIRST: tuple[State, ...] = ("failing", "quiet", "new", "ok")
+State = Literal["failing", "walled", "quiet", "new", "ok"]
+WORST_FIRST: tuple[State, ...] = ("failing", "walled", "quiet", "new", "ok")
 
 OVERDUE = timedelta(hours=26)
 """A day, and time for a late start or a change of the clocks."""
 STALLED = timedelta(minutes=10)
 UNCHANGED = timedelta(days=14)
+RECENT = timedelta(days=14)
+"""How long a story that could not be read is reported for."""
 NO_STORY = timedelta(days=90)
 """Long, since the average outlet reports a protest about once a month."""
 
@@ -53,19 +56,26 @@ def crawl_status(dataset: Dataset, now: datetime | None = None) -> CrawlStatus |
 
 
 def source_health(dataset: Dataset, now: datetime | None = None) -> list[SourceHealth]:
-    """Every source: the failing first, longest first, then the quiet, the new and the rest."""
+    """Every source: the failing first, longest first, then in the order of `WORST_FIRST`."""
     now = now or datetime.now(UTC)
     ordered = sorted(all_sources(dataset.store), key=lambda source: (-source.failures, source.url))
-    healths = [SourceHealth(source.url, source.town, *_judge(source, now)) for source in ordered]
+    walls = walls_by_source(dataset.store, (now - RECENT).date())
+    healths = [
+        SourceHealth(source.url, source.town, *_judge(source, walls.get(source.id, []), now))
+        for source in ordered
+    ]
     return sorted(healths, key=lambda health: WORST_FIRST.index(health.state))
 
 
-def _judge(source: Source, now: datetime) -> tuple[State, str]:
+def _judge(source: Source, walls: list[str], now: datetime) -> tuple[State, str]:
     if source.checked is None:
         return "new", "not crawled yet"
     if source.problem:
         streak = f" ({source.failures} crawls in a row)" if source.failures > 1 else ""
         return "failing", source.problem + streak
+    if walls:
+        stories = counted(len(walls), "story is", "stories are")
+        return "walled", f"{stories} behind a wall: {', '.join(dict.fromkeys(walls))}"
     if not source.link_count:
         return "quiet", "has no links; if it needs JavaScript, add its feed"
     # Counted up to its last check, so that a crawl that did not run makes no source quiet.

@@ -5,17 +5,20 @@ import io
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
-from email.utils import parsedate_to_datetime
-from urllib.parse import urljoin
 
 import feedparser
 from lxml import etree
 from lxml.html import HtmlElement
+from w3lib.encoding import http_content_type_encoding
 
-from nightdesk.core.crawl.extraction import parse_page
+from nightdesk.core.codebook.time_zones import Zones
+from nightdesk.core.crawl.blocks import parse_page
 from nightdesk.core.crawl.failures import FetchError
 from nightdesk.core.crawl.fetching import Page
+from nightdesk.core.crawl.links import resolve
+from nightdesk.core.crawl.publication import PageDates, day_in_address, publication_day
 from nightdesk.core.records import Record
+from nightdesk.core.stamps import read_stamp, written_day
 from nightdesk.core.store.links import Link
 from nightdesk.core.text import clean_line
 
@@ -26,6 +29,14 @@ ARCHIVE_AGE = timedelta(days=30)
 _FIRST_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|<(?:\w+:)?([a-z]\w*)", re.IGNORECASE | re.DOTALL)
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>")
 _LONGEST_TITLE = 300
+_ADDRESS_FIRST = re.compile(r"\s*https?://\S+[ \t\r]*$", re.MULTILINE)
+_NOT_POSTS = re.compile(
+    r"(?<![a-z])(?:users?|authors?|taxonom\w+|tags?|categor\w+|topics?|sections?|attachments?"
+    r"|images?|products?|pages?(?![=/_-]?\d)|posts-page)(?![a-z])"
+)
+_WORDPRESS_POSTS = re.compile(r"wp-sitemap-posts-post-\d")
+_MOST_WORDPRESS_SITEMAPS = 2
+"""They hold 2,000 posts each, oldest first, and the last may have only just been begun."""
 
 
 class Listing(Record, frozen=True):
@@ -35,17 +46,21 @@ class Listing(Record, frozen=True):
     """Where a sitemap index keeps its latest news."""
 
 
-def read_listing(page: Page, today: date) -> Listing:
+def read_listing(page: Page, today: date, zones: Zones = ()) -> Listing:
     """Tell the kind from the content, since servers often give a feed the wrong type."""
     tags = filter(None, _FIRST_TAG.findall(page.body[:4096].replace(b"\0", b"")))
     match next(tags, b"").lower():
         case b"rss" | b"feed" | b"rdf":
-            return Listing(tuple(_feed_links(page)))
+            return Listing(tuple(_feed_links(page, today, zones)))
         case b"urlset":
-            return Listing(tuple(_sitemap_links(page, today)))
+            return Listing(tuple(_sitemap_links(page, today, zones)))
         case b"sitemapindex":
             return Listing(sitemaps=_latest_sitemaps(page))
-    return Listing(tuple(_page_links(page)))
+    text = page.html
+    if _ADDRESS_FIRST.match(text):  # a sitemap in plain text
+        urls = filter(None, (resolve("", line.strip()) for line in text.splitlines()))
+        return Listing(tuple(Link(url) for url in urls if _is_recent(url, None, today)))
+    return Listing(tuple(_page_links(text, page.url)))
 
 
 def _entries(content: bytes) -> list[etree._Element]:
@@ -55,14 +70,14 @@ def _entries(content: bytes) -> list[etree._Element]:
     return [] if root is None else list(root.iterchildren("*"))
 
 
-def _page_links(page: Page) -> Iterator[Link]:
-    root = parse_page(page.html)
+def _page_links(text: str, address: str) -> Iterator[Link]:
+    root = parse_page(text)
     if root is None:
         raise FetchError("is not a web page, a feed or a sitemap")
-    base = _resolve(page.url, root.xpath("string(/html/head/base/@href)")) or page.url
+    base = resolve(address, root.xpath("string(/html/head/base/@href)")) or address
     for anchor in root.iter("a"):
         href = anchor.get("href", "").strip()
-        if href and (url := _resolve(base, href)):
+        if href and (url := resolve(base, href)):
             yield Link(url, _title(_anchor_text(anchor)))
 
 
@@ -77,58 +92,72 @@ def _anchor_text(anchor: HtmlElement) -> str:
     return str(next(filter(None, [words.strip(), *labels, *pictures]), ""))
 
 
-def _feed_links(page: Page) -> Iterator[Link]:
+def _feed_links(page: Page, today: date, zones: Zones) -> Iterator[Link]:
+    charset = http_content_type_encoding(page.content_type) or ""
     feed = feedparser.parse(
         io.BytesIO(page.body.lstrip()),  # given bytes, it would try them as a file name
-        response_headers={"content-type": f"application/xml; charset={page.charset or ''}"},
+        response_headers={"content-type": f"application/xml; charset={charset}"},
         sanitize_html=False,
         resolve_relative_uris=False,
     )
+    # feedparser calls Dublin Core's date "updated", though feeds use it for publication.
+    has_dc_dates = b"<dc:date" in page.body
     for entry in feed.entries:
         href = entry.get("feedburner_origlink") or entry.get("link")
-        if href and (url := _resolve(page.url, href)):
+        if href and (url := resolve(page.url, href)):
             title = html.unescape(_MARKUP.sub("", entry.get("title", "")))
-            yield Link(url, _title(title), _day(entry.get("published") or entry.get("updated")))
+            if outlet := entry.get("source", {}).get("title"):
+                title = title.removesuffix(f" - {outlet}")  # as news readers add it
+            changed = dict.get(entry, "updated")
+            published = entry.get("published") or (changed if has_dc_dates else None)
+            yield Link(url, _title(title), _day(published, url, zones, today), _short(changed))
 
 
-def _sitemap_links(page: Page, today: date) -> Iterator[Link]:
+def _sitemap_links(page: Page, today: date, zones: Zones) -> Iterator[Link]:
     for entry in _entries(page.body):
-        url = _resolve(page.url, entry.findtext("{*}loc", "").strip())
-        changed = _day(entry.findtext("{*}lastmod"))
+        url = resolve(page.url, entry.findtext("{*}loc", "").strip())
+        changed = _short(entry.findtext("{*}lastmod"))
         if url and (news := entry.find("{*}news")) is not None:
-            title = _title(news.findtext("{*}title", ""))
-            yield Link(url, title, _day(news.findtext("{*}publication_date")))
-        elif url and (changed is None or today - changed <= ARCHIVE_AGE):
-            yield Link(url)
+            published = _day(news.findtext("{*}publication_date"), url, zones, today)
+            yield Link(url, _title(news.findtext("{*}title", "")), published, changed)
+        elif url and _is_recent(url, changed, today):
+            yield Link(url, changed=changed)
+
+
+def _is_recent(url: str, changed: str | None, today: date) -> bool:
+    stamp = read_stamp(changed) if changed else day_in_address(url)
+    return stamp is None or today - written_day(stamp) <= ARCHIVE_AGE
 
 
 def _latest_sitemaps(page: Page) -> tuple[str, ...]:
-    found = [
-        ("news" in url.split("/", 3)[-1], _day(entry.findtext("{*}lastmod")) or date.min, url)
+    """Those of news first, then the last changed, or else the highest numbered."""
+    found = {
+        url: written_day(read_stamp(entry.findtext("{*}lastmod")) or date.min)
         for entry in _entries(page.body)
-        if (url := _resolve(page.url, entry.findtext("{*}loc", "").strip()))
-    ]
-    return tuple(url for *_, url in sorted(found, reverse=True)[:MOST_SITEMAPS])
+        if (url := resolve(page.url, entry.findtext("{*}loc", "").strip()))
+    }
+    names = {url: url.split("/", 3)[-1].lower() for url in found}
 
+    def rank(url: str) -> tuple[bool, date, bool, list[int]]:
+        name = names[url]
+        is_posts = re.search("post|article|stor[yi]", name) is not None
+        numbers = [int(number) for number in re.findall(r"\d{1,18}", name)]
+        return re.search("news(?!letter)", name) is not None, found[url], is_posts, numbers
 
-def _resolve(base: str, href: str) -> str | None:
-    try:
-        url = clean_line(urljoin(base, href))
-    except ValueError:
-        return None
-    return url if url[:8].lower().startswith(("http://", "https://")) else None
+    posts = [url for url in found if not _NOT_POSTS.search(names[url])] or list(found)
+    ranked = sorted(posts, key=rank, reverse=True)
+    older = set(list(filter(_WORDPRESS_POSTS.search, ranked))[_MOST_WORDPRESS_SITEMAPS:])
+    return tuple(url for url in ranked if url not in older)[:MOST_SITEMAPS]
 
 
 def _title(words: str) -> str:
     return clean_line(words)[:_LONGEST_TITLE]
 
 
-def _day(written: str | None) -> date | None:
-    """The day where it was written. In UTC, an American evening is already tomorrow."""
-    written = (written or "").strip()
-    try:
-        if written[4:5] == "-" and written[:4].isdigit():
-            return date.fromisoformat(written[:10])
-        return parsedate_to_datetime(written).date()
-    except (ValueError, OverflowError):
-        return None
+def _short(written: str | None) -> str | None:
+    return clean_line(written or "")[:50] or None
+
+
+def _day(written: str | None, url: str, zones: Zones, today: date) -> date | None:
+    stamp = read_stamp(written) if written else None
+    return publication_day(PageDates((stamp,)), url, zones, today) if stamp else None

@@ -10,6 +10,8 @@ from functools import partial
 from hashlib import sha256
 from urllib.parse import urlsplit
 
+from nightdesk.core.codebook import gazetteer
+from nightdesk.core.codebook.time_zones import zones_of
 from nightdesk.core.crawl import addresses
 from nightdesk.core.crawl.addresses import NO_HOME, Home
 from nightdesk.core.crawl.failures import FetchError
@@ -17,13 +19,14 @@ from nightdesk.core.crawl.fetching import Fetcher, Limits, Page, Visit
 from nightdesk.core.crawl.filing import Filing
 from nightdesk.core.crawl.hosts import Hosts
 from nightdesk.core.crawl.links import wanted_links
-from nightdesk.core.crawl.listings import Listing, read_listing
+from nightdesk.core.crawl.listings import MOST_SITEMAPS, Listing, read_listing
 from nightdesk.core.crawl.stories import fetch_story, parse
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.locks import running_alone
 from nightdesk.core.progress import Progress, no_progress
 from nightdesk.core.records import Record
 from nightdesk.core.store import crawls, links, sources
+from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.crawls import Crawl
 from nightdesk.core.store.links import Link
 from nightdesk.core.store.sources import Source
@@ -45,7 +48,7 @@ class Crawled(Record, frozen=True):
     @property
     def problem(self) -> str | None:
         """Some of thousands of sources always fail. It is the crawl's failure when all do."""
-        if self.totals.new or self.totals.filled:
+        if self.totals.new or self.totals.filled or self.totals.revised:
             return None
         if self.sources and self.failing == self.sources:
             return "Every source failed. Check the network; `nightdesk sources list` says why."
@@ -58,6 +61,7 @@ class Crawled(Record, frozen=True):
         others = (
             totals.by_title and f"{totals.by_title:,} of them by title only",
             totals.filled and f"text for {counted(totals.filled, 'earlier article')}",
+            totals.revised and f"{counted(totals.revised, 'earlier article')} updated",
             self.failing and f"{counted(self.failing, 'source')} failed",
             totals.failed and f"{counted(totals.failed, 'page')} failed",
             totals.postponed and f"{counted(totals.postponed, 'page')} left for the next crawl",
@@ -75,6 +79,7 @@ def crawl(
     """Fetch new articles. After a kill, it goes on from where it was."""
     store = dataset.store
     with running_alone(store.path, "crawl"):
+        gazetteer.ensure()  # for time zones; building it midway would hold up every page
         with store.write():
             last = crawls.latest_crawl(store)
             stopped = last and not last.finished and _is_recent(last)
@@ -168,26 +173,33 @@ class Night:
             with self._store.write():
                 self._mark_checked(source, None)
             return
-        listing = await self._read(page)
+        listing = await self._read(page, source)
         found, problem = list(listing.links), None
-        for sitemap in listing.sitemaps:
+        sitemaps = deque(listing.sitemaps)
+        for _ in range(2 * MOST_SITEMAPS):  # an index may list further indexes
+            if not sitemaps:
+                break
+            sitemap = sitemaps.popleft()
             try:
-                found += (await self._read(await visit.get(sitemap))).links
+                inner = await self._read(await visit.get(sitemap), source)
             except FetchError as error:
                 problem = f"{error} ({sitemap})"
+            else:
+                found += inner.links
+                sitemaps += inner.sitemaps
         wanted = await parse(lambda: wanted_links(found, self._codebooks))
         urls = sorted({link.url for link in found})
         with self._store.write():
             for key, link in wanted.items():
-                links.save_link(self._store, key, source.id, link)
+                links.save_link(self._store, key, source.id, link, self._today)
             digest = sha256("\n".join(urls).encode()).digest()
             sources.mark_listed(self._store, source.id, len(urls), digest)
             if not listing.sitemaps:  # an index stays the same while its sitemaps change
                 sources.save_validators(self._store, source.id, page.etag, page.modified)
             self._mark_checked(source, problem)
 
-    async def _read(self, page: Page) -> Listing:
-        return await parse(lambda: read_listing(page, self._today))
+    async def _read(self, page: Page, source: Source) -> Listing:
+        return await parse(lambda: read_listing(page, self._today, zones_of(source.town)))
 
     def _mark_checked(self, source: Source, problem: str | None) -> None:
         sources.mark_checked(self._store, source.id, self._crawl_id, problem)
@@ -196,8 +208,10 @@ class Night:
     async def _follow(self, visit: Visit, link: Link, source: Source | None) -> None:
         if self._filing.close_if_stored(link):
             return
+        known = get_article(self._store, link.article_id) if link.article_id else None
+        town = (source and source.town) or (known and known.town) or None
         try:
-            self._filing.story(link, await fetch_story(visit, link), source)
+            self._filing.story(link, await fetch_story(visit, link, town, self._today), source)
         except FetchError as error:
             self._filing.failure(link, error)
 

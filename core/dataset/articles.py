@@ -1,5 +1,6 @@
 """Taking articles in: each is stored once, clean, and a later arrival can only improve it."""
 
+from datetime import date
 from hashlib import sha256
 from typing import Any, Literal, get_args
 
@@ -67,13 +68,16 @@ def keep_version(store: Store, article_id: int, seen: Article, by: str) -> int:
     )
 
 
-def withdraw_text(dataset: Dataset, article_id: int, title: str, by: str = "crawl") -> None:
-    """Its page has turned out not to be the story: keep only this title, and a coder's edits."""
+def withdraw_text(
+    dataset: Dataset, article_id: int, title: str, published: date | None = None, by: str = "crawl"
+) -> None:
+    """Its page has turned out to be a wall: keep only this title and date, and a coder's edits."""
     store = dataset.store
     with store.write():
         stored = articles.get_article(store, article_id)
         if stored.text and "text" not in stored.edited:
             bare: dict[str, Any] = dict.fromkeys(PART_NAMES) | {"title": clean_line(title)}
+            bare["published"] = published
             bare = {part: value for part, value in bare.items() if part not in stored.edited}
             version = replace(stored, partial=False, **bare)
             number = versions.add_version(store, version, "withdrawn", by)

@@ -10,6 +10,7 @@ from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.event_values import people_in
 from nightdesk.core.dataset.events import refresh_events
 from nightdesk.core.dataset.sdg import Case, Headcount, SdgTable
+from nightdesk.core.dataset.stored_walls import withdraw_stored_walls
 from nightdesk.core.records import Event
 from nightdesk.core.store.events import all_events
 
@@ -17,7 +18,7 @@ from nightdesk.core.store.events import all_events
 def recount(dataset: Dataset, old_format: int) -> list[str]:
     """A line for each change. None holds a name."""
     store = dataset.store
-    lines: list[str] = []
+    lines = withdraw_stored_walls(dataset) if old_format == 1 else []
     for name, codebook in dataset.all_codebooks.items():
         if codebook.people_field is None:
             continue

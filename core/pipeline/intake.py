@@ -160,12 +160,13 @@ def _completed(entry: Entry, reading: Reading, dataset: Dataset) -> Entry | Refu
     if entry.page is not None:
         from nightdesk.core.crawl.extraction import extract_article
 
-        found = extract_article(entry.page, given.url)
+        try:
+            found = extract_article(entry.page, given)
+        except NightdeskError as error:
+            return Refusal(entry.where, str(error))
         if not (found.text or found.url):
             return Refusal(entry.where, "no story was found in it. Save the text as a .txt file.")
-        lacking = ("title", "text", "url", "published", "outlet")
-        filled = {name: getattr(given, name) or getattr(found, name) for name in lacking}
-        entry = replace(entry, article=replace(given, **filled), page=None)
+        entry = replace(entry, article=found, page=None)
     if any(review.reports for review in entry.reviews):
         reviews = (
             replace(review, reports=tuple(_on_the_map(each, review) for each in review.reports))

@@ -11,6 +11,7 @@ import unicodedata
 from nightdesk.core.records import Article
 from nightdesk.core.similarity.matters import is_number_date_or_negation
 from nightdesk.core.similarity.words import fold, listed
+from nightdesk.core.walls import is_wall
 
 LEAST_WORDS = 100
 """Paywall stubs are all alike."""
@@ -60,9 +61,9 @@ _FIRST_PERSON = re.compile(r"\b(?:i|me|my)\b")
 
 
 def wording_hash(article: Article) -> bytes | None:
-    """Equal for two articles only if their titles and bodies are. None if short or partial."""
+    """Equal only if two titles and bodies are. None if short, partial or a wall."""
     body = _normalised("\n".join(_without_boilerplate(article.whole_text)))
-    if body.count(" ") + 1 < LEAST_WORDS:
+    if body.count(" ") + 1 < LEAST_WORDS or is_wall(article):
         return None
     title = _normalised(_headline(article, body))
     return hashlib.blake2b(f"{title}\n{body}".encode(), digest_size=16).digest()

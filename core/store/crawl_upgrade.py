@@ -1,6 +1,11 @@
 """What format 2 mends in the addresses and pages that format 1 stored."""
 
+from collections.abc import Iterator
+
+from nightdesk.core.records import Article
+from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.connection import Store
+from nightdesk.core.store.links import Link, first_link_to
 from nightdesk.core.urls import canonical_url
 
 
@@ -30,3 +35,12 @@ def _merge_source(store: Store, source_id: int, key: str) -> None:
     store.execute("UPDATE OR IGNORE links SET source_id = ? WHERE source_id = ?", [kept, source_id])
     store.execute("DELETE FROM links WHERE source_id = ?", [source_id])
     store.execute("DELETE FROM sources WHERE id = ?", [source_id])
+
+
+def crawled_texts(store: Store, longest: int) -> Iterator[tuple[Link, Article]]:
+    """The articles that have a link and a text of up to this many characters, one at a time."""
+    sql = """SELECT id FROM articles
+             WHERE id IN (SELECT article_id FROM links) AND length(text) <= ?"""
+    for article_id in store.column(sql, [longest]):
+        if link := first_link_to(store, article_id):
+            yield link, get_article(store, article_id)

@@ -9,7 +9,7 @@ import msgspec
 from nightdesk.core.records import Record
 from nightdesk.core.store.connection import Store, now
 
-Tally = Literal["new", "by_title", "filled", "failed", "postponed", "finished"]
+Tally = Literal["new", "by_title", "filled", "revised", "failed", "postponed", "finished"]
 
 
 class Crawl(Record, frozen=True):
@@ -20,6 +20,7 @@ class Crawl(Record, frozen=True):
     new: int
     by_title: int
     filled: int
+    revised: int
     failed: int
     postponed: int
 

@@ -7,6 +7,7 @@ import msgspec
 from nightdesk.core.records import Article, Record
 from nightdesk.core.store.articles import article_from_row
 from nightdesk.core.store.connection import Store
+from nightdesk.core.walls import Sighting
 
 MOST_TRIES = 5
 
@@ -15,6 +16,10 @@ class Link(Record, frozen=True):
     url: str
     title: str = ""
     published: date | None = None
+    changed: str | None = None
+    """The time of its last change, as its feed or sitemap wrote it."""
+    watched_until: date | None = None
+    """It is fetched again up to this day, though its text is stored."""
     article_id: int | None = None
     """Set once its article is stored, with or without text."""
     tries: int = 0
@@ -22,21 +27,28 @@ class Link(Record, frozen=True):
     id: int = 0
 
 
-def save_link(store: Store, key: str, source_id: int, link: Link) -> None:
-    """Remember a link, unless this source gave it before, or has been removed meanwhile."""
+def save_link(store: Store, key: str, source_id: int, link: Link, today: date) -> None:
+    """Remember a link, unless its source has been removed meanwhile.
+
+    One that the source gave before is fetched again if the source says that it has changed.
+    """
+    published = link.published and link.published.isoformat()
     store.execute(
-        """INSERT OR IGNORE INTO links (key, source_id, url, title, published)
-           SELECT ?, id, ?, ?, ? FROM sources WHERE id = ?""",
-        [key, link.url, link.title, link.published and link.published.isoformat(), source_id],
+        """INSERT INTO links (key, source_id, url, title, published, changed)
+           SELECT ?, id, ?, ?, ?, ? FROM sources WHERE id = ?
+           ON CONFLICT DO UPDATE SET changed = excluded.changed, open = 1,
+               watched_until = max(coalesce(watched_until, ''), ?)
+           WHERE changed != excluded.changed""",
+        [key, link.url, link.title, published, link.changed, source_id, today.isoformat()],
     )
 
 
 def link_articles_without_text(store: Store) -> None:
-    """Set out to fetch the waiting articles that came as no more than an address."""
+    """Set out to fetch the waiting articles that came as no more than an address or a stub."""
     store.execute(
         """INSERT INTO links (key, url, title, article_id)
            SELECT key, url, title, id FROM queue JOIN articles ON id = queue.article_id
-           WHERE waiting AND url IS NOT NULL AND text IS NULL AND NOT EXISTS (
+           WHERE waiting AND url IS NOT NULL AND (partial OR text IS NULL) AND NOT EXISTS (
                SELECT 1 FROM links WHERE links.article_id = articles.id)"""
     )
 
@@ -57,6 +69,18 @@ def failed_links(store: Store, since: date) -> list[Link]:
     return _links(store, sql, [since.isoformat()])
 
 
+def walls_by_source(store: Store, since: date) -> dict[int, list[str]]:
+    """The wall in front of each recent story that has one, the latest last."""
+    found: dict[int, list[str]] = {}
+    for source_id, wall in store.rows(
+        """SELECT source_id, wall FROM links WHERE wall IS NOT NULL AND first_tried >= ?
+           ORDER BY first_tried""",
+        [since.isoformat()],
+    ):
+        found.setdefault(source_id, []).append(wall)
+    return found
+
+
 def article_behind(store: Store, key: str) -> Article | None:
     """The article that has this address, or that the address is known to lead to."""
     row = store.one(
@@ -72,19 +96,57 @@ def save_alias(store: Store, key: str, url: str, article_id: int) -> None:
     store.insert("links", key=key, url=url, article_id=article_id, open=0)
 
 
-def close_link(store: Store, link_id: int, article_id: int) -> None:
-    sql = "UPDATE links SET open = 0, problem = NULL, article_id = ? WHERE id = ?"
-    store.execute(sql, [article_id, link_id])
+def close_link(
+    store: Store, link_id: int, article_id: int, watch_until: date | None = None
+) -> None:
+    """The link has given its story. It stays open only to be watched for changes."""
+    store.execute(
+        """UPDATE links SET open = ?1 IS NOT NULL, watched_until = ?1, article_id = ?2,
+               tries = 0, first_tried = NULL, problem = NULL, wall = NULL
+           WHERE id = ?3""",
+        [watch_until and watch_until.isoformat(), article_id, link_id],
+    )
 
 
 def count_try(
-    store: Store, link_id: int, today: date, problem: str, article_id: int | None = None
+    store: Store,
+    link_id: int,
+    today: date,
+    problem: str,
+    article_id: int | None = None,
+    wall: str | None = None,
 ) -> None:
     store.execute(
-        """UPDATE links SET tries = tries + 1, open = tries + 1 < ?, problem = ?,
+        """UPDATE links SET tries = tries + 1, open = tries + 1 < ?, problem = ?, wall = ?,
                first_tried = coalesce(first_tried, ?), article_id = coalesce(?, article_id)
            WHERE id = ?""",
-        [MOST_TRIES, problem, today.isoformat(), article_id, link_id],
+        [MOST_TRIES, problem, wall, today.isoformat(), article_id, link_id],
+    )
+
+
+def first_link_to(store: Store, article_id: int) -> Link | None:
+    """The link that brought an article. Later ones are its other addresses."""
+    sql = "SELECT * FROM links WHERE article_id = ? ORDER BY id LIMIT 1"
+    return next(iter(_links(store, sql, [article_id])), None)
+
+
+def reopen_link(store: Store, link_id: int) -> None:
+    store.execute(
+        "UPDATE links SET open = 1, tries = 0, first_tried = NULL WHERE id = ?", [link_id]
+    )
+
+
+def sightings(store: Store, site: str, fingerprint: bytes) -> dict[str, Sighting]:
+    """The occasions on which a site has served one text, by the key of the address."""
+    sql = "SELECT * FROM sightings WHERE site = ? AND fingerprint = ?"
+    rows = store.rows(sql, [site, fingerprint])
+    return {row["key"]: msgspec.convert(dict(row), Sighting, strict=False) for row in rows}
+
+
+def save_sighting(store: Store, site: str, fingerprint: bytes, key: str, seen: Sighting) -> None:
+    store.execute(
+        "INSERT OR REPLACE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        [site, fingerprint, key, *msgspec.structs.astuple(seen)],
     )
 
 

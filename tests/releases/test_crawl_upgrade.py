@@ -5,13 +5,17 @@ from pathlib import Path
 
 import pytest
 
+from nightdesk.core.crawl.night import crawl
 from nightdesk.core.crawl.sources import remove_sources
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.pipeline.checking import check
 from nightdesk.core.records import Article
 from nightdesk.core.store.articles import get_article
+from nightdesk.core.store.queue import waiting_ids
 from nightdesk.core.store.sources import all_sources
+from nightdesk.core.urls import canonical_url
+from tests.core.crawl.web import Site, story
 
 SITE = "https://gazette.example"
 
@@ -35,10 +39,10 @@ def as_released(path):
         yield add
 
 
-def old_article(add, url, title, text):
-    number = add("articles", key=url, url=url, title=title, text=text, crawled="2026-03-14")
+def old_article(add, url, title, text, key=None, waiting=True):
+    number = add("articles", key=key or url, url=url, title=title, text=text, crawled="2026-03-14")
     add("article_words", rowid=number, title=title, text=text)
-    add("queue", article_id=number, position=number, story=number)
+    add("queue", article_id=number, position=number, story=number, waiting=waiting)
     return number
 
 
@@ -58,4 +62,40 @@ def test_addresses_take_their_new_keys_and_no_article_is_lost(path):
         assert dataset.store.column("SELECT key FROM links") == [f"{SITE}/a%C3%B1o"]
         remove_sources(dataset, [f"{SITE}/é"])
         assert not [source for source in all_sources(dataset.store) if "%" in source.url]
+    assert check(path) == []
+
+
+def close_with_a_copy(add, read, copy):
+    for number, how, source in ((read, "confirmed", None), (copy, "carried", read)):
+        whose = {"article_id": number, "codebook": "protests"}
+        made = {"coder": "ana", "made": "2026-03-14T00:00:00+00:00", "source_article_id": source}
+        add("standing", review_id=add("reviews", how=how, **whose, **made), **whose)
+        add("wordings", article_id=number, hash=b"the same")
+
+
+@pytest.mark.parametrize("wall", ["We use cookies here.", "Tarkistamme yhteytesi ensin."])
+def test_stored_walls_are_withdrawn_with_their_copies_and_fetched_again(path, wall):
+    titles = {"/a": "Teachers march for pay", "/b": "Nurses rally at noon", "/c": "Pupils protest"}
+    texts = [wall, wall, "Pupils held a protest."]
+    with closing(Site("127.0.1.1", {at: story(title) for at, title in titles.items()})) as paper:
+        with as_released(path) as add:
+            ids = []
+            for (at, title), text in zip(titles.items(), texts, strict=True):
+                url = paper.url + at
+                ids.append(old_article(add, url, "Hetkinen", text, canonical_url(url), at == "/c"))
+                add(
+                    "links",
+                    key=canonical_url(url),
+                    url=url,
+                    title=title,
+                    article_id=ids[-1],
+                    open=0,
+                )
+            close_with_a_copy(add, *ids[:2])
+        with Dataset.open(path) as dataset:
+            found = [get_article(dataset.store, each) for each in ids]
+            assert [each.text for each in found] == [None, None, texts[2]]
+            assert found[0].title == titles["/a"] and ids[1] in waiting_ids(dataset.store)
+            assert crawl(dataset).totals.filled == 2
+            assert set(ids) <= set(waiting_ids(dataset.store))
     assert check(path) == []

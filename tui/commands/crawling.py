@@ -1,13 +1,13 @@
 """`sources`, `crawl` and `nightly`."""
 
 from collections import Counter
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
 
 import click
 import msgspec
 
-from nightdesk.core.crawl.health import WORST_FIRST, crawl_status, source_health
+from nightdesk.core.crawl.health import RECENT, WORST_FIRST, crawl_status, source_health
 from nightdesk.core.crawl.sources import Outlet, add_sources, remove_sources
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store.links import MOST_TRIES, failed_links
@@ -64,7 +64,7 @@ def remove_command(invocation: Invocation, urls: tuple[str, ...]) -> None:
 @click.option("--json", "as_json", is_flag=True, help="An array of {url, town, state, detail}.")
 @click.pass_obj
 def list_command(invocation: Invocation, as_json: bool) -> None:
-    """List the sources, with the failing and the quiet first."""
+    """List the sources, with the failing, the walled and the quiet first."""
     dataset = invocation.open()
     healths = source_health(dataset)
     if as_json:
@@ -82,8 +82,8 @@ def list_command(invocation: Invocation, as_json: bool) -> None:
 @sources_command.command("pages")
 @click.pass_obj
 def pages_command(invocation: Invocation) -> None:
-    """List the stories of the last two weeks whose text could not be fetched, and why."""
-    links = failed_links(invocation.open().store, date.today() - timedelta(days=14))
+    """List the stories of the last two weeks whose whole text could not be fetched, and why."""
+    links = failed_links(invocation.open().store, date.today() - RECENT)
     for link in links:
         click.echo(f"{link.tries} of {MOST_TRIES} tries  {link.url}  {link.problem}")
     if not links:

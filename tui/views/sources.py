@@ -8,7 +8,7 @@ from nightdesk.tui.lines import Line, line, padded, wrap
 from nightdesk.tui.styles import PLAIN, QUIET, UNSURE, WARNING
 from nightdesk.tui.views.listing import ListView
 
-_STYLES = {"failing": WARNING, "quiet": UNSURE}
+_STYLES = {"failing": WARNING, "walled": WARNING, "quiet": UNSURE}
 
 
 class SourcesView(ListView[SourceHealth]):

@@ -40,6 +40,16 @@ def test_robots_txt_is_obeyed_for_links_and_redirects(dataset, site):
     assert paper.paths == ["/robots.txt", "/", "/a", "/go"]
 
 
+@pytest.mark.parametrize(
+    ("agent", "is_ours"),
+    [("NightDesk", True), ("nightdesk/0.1", True), ("night", False), ("nightdesk-news", False)],
+)
+def test_robots_txt_is_matched_on_the_whole_product_name(dataset, site, agent, is_ours):
+    rules = f"User-agent: *\rDisallow: /a\r\rUser-agent: {agent}\rAllow: /"
+    follow(dataset, site(ONE_STORY | {"/robots.txt": rules}).url)
+    assert crawl(dataset).totals.new == is_ours
+
+
 def test_nothing_is_fetched_while_robots_txt_cannot_be_read(dataset, site):
     paper = site(ONE_STORY | {"/robots.txt": Reply(status=500)})
     follow(dataset, paper.url)
@@ -143,6 +153,25 @@ def test_the_servers_charset_is_read_as_a_browser_would(dataset, site, title, en
     follow(dataset, site(ONE_STORY | {"/a": page}).url)
     crawl(dataset)
     assert waiting(dataset)[0].title == title
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header", "meta"),
+    [
+        ("utf-8-sig", "windows-1250", "iso-8859-2"),
+        ("iso-8859-2", "iso-8859-2", "utf-8"),
+        ("windows-1250", "", "windows-1250"),
+        ("utf-8", "no-such-thing", ""),
+    ],
+)
+def test_the_mark_comes_before_the_header_and_that_before_the_meta_tag(
+    dataset, site, encoding, header, meta
+):
+    body = story("Śląsk march", f'<meta charset="{meta}">').encode(encoding, "replace")
+    page = Reply(body, 200, {"Content-Type": f"text/html; charset={header}"})
+    follow(dataset, site(ONE_STORY | {"/a": page}).url)
+    crawl(dataset)
+    assert waiting(dataset)[0].title == "Śląsk march"
 
 
 def test_a_page_of_absurdly_many_tags_is_not_parsed(dataset, site):

@@ -1,17 +1,22 @@
+from base64 import urlsafe_b64encode
 from contextlib import suppress
 from datetime import date
 from html import escape
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from nightdesk.core.codebook import load_codebooks
 from nightdesk.core.crawl.failures import FetchError
 from nightdesk.core.crawl.fetching import Page
-from nightdesk.core.crawl.links import title_from, wanted_links, was_turned_away
+from nightdesk.core.crawl.links import unwrapped, wanted_links, was_turned_away
 from nightdesk.core.crawl.listings import read_listing
 from nightdesk.core.store.links import Link
+from nightdesk.core.urls import title_from
+from tests.core.crawl.web import feed
 
 SITE = "https://rally-times.example"
 CODEBOOKS = load_codebooks()
@@ -54,13 +59,71 @@ def rss(title=TITLE, href=HREF, encoding="utf-8"):
     ],
 )
 def test_every_kind_of_feed_gives_the_link_the_title_and_the_local_day(content):
-    assert listed(content).links == (STORY,)
+    assert [replace(link, changed=None) for link in listed(content).links] == [STORY]
 
 
 def test_a_plain_sitemap_leaves_out_the_archive():
     entry = "<url><loc>/{0}</loc><lastmod>{0}</lastmod></url>".format
     sitemap = f"<urlset>{entry('2019-01-01')}{entry('2026-03-12')}</urlset>"
-    assert listed(sitemap).links == (Link(f"{SITE}/2026-03-12"),)
+    assert listed(sitemap).links == (Link(f"{SITE}/2026-03-12", changed="2026-03-12"),)
+
+
+def test_a_sitemap_may_be_plain_text():
+    urls = [f"{SITE}/2019/01/01/old-rally", f"{SITE}/2026/03/12/rally", f"{SITE}/march"]
+    text = "\ufeff\r\n" + "\r\n\r\n".join(urls)
+    assert [link.url for link in listed(text).links] == urls[1:]
+
+
+@pytest.mark.parametrize(
+    ("names", "read"),
+    [
+        (
+            "wp-sitemap-posts-post-1 wp-sitemap-posts-post-9 wp-sitemap-posts-post-10 "
+            "wp-sitemap-posts-page-1 wp-sitemap-taxonomies-category-1 "
+            "wp-sitemap-taxonomies-post_tag-12 wp-sitemap-users-1",
+            "wp-sitemap-posts-post-10 wp-sitemap-posts-post-9",
+        ),
+        (
+            "post-sitemap post-sitemap2 page-sitemap post_tag-sitemap author-sitemap news-sitemap",
+            "news-sitemap post-sitemap2 post-sitemap",
+        ),
+        (
+            "map-2025-9 map-2025-10 map-2025-11 map-2025-12 map-2026-1 map-2026-2",
+            "map-2026-2 map-2026-1 map-2025-12 map-2025-11 map-2025-10",
+        ),
+        ("category-local", "category-local"),
+    ],
+)
+def test_an_index_without_dates_leads_to_the_newest_posts(names, read):
+    entries = "".join(f"<sitemap><loc>/{name}.xml</loc></sitemap>" for name in names.split())
+    found = listed(f"<sitemapindex>{entries}</sitemapindex>").sitemaps
+    assert found == tuple(f"{SITE}/{name}.xml" for name in read.split())
+
+
+@pytest.mark.parametrize(
+    ("markup", "day"),
+    [
+        ("<pubDate>Fri, 13 Mar 2026</pubDate>", date(2026, 3, 13)),
+        ("<pubDate>Sat, 14 Mar 2099 12:00:00 GMT</pubDate>", None),
+        ("<pubDate>Thu, 01 Jan 1970 00:00:00 GMT</pubDate>", None),
+        ("<atom:updated>2026-03-13T12:00:00Z</atom:updated>", None),
+    ],
+)
+def test_a_feeds_date_needs_no_time_but_must_be_a_possible_day_of_publication(markup, day):
+    assert listed(feed({"/a": ("Rally", markup)})).links[0].published == day
+
+
+def test_a_wrapped_link_is_read_without_a_visit_to_its_wrapper():
+    story = f"{SITE}/a+b?id=1&p=2"
+    packed = urlsafe_b64encode(b'\x08\x13"%c%s\xd2\x01\x00' % (len(story), story.encode()))
+    for wrapper in (
+        f"https://alerts.example/url?sa=t&url={quote(story, safe='+')}&usg=1",
+        f"https://mail.example/l.php?u={quote(f'https://a.example/?url={quote(story)}')}",
+        f"https://reader.example/rss/articles/{packed.decode().rstrip('=')}?oc=5",
+    ):
+        assert unwrapped(wrapper) == story
+    for other in (f"{SITE}/rally?url=https://a.example/", f"{SITE}/url?url=file:///https"):
+        assert unwrapped(other) == other
 
 
 def test_a_front_page_gives_web_links_with_their_headlines():

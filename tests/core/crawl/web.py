@@ -4,6 +4,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 from email.message import Message
+from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from nightdesk.core.crawl.sources import Outlet, add_sources
@@ -106,6 +107,22 @@ def story(title, head=""):
         <meta property="article:published_time" content="2026-03-13T22:30:00-05:00"></head>
         <body><nav><a href="/">Home</a> <a href="/sport">Sport</a></nav>
         <article><h1>{title}</h1>{body}</article><footer>Contact us</footer></body></html>"""
+
+
+def page(title, body, head="", around="{}"):
+    """A page with no date, unless `head`, `body` or what is `around` the story gives one."""
+    article = around.format(f"<article><h1>{title}</h1>{body}</article>")
+    return f"<!doctype html><html><head><title>{title}</title>{head}</head><body>{article}</html>"
+
+
+def feed(items):
+    """`items` maps a link to its title, or to its title and further markup."""
+    entries = "".join(
+        f"<item><link>{escape(link)}</link><title>{title}</title>{''.join(more)}</item>"
+        for link, about in items.items()
+        for title, *more in [[about] if isinstance(about, str) else about]
+    )
+    return f'<rss xmlns:atom="http://www.w3.org/2005/Atom"><channel>{entries}</channel></rss>'
 
 
 def follow(dataset, *urls, town=None):
