@@ -100,10 +100,19 @@ def wall_in(page: Article, headline: str, url: str, is_dated: bool) -> str | Non
     if kind := _notice(page, headline):
         return kind
     text = page.text or ""
-    if not text or len(text) > LONGEST_WALL or reports(text):
+    if not text or len(text) > LONGEST_WALL or reports(text.partition("\n\n")[0]):
+        return None
+    # Below its notice, a wall may show the site's latest news.
+    kind = next((k for k, phrases in _NOTICES.items() if phrases.search(fold(page.title))), None)
+    if kind and not is_dated and not has_to_do_with(text, headline, url):
+        return kind
+    if reports(text):
         return None
     words = fold(_without_echo(text, headline))
-    clues = [clue for clue in (headline, title_from(url)) if _can_compare(clue, words)]
+    # An address spells a Russian headline in Latin letters, and shares no word with its story.
+    is_latin = len(words.encode()) < 1.3 * len(words)
+    slug = title_from(url) if is_latin else ""
+    clues = [clue for clue in (headline, slug) if len(_stems(clue)) > 1]
     if not clues or _share(clues, words) > _UNRELATED_UP_TO:
         return None
     if _WALL_WORD.search(words):
@@ -181,12 +190,6 @@ def _without_echo(text: str, headline: str) -> str:
         quoted = rf"(?:^|[\"“‘'«„]){re.escape(headline)}(?:$|[,.]?[\"”’'»“])"
         text = re.sub(quoted, "", text, flags=re.MULTILINE)
     return " ".join(word for word in text.split() if "/" not in word and "%2F" not in word)
-
-
-def _can_compare(clue: str, words: str) -> bool:
-    """An address spells a Russian headline in Latin letters, and shares no word with its story."""
-    is_latin = len(words.encode()) < 1.3 * len(words)
-    return len(_stems(clue)) > 1 and fold(clue).isascii() == is_latin
 
 
 def _share(clues: Sequence[str], words: str) -> float:

@@ -13,6 +13,7 @@ from lxml.html import HtmlElement
 from w3lib.encoding import html_to_unicode
 
 from nightdesk.core.text import clean_line
+from nightdesk.core.walls import reports
 
 with warnings.catch_warnings(action="ignore"):  # it warns that its downloader has no SOCKS support
     import trafilatura as trafilatura
@@ -41,6 +42,11 @@ _INVISIBLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|filter\s*:\
 _HIDING_CLASSES = {"hidden", "is-hidden", "hide", "d-none", "sr-only", "visually-hidden", "blurred"}
 PAYWALL_NAME = re.compile(r"pay-?wall|reg-?wall|subscriber|premium|locked", re.IGNORECASE)
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline)")
+_HOME = re.compile(r"/|https?://[^/?]+/?")
+_OVERLAYS = """//*[self::div or self::section][@role = "dialog" or contains(@class, "consent")
+    or contains(@id, "consent") or contains(@class, "cookie") or contains(@id, "cookie")]
+    [not(.//h1 or .//article)]"""
+_CONSENT = re.compile("cookie|consent|partners", re.IGNORECASE)
 _SELECTOR = re.compile(r"(?:[a-z]+\d?)?[.#]([\w-]+)")
 
 
@@ -164,6 +170,22 @@ def remove_hidden(root: HtmlElement, things: list[dict[str, Any]]) -> list[HtmlE
     for element in hidden:
         element.drop_tree()
     return hidden
+
+
+def remove_chrome(root: HtmlElement) -> None:
+    """Take out the site's name where it poses as the headline, and a consent form over the story.
+
+    Either would outweigh a short story.
+    """
+    for link in root.xpath("//h1//a[@href] | //a[@href][.//h1]"):
+        if _HOME.fullmatch(link.get("href")):
+            for heading in link.xpath("ancestor::h1 | .//h1"):
+                heading.tag = "nav"
+    if root.find(".//h1") is not None:
+        for box in root.xpath(_OVERLAYS):
+            text = " ".join(box.itertext())
+            if _CONSENT.search(text) and not reports(text):
+                box.drop_tree()
 
 
 def _is_hidden(element: HtmlElement, ids: set[str], classes: set[str]) -> bool:

@@ -21,6 +21,7 @@ from nightdesk.core.crawl.blocks import (
     names_of,
     parse_page,
     read_blocks,
+    remove_chrome,
     remove_hidden,
     trafilatura,
 )
@@ -85,9 +86,7 @@ def extract_article(html: bytes | str, known: Article | None = None) -> Article:
     known = known or Article()
     page = read_page(decode(html) if isinstance(html, bytes) else html, known.url or "")
     url = known.url or page.article.url
-    if wall := walls.wall_in(
-        page.article, known.title, url or "", page.is_dated or not known.title
-    ):
+    if wall := walls.wall_in(page.article, known.title, known.url or "", page.is_dated):
         if known.title:
             return known
         raise NightdeskError(f"it is {wall}, not a story. Get past that, and save the page again.")
@@ -107,6 +106,7 @@ def read_page(html: str, url: str, page_number: int = 1) -> StoryPage:
     root = parse_page(html if "<html" in html[:2000].lower() else f"<html>{html}")
     if root is None:
         return StoryPage(Article())
+    remove_chrome(root)
     about = trafilatura.extract_metadata(root, default_url=url or None, extensive=False)
     title = clean_line(about.title or "")
     canonical = root.xpath("string(//link[@rel='canonical']/@href)").strip()

@@ -58,14 +58,14 @@ def resolve(base: str, href: str) -> str | None:
     return url if url[:8].lower().startswith(("http://", "https://")) else None
 
 
-def unwrapped(url: str) -> str:
+def unwrapped(url: str, layers: int = 5) -> str:
     """The story's address, if this is an alert's or a click counter's link that spells it out."""
     with suppress(ValueError):
         parts = urlsplit(url)
-        if "http" in parts.query and _WRAPPER.search(parts.path):
+        if layers and "http" in parts.query and _WRAPPER.search(parts.path):
             for name, _, value in (pair.partition("=") for pair in parts.query.split("&")):
                 if name.lower() in _TARGET_NAMES and (target := resolve("", unquote(value))):
-                    return unwrapped(target)
+                    return unwrapped(target, layers - 1)
         if packed := _NEWS_READER_ID.search(parts.path):
             # Google News: a length, then the address. Its later ids hold none.
             held = base64.urlsafe_b64decode(f"{packed[1]}===")

@@ -51,6 +51,7 @@ _DATE_NAME = re.compile(r"date|time|publish|posted|byline|meta|fecha|datum", re.
 _BYLINE = re.compile(r"(?:by|por|par|von|di|door)\b", re.IGNORECASE)
 _DAY_IN_PATH = re.compile(r"/((?:19|20)\d\d)[/-](\d\d?|[a-z]{3})[/-](\d\d?)(?=/.)")
 _DIGIT = re.compile(r"\d")
+_NEAREST_BOX = "ancestor-or-self::*[self::article or self::li[.//a] or @itemscope][1]"
 _LONGEST_BYLINE = 200
 _SOLD_ABROAD = {"co", "fm", "io", "me", "tv", "ly", "to", "cc", "ws", "ai", "nu", "am"}
 """Countries' domains that say nothing of where a site is."""
@@ -115,14 +116,16 @@ def read_dates(
     headline: Block | None,
     story: Sequence[Block],
 ) -> PageDates:
-    anchors = [block.element for block in (headline, *story[:1]) if block]
-    around = {element for anchor in anchors for element in (anchor, *anchor.iterancestors())}
-    own = next((each for anchor in anchors for each in anchor.iterancestors("article")), None)
-    if own is not None:
-        around.update(own.iterfind("footer"))  # where blogs put "Posted on"
+    over = [
+        {b.element, *b.element.iterancestors()} for b in (headline, *story[:1], *story[-1:]) if b
+    ]
+    # Not a live blog's first post, whose time is that of an update.
+    around = over[0] | (over[-2] & over[-1]) if headline and story else set().union(*over)
+    # Blogs put "Posted on" in the story's own footer.
+    around |= {foot for each in around if each.tag == "article" for foot in each.iterfind("footer")}
 
     def is_the_storys(element: HtmlElement) -> bool:
-        holders = element.xpath("ancestor::*[self::article or self::li[.//a] or @itemscope][1]")
+        holders = element.xpath(_NEAREST_BOX)
         is_another = any(e not in around and _has_own_story(e) for e in holders)
         return not is_another and not is_furniture(element, around)
 
@@ -184,13 +187,19 @@ def _bylines(
     # Above the story's own box, a date is today's, in the masthead.
     box = next(head.iterancestors("article", "main"), head.getparent() if headline else None)
     is_whole_page = box is None or (box.tag not in ("article", "main") and _holds(box, first))
-    above = [] if is_whole_page else [b for b in blocks[:start][-3:] if _holds(box, b)]
+    above = [
+        block
+        for block in blocks[:start][-3:]
+        if box is not None and _holds(box, block)
+        if not is_whole_page or (block.element is box and box.tag != "body")
+    ]
     below = blocks[start + 1 : end if end > start or not headline else start + 4]
     last = blocks.index(story[-1]) if story else end
     labelled = (
         block
         for block in blocks[end : last + 4]
         if _SAYS_PUBLISHED.search(block.text)
+        or "byline" in names_of(block.element)
         or any("published" in part.get("class", "").split() for part in block.parts)
         if block in story or (not is_whole_page and _holds(box, block))
     )

@@ -22,6 +22,7 @@ _ADVERT = re.compile(
     re.IGNORECASE,
 )
 _ADVERT_NAME = re.compile(r"advert|(?<![a-z])(?:ads?|dfp|gpt)(?![a-z])", re.IGNORECASE)
+_COMMENTS = re.compile(r"(?<!\S)(?:comments?|discussion|reply|replies)(?!\S)", re.IGNORECASE)
 _POINTER = re.compile(r"(?:related|read (?:more|also|next)|(?:see )?also|more)[\w ]{0,12}:", re.I)
 _PLEA = re.compile(r"subscrib|newsletter|sign up|cookies|your (?:browser|support)", re.IGNORECASE)
 _STORY_PART = 0.2
@@ -35,6 +36,7 @@ def story_blocks(root: HtmlElement, blocks: list[Block], headline: Block | None)
     """The story's lines, in the page's order."""
     after = blocks[blocks.index(headline) + 1 :] if headline else blocks
     marked = [block for block in _marked(root, blocks) if block is not headline]
+    marked = _without_comments(marked, headline) or marked
     marked = marked or [b for b in after if is_prose(b) and not is_furniture(b.element, set())]
     if not marked:
         return []
@@ -77,6 +79,14 @@ def _marked(root: HtmlElement, blocks: list[Block]) -> list[Block]:
         return letters[:_ENOUGH_TO_MATCH] in whole or letters[-_ENOUGH_TO_MATCH:] in whole
 
     return list(filter(is_marked, blocks))
+
+
+def _without_comments(blocks: list[Block], headline: Block | None) -> list[Block]:
+    """Unlike other furniture, comments may well be longer than the story."""
+    holders = {each for block in blocks for each in block.element.iterancestors()}
+    holders -= set(headline.element.iterancestors() if headline else ())
+    comments = {each for each in holders if _COMMENTS.search(names_of(each))}
+    return [block for block in blocks if comments.isdisjoint(block.element.iterancestors())]
 
 
 def _shares(blocks: list[Block]) -> dict[HtmlElement, float]:

@@ -16,19 +16,22 @@ from nightdesk.core.web_addresses import as_web_address
 EXTENSIONS = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
 
 _LARGEST_PAGE = 5 * LARGEST_RECORD  # A single file holds the pictures too.
-_SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(\S+) -->")
+_SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)(\S+) -->")
 
 
 def read_saved_page(path: Path) -> Iterator[Entry]:
-    """The bytes are passed on as they are, since a page states its own encoding."""
+    from w3lib.encoding import html_to_unicode
+
     refuse_if_over(path, _LARGEST_PAGE)
     with open_bytes(path) as file:
-        page = file.read()
+        saved = file.read()
     if extension(path).startswith(".mht"):
-        body = email.message_from_bytes(page, policy=email.policy.default).get_body(("html",))
+        body = email.message_from_bytes(saved, policy=email.policy.default).get_body(("html",))
         if body is None:
             raise NightdeskError(f"{path} holds no page. Save it again as HTML.")
-        url, page = str(body["Content-Location"]), cast(bytes, body.get_payload(decode=True))
+        url, content_type = str(body["Content-Location"]), str(body["Content-Type"])
+        page = html_to_unicode(content_type, cast(bytes, body.get_payload(decode=True)))[1]
     else:
-        url = found[1].decode(errors="replace") if (found := _SAVED_FROM.search(page)) else ""
+        page = html_to_unicode(None, saved)[1]
+        url = found[1] if (found := _SAVED_FROM.search(page)) else ""
     yield Entry("the page", Article(url=as_web_address(url)), page=page)

@@ -25,9 +25,14 @@ def test_a_notice_is_a_wall_with_or_without_a_link(title, text):
     assert wall_in(Article(title, text), LINK, URL, is_dated=True)
 
 
-def test_a_notice_in_words_that_nobody_listed_is_told_by_its_link():
-    page = Article("Hetkinen", "Tarkistamme yhteytesi ennen kuin voit jatkaa sivustolle.")
-    assert wall_in(page, LINK, URL, is_dated=False) == UNRELATED
+@pytest.mark.parametrize("text", ["Tarkistamme yhteytesi.", "しばらくお待ちください。"])
+def test_a_notice_in_words_that_nobody_listed_is_told_by_its_link(text):
+    assert wall_in(Article("…", text), LINK, URL, is_dated=False) == UNRELATED
+
+
+def test_a_notice_above_the_latest_news_is_still_a_wall():
+    page = Article("Page not found", "Try these.\n\nThe pie contest is off, the mayor said.")
+    assert wall_in(page, LINK, URL, is_dated=False) == "a “not found” page"
 
 
 @pytest.mark.parametrize(

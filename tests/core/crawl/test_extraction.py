@@ -70,6 +70,25 @@ def test_the_text_is_the_whole_story_and_nothing_else(body):
     assert (article.text, article.partial) == (TEXT, False)
 
 
+PURPOSES = "".join(
+    f"<p>Purpose {n}: our partners keep cookies on your device, and match them with others.</p>"
+    for n in range(12)
+)
+
+
+@pytest.mark.parametrize(
+    "around",
+    [
+        f'<div role="dialog">{PURPOSES}</div>{{}}',
+        f'{{}}<section class="discussion">{PURPOSES}</section>',
+        '<h1><a href="/">The Gazette</a></h1>{}',
+    ],
+)
+def test_a_brief_is_not_outweighed_by_what_surrounds_it(around):
+    article = extract_article(page(MARCH, P1, around=around))
+    assert (article.title, article.text) == (MARCH, LEAD)
+
+
 NOT_FREE = '<script type="application/ld+json">{"isAccessibleForFree": "False"}</script>'
 
 

@@ -67,6 +67,7 @@ def day_of(head="", above="", below="", around="{}", url="https://g.example/a", 
         {"above": '<span class="date">05/13/2025</span>'},
         {"above": "<p>Publicado el 13 de mayo de 2025</p>"},
         {"below": '<footer>Posted on <time datetime="2025-05-13">Tuesday</time></footer>'},
+        {"below": '<p class="byline">Ida Orr, May 13, 2025</p>'},
         {"url": "https://g.example/news/2025/may/13/march"},
     ],
 )
@@ -107,6 +108,11 @@ MARKED = '<time itemprop="datePublished" datetime="2025-02-03">Monday</time>'
 )
 def test_no_date_is_better_than_a_doubtful_one_or_that_of_something_else(parts):
     assert day_of(**parts) is None
+
+
+def test_the_time_of_a_live_blogs_post_is_not_its_date():
+    posts = "".join(f"<article>{ELSEWHEN}<p>{each}</p></article>" for each in paragraphs(TITLE))
+    assert extract_article(f"<title>{TITLE}</title><h1>{TITLE}</h1>{posts}").published is None
 
 
 def test_a_crawl_trusts_the_page_then_the_feed_then_the_address_in_the_towns_zone(dataset, site):
