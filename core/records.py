@@ -49,6 +49,8 @@ class Person(Record, frozen=True, tag="person"):
     """Other codes that are taken for the same person or group."""
     apart: tuple[str, ...] = ()
     """The codes of those whom a coder says that this is not. Stored, they become rulings."""
+    among: tuple[str, ...] = ()
+    """Likewise, of the group that this person is one of, or of the people in this group."""
 
     @property
     def name(self) -> str | None:

@@ -132,7 +132,10 @@ def lookalikes_in(dataset: Dataset, event: Event) -> list[PeoplePair]:
     pairs = [
         PeoplePair(known[earlier], known[later])
         for later, row in enumerate(rows)
-        for earlier in (position[other.code or ""] for other in lookalikes.of(row))
+        for earlier in (
+            position[other.code or ""]
+            for other in (*lookalikes.of(row), *lookalikes.overlapping(row))
+        )
         if earlier < later and reports[earlier].isdisjoint(reports[later])
     ]
     return unsettled_people(dataset, pairs, every_pair=True)

@@ -128,7 +128,9 @@ def _identities(store: Store, codes: Collection[str], report_ids: Collection[int
     for code, name in people.names_elsewhere(store, codes, report_ids):
         names[code].append(name)
     apart: defaultdict[str, list[str]] = defaultdict(list)
-    for one, other in people.ruled_apart(store, codes):
-        apart[one].append(other)
-        apart[other].append(one)
-    return Identities({*names, *people.given_codes(store, codes)}, apart, names)
+    among: defaultdict[str, list[str]] = defaultdict(list)
+    for one, other, ruling in people.pair_rulings(store, codes):
+        for ruled in (apart, among) if ruling == people.AMONG else (apart,):
+            ruled[one].append(other)
+            ruled[other].append(one)
+    return Identities({*names, *people.given_codes(store, codes)}, apart, among, names)

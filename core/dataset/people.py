@@ -50,12 +50,12 @@ def rule_same(doing: Action, duplicate: str, kept: str) -> None:
         doing.set("person", (old,), new)
 
 
-def rule_apart(doing: Action, *codes: str) -> None:
+def rule_apart(doing: Action, *codes: str, ruling: int = people.APART) -> None:
     store = doing.dataset.store
     one, other = sorted(people.surviving_code(store, code) for code in codes)
     if one != other:
         people.make_separable(store, one, other)
-        doing.set("apart", (one, other), 1)
+        doing.set("apart", (one, other), ruling)
 
 
 def _coded_rows(doing: Action, rows: list[Person], linked: Sequence[Person]) -> list[Person]:
@@ -65,7 +65,7 @@ def _coded_rows(doing: Action, rows: list[Person], linked: Sequence[Person]) -> 
     coded = []
     for position, row in enumerate(rows):
         code = confirmed[position].code if position in confirmed else row.code
-        for mentioned in filter(None, (code, *row.also, *row.apart)):
+        for mentioned in filter(None, (code, *row.also, *row.apart, *row.among)):
             people.admit_person(store, mentioned)
         first = listed.setdefault(people.surviving_code(store, code), row) if code else None
         is_repeated = first and row.name and (first.code, first.name) == (row.code, row.name)
@@ -77,5 +77,7 @@ def _coded_rows(doing: Action, rows: list[Person], linked: Sequence[Person]) -> 
                     rule_same(doing, other, code)
         for other in row.apart:
             rule_apart(doing, code, other)
+        for other in row.among:
+            rule_apart(doing, code, other, ruling=people.AMONG)
         coded.append(Person(row.values, code))
     return coded

@@ -11,6 +11,7 @@ from nightdesk.core.dataset.event_values import people_in, with_rows
 from nightdesk.core.dataset.events import get_event, sources_of
 from nightdesk.core.dataset.people import rule_apart, rule_same
 from nightdesk.core.dataset.reviews import make_stand, reviews_of
+from nightdesk.core.dataset.victims import is_several
 from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Event, Person
 from nightdesk.core.store import people
@@ -19,6 +20,7 @@ from nightdesk.core.store.events import Source
 
 
 def join_people(doing: Action, duplicate: str, kept: str) -> None:
+    """Two are one; or, of a person and a counted group, the person is one of the group."""
     dataset = doing.dataset
     old, new = (_appearances(dataset, code) for code in (duplicate, kept))
     ours, theirs = _codes(dataset, duplicate, old), _codes(dataset, kept, new)
@@ -31,8 +33,10 @@ def join_people(doing: Action, duplicate: str, kept: str) -> None:
     rows = [*old.values(), *new.values()]
     if any(not row.name for row in rows) and old.keys().isdisjoint(new):
         raise NightdeskError("Somebody without a name is merged only within one event.")
-    if any(row.name for row in rows) and any(map(_is_several, rows)):
-        raise NightdeskError("A group and a person are not merged. Correct the group's size.")
+    if any(row.name for row in rows) and any(map(is_several, rows)):
+        _keep_together(doing, ours, theirs)
+        rule_apart(doing, duplicate, kept, ruling=people.AMONG)
+        return
     for code in (*ours, *theirs):
         rule_same(doing, code, kept)
 
@@ -43,9 +47,7 @@ def separate_people(doing: Action, one: str, other: str) -> None:
     ours, theirs = (_codes(dataset, code, _appearances(dataset, code)) for code in (one, other))
     if not set(ours).isdisjoint(theirs):
         raise ConflictError("They are counted as one. Split one of them off on the event's screen.")
-    for codes, kept in ((ours, one), (theirs, other)):
-        for code in codes:
-            rule_same(doing, code, kept)
+    _keep_together(doing, ours, theirs)
     rule_apart(doing, one, other)
 
 
@@ -135,5 +137,8 @@ def _codes(dataset: Dataset, code: str, appearances: dict[int, Person]) -> list[
     return list(dict.fromkeys([people.surviving_code(dataset.store, code), *counted_in]))
 
 
-def _is_several(row: Person) -> bool:
-    return not row.name and row.values.get("size", 1) != 1
+def _keep_together(doing: Action, *victims: list[str]) -> None:
+    """So that a ruling on each of them holds for all their rows."""
+    for kept, *others in victims:
+        for code in others:
+            rule_same(doing, code, kept)

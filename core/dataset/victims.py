@@ -8,6 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from nightdesk.core.codebook import Field
 from nightdesk.core.codebook.names import fold, name_key, name_words, word_sound, words_fit
 from nightdesk.core.records import Person, Record
@@ -20,6 +22,8 @@ class Identities(Record, frozen=True):
     """Those with an id from a file, or in another event too. Only a coder makes two of them one."""
     apart: Mapping[str, Collection[str]] = {}
     """Whom a coder has told each of them apart from."""
+    among: Mapping[str, Collection[str]] = {}
+    """For a person, the groups that they are one of; for a group, its people."""
     names: Mapping[str, Sequence[str]] = {}
     """What the reports of other events call them."""
 
@@ -82,7 +86,13 @@ def victims_of(
     left = [victim for victim in victims if not victim.is_absorbed]
     for victim in left:
         victim.rows.sort(key=lambda row: row[:2])
+    if identities.among:
+        left = _without_named_members(left, identities)
     return sorted(left, key=lambda victim: victim.rows[0][:2])
+
+
+def is_several(row: Person) -> bool:
+    return not row.name and row.values.get("size", 1) != 1
 
 
 def are_compatible(field: Field, one: Person, other: Person) -> bool:
@@ -126,6 +136,14 @@ class Lookalikes:
             found,
             key=lambda row: (not self.is_probable(person, row), row.values.get("size") != size),
         )
+
+    def overlapping(self, person: Person) -> list[Person]:
+        """The counted groups that a person may be one of, or the people whom one may include."""
+        if person.name:
+            found = list(filter(is_several, self._unnamed))
+        else:
+            found = [row for row in self._people if row.name] if is_several(person) else []
+        return [row for row in found if are_compatible(self._field, person, row)]
 
     def is_probable(self, person: Person, other: Person) -> bool:
         """Whether a lookalike is more likely the same than not."""
@@ -220,6 +238,28 @@ def _join_shorter_names(named: list[Victim]) -> None:
         if len(around) == 1 and (other := around.pop()).can_be(victim):
             other.absorb(victim)
             went_into[victim] = other
+
+
+def _without_named_members(victims: list[Victim], identities: Identities) -> list[Victim]:
+    """A group counts only those whom no report names. It goes once they are all named."""
+    named = {code: victim for victim in victims if victim.names for code in victim.codes}
+    left = []
+    for victim in victims:
+        codes = (member for code in victim.codes for member in identities.among.get(code, ()))
+        members = set() if victim.names else {named[code] for code in codes if code in named}
+        rest = []
+        for row in victim.rows:
+            size = row.person.values.get("size")
+            if members and isinstance(size, int):
+                size -= sum(row.report not in member.reports for member in members)
+                person = replace(row.person, values=row.person.values | {"size": size})
+                rest += [row._replace(person=person)] if size > 0 else []
+            else:
+                rest.append(row)
+        if rest:
+            victim.rows = rest
+            left.append(victim)
+    return left
 
 
 def _wording(person: Person) -> str:

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Field
+from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.dataset.event_values import people_in
 from nightdesk.core.dataset.likeness import LIKELY
 from nightdesk.core.desk.edits import focused_field, with_field, with_new_event
@@ -122,6 +123,17 @@ def _who_it_is(known: Known, form: Form) -> list[Offer]:
             grid.with_identity(asked.same_as(each)),
         )
         for each in asked.candidates
+    ]
+    overlapping, size = asked.overlapping, asked.row.values.get("size")
+    if isinstance(size, int) and 1 < len(overlapping) <= size:
+        names = ", ".join(map(describe, overlapping))
+        same.append(
+            Offer(f"includes all of {names}", grid.with_identity(asked.among(*overlapping)))
+        )
+    verb = "one of the" if asked.row.name else "includes"
+    same += [
+        Offer(f"{verb} {describe(each)}", grid.with_identity(asked.among(each)))
+        for each in overlapping[: MOST_OPTIONS - 1 - len(same)]
     ]
     label = "somebody else" if asked.row.name else "another group"
     other = Offer(label, grid.with_identity(asked.somebody_else()))

@@ -7,9 +7,10 @@ and it lacks the events and people that came after its backup.
 from msgspec.structs import replace
 
 from nightdesk.core.dataset.articles import article_key
+from nightdesk.core.dataset.event_values import with_rows
 from nightdesk.core.desk.drafts import Draft, Drafts
 from nightdesk.core.desk.form import Entry, Form
-from nightdesk.core.records import Person, Value
+from nightdesk.core.records import Person
 from nightdesk.core.store import Store
 from nightdesk.core.store.articles import article_with_key, find_article
 from nightdesk.core.store.references import Origin, origins, unknown_events, unknown_people
@@ -82,23 +83,22 @@ def _unlinked(store: Store, forms: tuple[Form, ...]) -> tuple[Form, ...]:
     entries = [entry for form in forms for entry in (*form.entries, *form.spare)]
     rows = (row for entry in entries for name in entry.values for row in entry.people(name))
     events = unknown_events(store, {entry.event_id for entry in entries if entry.event_id})
-    people = unknown_people(store, {code for row in rows for code in (*row.codes, *row.apart)})
+    people = unknown_people(
+        store, {code for row in rows for code in (*row.codes, *row.apart, *row.among)}
+    )
     if not (events or people):
         return forms
 
-    def uncoded_row(row: str | Person) -> str | Person:
-        if not isinstance(row, Person):
-            return row
-        code, *also = [each for each in row.codes if each not in people] or [""]
-        apart = tuple(each for each in row.apart if each not in people)
-        return replace(row, code=code or None, also=tuple(also), apart=apart)
-
-    def uncoded(value: Value) -> Value:
-        return tuple(map(uncoded_row, value)) if isinstance(value, tuple) else value
+    def uncoded(row: Person) -> Person:
+        codes, apart, among = (
+            tuple(code for code in listed if code not in people)
+            for listed in (row.codes, row.apart, row.among)
+        )
+        return Person(row.values, next(iter(codes), None), codes[1:], apart, among)
 
     def unlinked(entry: Entry) -> Entry:
         entry = entry.linked_to(None) if entry.event_id in events else entry
-        return replace(entry, values={name: uncoded(v) for name, v in entry.values.items()})
+        return replace(entry, values=with_rows(entry.values, uncoded))
 
     return tuple(
         replace(f, entries=tuple(map(unlinked, f.entries)), spare=tuple(map(unlinked, f.spare)))

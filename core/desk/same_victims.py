@@ -9,13 +9,13 @@ from nightdesk.core.dataset.event_values import rows_in
 from nightdesk.core.dataset.events import sources_of
 from nightdesk.core.dataset.matching import Namesake
 from nightdesk.core.dataset.people import same_by_name
-from nightdesk.core.dataset.victims import Lookalikes, are_compatible
+from nightdesk.core.dataset.victims import Lookalikes, are_compatible, is_several
 from nightdesk.core.desk.form import Entry
 from nightdesk.core.desk.known import Known
 from nightdesk.core.records import Event, Person, Record
 from nightdesk.core.store.people import are_told_apart
 
-MOST_LOOKALIKES = 7
+MOST_LOOKALIKES = 5
 MOST_NAMESAKES = 3
 
 
@@ -25,19 +25,28 @@ class WhoIsIt(Record, frozen=True):
     row: Person
     candidates: tuple[Namesake, ...]
     is_probable: bool
-    """Enter takes the first candidate. Otherwise it takes none."""
+    """Enter takes the first candidate, or else all who overlap. Otherwise it takes none."""
+    overlapping: tuple[Person, ...] = ()
+    """The groups that this person may be one of, or the people whom this group may include."""
 
     @property
     def question(self) -> str:
-        what = f"{self.row.name} somebody" if self.row.name else "this a group"
-        return f"Is {what} whom we already have?"
+        if self.row.name:
+            return f"Is {self.row.name} somebody whom we have counted already?"
+        return "Have we counted this group already?"
 
     def same_as(self, candidate: Namesake) -> Person:
         return replace(self.row, code=candidate.person.code, also=self.row.codes)
 
+    def among(self, *others: Person) -> Person:
+        row = self.somebody_else() if self.row.name else self.row  # a group may include more
+        codes = [other.code for other in others if other.code]
+        apart = tuple(code for code in row.apart if code not in codes)
+        return replace(row, apart=apart, among=(*row.among, *codes))
+
     def somebody_else(self) -> Person:
-        codes = (code for each in self.candidates for code in each.person.codes)
-        return replace(self.row, apart=(*self.row.apart, *codes))
+        others = (*(each.person for each in self.candidates), *self.overlapping)
+        return replace(self.row, apart=(*self.row.apart, *(c for row in others for c in row.codes)))
 
 
 def describe_row(field: Field, row: Person) -> str:
@@ -68,14 +77,25 @@ def _questions(known: Known, entry: Entry, field: Field) -> dict[int, WhoIsIt]:
     settled = {code for row in shared_rows for code in row.codes}
     lookalikes = Lookalikes(field, [row for row in shared_rows if row.code not in taken])
     not_elsewhere = {*counted_with, *entry.dismissed, *(row.code for row in rows)}
+    has_group = any(map(is_several, rows))
     questions = {}
     for position, row in enumerate(rows):
         if position in confirmed or row.code in settled:
             continue
         alike = [each for each in lookalikes.of(row) if not _is_apart(known, row, each)]
-        if event and alike:
+        # A report that has a group of its own has said already who is outside it.
+        may_overlap = not (has_group if row.name else alike) and not _is_placed(row)
+        overlapping = lookalikes.overlapping(row) if may_overlap else []
+        overlapping = [each for each in overlapping if not _is_apart(known, row, each)]
+        if event and (alike or overlapping):
             candidates = tuple(Namesake(each, event) for each in alike[:MOST_LOOKALIKES])
-            questions[position] = WhoIsIt(row, candidates, lookalikes.is_probable(row, alike[0]))
+            if alike:
+                is_probable = lookalikes.is_probable(row, alike[0])
+            elif row.name:  # as many new names as the group has people
+                is_probable = overlapping[0].values["size"] == len(rows) - len(confirmed)
+            else:
+                is_probable = row.values["size"] == len(overlapping) and not row.among
+            questions[position] = WhoIsIt(row, candidates, is_probable, tuple(overlapping))
         elif row.name and not row.code:
             namesakes = [
                 each
@@ -96,8 +116,13 @@ def _codes_of_other_articles(known: Known, event: Event) -> set[str | None]:
     return known.once(("codes", event.number), find)
 
 
+def _is_placed(row: Person) -> bool:
+    """A person is in one group at most, and a group has only so many people."""
+    return bool(row.among) if row.name else len(row.among) == row.values.get("size")
+
+
 def _is_apart(known: Known, row: Person, other: Person) -> bool:
     store = known.dataset.store
-    return other.code in row.apart or bool(
+    return other.code in (*row.apart, *row.among) or bool(
         row.code and are_told_apart(store, row.codes, other.codes)
     )

@@ -20,7 +20,7 @@ from nightdesk.core.store import exports
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.events import choices_of, merged_events, number_of
 from nightdesk.core.store.exports import Coverage, CoveredEvent, Selection
-from nightdesk.core.store.people import all_ruled_apart
+from nightdesk.core.store.people import AMONG, APART, all_pair_rulings
 from nightdesk.core.store.tags import team_tags, term_counts
 
 
@@ -173,20 +173,23 @@ class ExportSource:
         }
 
     @cached_property
-    def _apart(self) -> dict[str | None, set[str]]:
+    def _ruled(self) -> dict[tuple[str | None, int], set[str]]:
+        """By code and ruling, the lower codes that it holds for."""
         counted_as = {code: under for (_, code), under in self._inferred.items()}
-        apart: defaultdict[str | None, set[str]] = defaultdict(set)
-        for pair in all_ruled_apart(self.dataset.store):
-            one, other = (counted_as.get(code) or code for code in map(self._renames.person, pair))
-            apart[max(one, other)] |= {min(one, other)} - {max(one, other)}
-        return apart
+        ruled: defaultdict[tuple[str | None, int], set[str]] = defaultdict(set)
+        for one, other, ruling in all_pair_rulings(self.dataset.store):
+            codes = map(self._renames.person, (one, other))
+            lower, higher = sorted(counted_as.get(code) or code for code in codes)
+            ruled[higher, ruling] |= {lower} - {higher}
+        return ruled
 
     def _as_counted(self, event_id: str, values: Values) -> Values:
         """Ids in a file are final, so each row goes out under the one that it is counted under."""
 
         def counted(row: Person) -> Person:
             code = self._inferred.get((event_id, row.code or ""), row.code)
-            return Person(row.values, code, apart=tuple(sorted(self._apart.get(code, ()))))
+            apart, among = (sorted(self._ruled.get((code, each), ())) for each in (APART, AMONG))
+            return Person(row.values, code, apart=tuple(apart), among=tuple(among))
 
         return with_rows(values, counted)
 

@@ -20,7 +20,7 @@ from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.names import name_key, name_likeness
 from nightdesk.core.codebook.places import comparable
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.event_values import date_in, people_in, place_in
+from nightdesk.core.dataset.event_values import date_in, people_in, place_in, with_rows
 from nightdesk.core.dataset.events import get_event, sources_of
 from nightdesk.core.dataset.renames import Renames, tag_fields
 from nightdesk.core.formats.entries import Entry
@@ -191,16 +191,13 @@ def _ids_in(entry: Entry) -> Iterator[tuple[_Id, _Use]]:
 def _recoded(values: Values, code_for: Callable[[str], str]) -> Values:
     """An empty code is none."""
 
-    def recoded(row: str | Person) -> str | Person:
-        if not isinstance(row, Person):
-            return row
-        code = row.code and code_for(row.code)
-        return replace(row, code=code or None, apart=tuple(filter(None, map(code_for, row.apart))))
+    def recoded(row: Person) -> Person:
+        apart, among = (tuple(filter(None, map(code_for, ids))) for ids in (row.apart, row.among))
+        return replace(
+            row, code=(row.code and code_for(row.code)) or None, apart=apart, among=among
+        )
 
-    return {
-        name: tuple(map(recoded, value)) if isinstance(value, tuple) else value
-        for name, value in values.items()
-    }
+    return with_rows(values, recoded)
 
 
 def _names(rows: Iterable[Person]) -> list[str]:

@@ -19,7 +19,7 @@ _HAS_PEOPLE = """LIKE '%"type":"person"%'"""
 
 
 def to_format_2(store: Store) -> None:
-    run_scripts(store, "upgrades/2")
+    run_scripts(store, "format_2_scripts")
     version_late_texts(store)
     index_plain_letters(store)
     respell_keys(store)

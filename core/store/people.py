@@ -7,6 +7,9 @@ from nightdesk.core.codebook.names import name_key
 from nightdesk.core.records import Person
 from nightdesk.core.store.connection import Store, to_json
 
+APART, AMONG = 1, 2
+"""The rulings that two are not the same: they differ, or a person is one of a group."""
+
 # No vowels, so that a code never spells a word, let alone a name.
 _CODE_LETTERS = "23456789BCDFGHJKMNPQRSTVWXZ"
 _CODE_LENGTH = 9
@@ -78,16 +81,16 @@ def names_elsewhere(
     return list(map(tuple, store.rows(sql, [to_json(codes), to_json(report_ids)])))
 
 
-def ruled_apart(store: Store, codes: Collection[str]) -> list[tuple[str, str]]:
-    """Each of these people beside each with a higher code whom a coder has said they are not."""
-    sql = f"""{_FAMILIES} SELECT root, other FROM family
+def pair_rulings(store: Store, codes: Collection[str]) -> list[tuple[str, str, int]]:
+    """Each of these people, beside each with a higher code whom they are not, and the ruling."""
+    sql = f"""{_FAMILIES} SELECT root, other, apart FROM family
               CROSS JOIN people_apart ON one = code WHERE apart"""
     rows = store.rows(sql, [to_json(codes)])
-    return [(root, surviving_code(store, other)) for root, other in rows]
+    return [(root, surviving_code(store, other), ruling) for root, other, ruling in rows]
 
 
-def all_ruled_apart(store: Store) -> list[tuple[str, str]]:
-    return list(map(tuple, store.rows("SELECT one, other FROM people_apart WHERE apart")))
+def all_pair_rulings(store: Store) -> list[tuple[str, str, int]]:
+    return list(map(tuple, store.rows("SELECT one, other, apart FROM people_apart WHERE apart")))
 
 
 def make_separable(store: Store, one: str, other: str) -> None:
@@ -106,5 +109,6 @@ def article_listing_apart(store: Store, codes: Collection[str]) -> int | None:
 def are_told_apart(store: Store, ours: Collection[str], theirs: Collection[str]) -> bool:
     """Whether a ruling or a report says that the one with these codes is not the one with those."""
     codes = [*ours, *theirs]
-    is_ruled = any((a in ours) != (b in ours) and b in codes for a, b in ruled_apart(store, codes))
+    ruled = pair_rulings(store, codes)
+    is_ruled = any((a in ours) != (b in ours) and b in codes for a, b, _ in ruled)
     return is_ruled or article_listing_apart(store, codes) is not None

@@ -47,7 +47,7 @@ class DuplicatePeopleView(PairsView[PeoplePair]):
     def do_merge(self) -> None:
         pair = self.row
         merge_people(self.dataset, self.sitting.coder, pair.newer.code, pair.older.code)
-        self.settled("They are now one.")
+        self.settled("They now count once.")
 
     def do_remove(self) -> None:
         keep_apart(self.dataset, self.sitting.coder, self.row.older.code, self.row.newer.code)

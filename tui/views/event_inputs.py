@@ -83,7 +83,7 @@ def person_prompt(
 
     def merge(kept: str) -> None:
         corrections.merge_people(dataset, coder, code, kept)
-        done("They are now one.")
+        done("They now count once.")
 
     def picks(text: str) -> list[Pick]:
         name = text.strip() or person.name

@@ -17,6 +17,7 @@ from nightdesk.core.text import clean_line, counted
 
 CODE_KEY = "person_id"
 APART_KEY = "not_person_ids"
+AMONG_KEY = "among_ids"
 _GROUP = re.compile(r"(?:group(?: of ([0-9,]+))?|([0-9][0-9,]*))(?::? (.+))?")
 
 
@@ -48,15 +49,16 @@ class PeopleKind(Kind):
         """A row has no place for extras, so keys with no column stay among its values."""
         try:
             values, unknown = fields.from_record(self.columns, row)
-            ids = {key: _numbers_as_text(row.get(key)) for key in (CODE_KEY, APART_KEY)}
-            code, apart = read_text(ids, CODE_KEY), read_texts(ids, APART_KEY)
+            ids = {key: _numbers_as_text(row.get(key)) for key in (CODE_KEY, APART_KEY, AMONG_KEY)}
+            code = read_text(ids, CODE_KEY)
+            apart, among = (tuple(read_texts(ids, key)) for key in (APART_KEY, AMONG_KEY))
         except NightdeskError as error:
             raise NightdeskError(f"In “{self.key}”, row {number}: {error}") from None
         for key, given in unknown.items():
             name, value = clean_line(key), _as_value(given)
-            if name not in (CODE_KEY, APART_KEY, *self._kinds) and value not in (None, "", ()):
+            if name not in (*ids, *self._kinds) and value not in (None, "", ()):
                 values[name] = value
-        return Person(values, code, apart=tuple(apart))
+        return Person(values, code, apart=apart, among=among)
 
     def _offers(self, typed: str, context: Context) -> list[tuple[Person, ...]]:
         rows = tuple(self._typed_row(part.strip()) for part in typed.split(";") if part.strip())
@@ -114,8 +116,9 @@ class PeopleKind(Kind):
     def _to_record(self, value: tuple[Person, ...] | None) -> dict[str, Any]:
         rows = [
             fields.to_record(self.columns, row.values)
-            | {key: ids for key, ids in ((CODE_KEY, row.code), (APART_KEY, [*row.apart])) if ids}
+            | {key: ids for key, ids in codes.items() if ids}
             for row in value or ()
+            for codes in [{CODE_KEY: row.code, APART_KEY: [*row.apart], AMONG_KEY: [*row.among]}]
         ]
         return {self.key: rows}
 

@@ -10,7 +10,7 @@ CREATE INDEX people_merged ON people (merged_into) WHERE merged_into IS NOT NULL
 CREATE TABLE people_apart (
     one TEXT NOT NULL REFERENCES people,
     other TEXT NOT NULL REFERENCES people,
-    apart INTEGER NOT NULL DEFAULT 0,
+    apart INTEGER NOT NULL DEFAULT 0, -- 1 if they differ; 2 if one is a member of the other
     PRIMARY KEY (one, other)
 ) WITHOUT ROWID;
 

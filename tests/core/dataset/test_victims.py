@@ -223,7 +223,8 @@ def labels(sheet):
 @pytest.mark.parametrize("answer", [0, 1])
 def test_the_desk_asks_about_each_likely_match_once(dataset, known, new, other, answer):
     imported(dataset, report("Bo Lind", known))
-    sitting, sheet = linked_at_the_desk(dataset, "LIND, Bo", new, "Cy Marsh")
+    relative = row("Cy Marsh", types=("trade_unionist",))
+    sitting, sheet = linked_at_the_desk(dataset, "LIND, Bo", new, relative)
     assert [stop.cursor.row for stop in sheet.stops] == [1]
     assert labels(sheet)[0].startswith("same as") and labels(sheet)[1] == other
     sheet.take(options(sheet.known, sheet.form)[answer])
@@ -244,6 +245,29 @@ def test_enter_alone_does_not_take_a_doubtful_match(dataset, known, new):
     assert sheet.press_enter() == "accepted"
     sitting.submit(sheet.decision("ana"))
     assert (len(victims(dataset)), duplicate_people(dataset, "ana")) == (2, [])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_group_whose_members_another_report_names_is_counted_once(dataset, order):
+    known, new = [["Bo Lind", 2], ["Bo Lind", "Ada Marsh", "Cy Roa"]][::order]
+    imported(dataset, report(*known))
+    sitting, sheet = linked_at_the_desk(dataset, *new)
+    assert labels(sheet)[0] in ("one of the group of 2", "includes all of Ada Marsh, Cy Roa")
+    while sheet.stops:
+        sheet.press_enter()
+    sitting.submit(sheet.decision("ana"))
+    assert who(dataset) == ["Ada Marsh", "Bo Lind", "Cy Roa"]
+
+
+def test_a_group_counts_only_those_whom_no_report_names(dataset):
+    imported(dataset, report(12), report("Ada Marsh"))
+    (pair,) = duplicate_people(dataset, "ana")
+    merge_people(dataset, "ana", pair.newer.code, pair.older.code)
+    assert (who(dataset), duplicate_people(dataset, "ana")) == (["11", "Ada Marsh"], [])
+    imported(dataset, report(12))
+    assert who(dataset) == ["11", "Ada Marsh"]
+    undo(dataset, "ana")
+    assert who(dataset) == ["12", "Ada Marsh"]
 
 
 def test_a_fuller_name_typed_on_the_form_is_still_that_person(dataset):

@@ -2,6 +2,7 @@ import csv
 import json
 
 from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.corrections import merge_people
 from nightdesk.core.dataset.duplicates import duplicate_people, keep_apart
 from nightdesk.core.pipeline.export import export
 from nightdesk.core.pipeline.intake import import_file
@@ -41,9 +42,13 @@ def test_sdg_says_whom_it_left_out(dataset):
 
 
 def test_a_full_copy_has_the_same_victims_and_no_question_that_was_answered(dataset, tmp_path):
-    take(dataset, ["Marsh", 12], ["Ada Marsh", 12], [14, "Yusuf Karim"], ["Jousef Kareem"])
-    answered, still_open = duplicate_people(dataset, "ana")
-    keep_apart(dataset, "ana", answered.older.code, answered.newer.code)
+    take(dataset, ["Marsh", 12], ["Ada Marsh", 12], [14], ["Yusuf Karim"], ["Jousef Kareem"])
+    _, twelve, fourteen, yusuf, _ = (
+        row.code for row in events(dataset, "attacks")[0].values["victims"]
+    )
+    keep_apart(dataset, "ana", twelve, fourteen)
+    merge_people(dataset, "ana", yusuf, fourteen)
+    still_open = [(pair.older.code, pair.newer.code) for pair in duplicate_people(dataset, "ana")]
     path = export(dataset, "jsonl", tmp_path / "copy.jsonl").path
     with Dataset.open(tmp_path / "copy.db", create=True) as copy:
         import_file(copy, path, "ben")
@@ -51,9 +56,9 @@ def test_a_full_copy_has_the_same_victims_and_no_question_that_was_answered(data
         assert [(row.code, row.values) for row in theirs] == [
             (row.code, row.values) for row in ours
         ]
-        assert [pair.newer.code for pair in duplicate_people(copy, "ben")] == [
-            still_open.newer.code
-        ]
+        assert theirs[2].values["size"] == 13
+        pairs = duplicate_people(copy, "ben")
+        assert [(pair.older.code, pair.newer.code) for pair in pairs] == still_open
 
 
 def test_hundreds_of_reports_of_one_attack_take_a_few_actions(dataset):
