@@ -63,11 +63,8 @@ class _Part(NamedTuple):
     @property
     def meaning(self) -> str | None:
         """ProQuest's labels are not in capitals. A newspaper's own, in its text, often are."""
-        return (
-            _MEANINGS.get(self.label.lower())
-            if self.label and self.label[1:] != self.label[1:].upper()
-            else None
-        )
+        label = self.label or ""
+        return None if label.isupper() else _MEANINGS.get(label.lower())
 
 
 def is_proquest_text(start: str) -> bool:
