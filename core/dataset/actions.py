@@ -11,7 +11,7 @@ from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.events import refresh_events
 from nightdesk.core.dataset.renames import Renames, tag_fields
 from nightdesk.core.dataset.second_look import needs_second_look
-from nightdesk.core.store import Store, changesets, queue
+from nightdesk.core.store import Store, changesets, copies, queue
 from nightdesk.core.store.cells import Cell, Key, article_of, read_cell, write_cell
 from nightdesk.core.store.changesets import Change, ChangesetKind
 from nightdesk.core.store.connection import now
@@ -74,9 +74,8 @@ def _follow_through(dataset: Dataset, changeset_id: int, changes: list[Change]) 
     changesets.save_subjects(store, changeset_id, "event", events)
     for article_id in with_versions(store, articles):
         queue.set_look_again(store, article_id, needs_second_look(dataset, article_id))
-    for article_id in articles:
-        queue.update_waiting(store, article_id, dataset.codebooks)
-    for article_id in articles:
+    queue.update_waiting(store, articles, dataset.codebooks)
+    for article_id in copies.with_copies(store, articles):
         events |= follow_review(dataset, article_id)
     # A person's name, and whom they may be taken for, depend on their other events too.
     reported = (code for change in changes for code in _reported(store, change))

@@ -116,7 +116,7 @@ def _carry(dataset: Dataset, copy_id: int, lent: list[Review]) -> None:
             source_article_id=read.article_id,
         )
         reviews.set_carried(store, carried, reviews.insert_review(store, carried, None))
-    queue.update_waiting(store, copy_id, dataset.codebooks)
+    queue.update_waiting(store, [copy_id], dataset.codebooks)
 
 
 def _events_of(store: Store, article_ids: set[int]) -> set[int]:

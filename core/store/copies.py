@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from nightdesk.core.records import Article, Neighbour
-from nightdesk.core.store.connection import Store
+from nightdesk.core.store.connection import Store, to_json
 
 
 def save_wording(store: Store, article_id: int, wording_hash: bytes | None) -> None:
@@ -50,6 +50,17 @@ def reviewed_neighbour(store: Store, article_id: int, coder: str | None = None) 
 
 _TWINS = """SELECT twin.article_id FROM wordings JOIN wordings AS twin USING (hash)
             WHERE wordings.article_id = ?1"""
+
+
+def with_copies(store: Store, article_ids: Iterable[int]) -> list[int]:
+    """Those of these articles that have a wording, or were ever carried over or carried from."""
+    return store.column(
+        """SELECT value FROM json_each(?)
+           WHERE EXISTS (SELECT 1 FROM wordings WHERE article_id = value AND hash IS NOT NULL)
+              OR EXISTS (SELECT 1 FROM reviews WHERE source_article_id = value)
+              OR EXISTS (SELECT 1 FROM reviews WHERE article_id = value AND how = 'carried')""",
+        [to_json(list(article_ids))],
+    )
 
 
 def possible_sources(store: Store, copy_id: int) -> list[int]:

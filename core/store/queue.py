@@ -34,9 +34,10 @@ _LACKS_REVIEW = """(NOT EXISTS (SELECT 1 FROM standing WHERE article_id = ?1)
         AND value NOT IN (SELECT codebook FROM standing WHERE article_id = ?1)))"""
 
 
-def update_waiting(store: Store, article_id: int, codebooks: Collection[str]) -> None:
+def update_waiting(store: Store, article_ids: Iterable[int], codebooks: Collection[str]) -> None:
     """An article waits until it is reviewed; a double-coded one then waits for its second."""
-    store.execute(
+    listed = to_json(list(codebooks))
+    store.execute_many(
         f"""UPDATE queue SET
                waiting = look_again OR {_LACKS_REVIEW},
                first_coder = (
@@ -44,7 +45,7 @@ def update_waiting(store: Store, article_id: int, codebooks: Collection[str]) ->
                    WHERE standing.article_id = ?1 AND sample = 'double' AND NOT EXISTS (
                        SELECT 1 FROM standing WHERE article_id = ?1 AND second_id IS NOT NULL))
            WHERE article_id = ?1""",
-        [article_id, to_json(list(codebooks))],
+        ((article_id, listed) for article_id in article_ids),
     )
 
 
@@ -80,7 +81,7 @@ def wait_only_for(store: Store, codebooks: Collection[str]) -> None:
         still = f"SELECT json_group_array(value) FROM json_each(awaits) WHERE value {turned_on}"
         sql = f"UPDATE queue SET awaits = ({still}) WHERE article_id = ?2"
         store.execute(sql, [listed, article_id])
-        update_waiting(store, article_id, codebooks)
+        update_waiting(store, [article_id], codebooks)
 
     store.batches(held, let_go)
 
