@@ -16,7 +16,7 @@ from nightdesk.core.store.cells import Cell, Key, article_of, read_cell, write_c
 from nightdesk.core.store.changesets import Change, ChangesetKind
 from nightdesk.core.store.connection import now
 from nightdesk.core.store.events import events_with_codes, events_with_term
-from nightdesk.core.store.people import codes_in_review, surviving_code
+from nightdesk.core.store.people import codes_in_reviews, surviving_code
 from nightdesk.core.store.reviews import events_in_review
 from nightdesk.core.store.tags import TeamTag
 from nightdesk.core.store.versions import with_versions
@@ -78,7 +78,9 @@ def _follow_through(dataset: Dataset, changeset_id: int, changes: list[Change]) 
     for article_id in copies.with_copies(store, articles):
         events |= follow_review(dataset, article_id)
     # A person's name, and whom they may be taken for, depend on their other events too.
-    reported = (code for change in changes for code in _reported(store, change))
+    standings = (change for change in changes if change.cell == "standing")
+    sides = [side[0] for change in standings for side in (change.before, change.after) if side]
+    reported = codes_in_reviews(store, sides)
     refresh_events(dataset, events.union(_events_of_people(store, reported)))
 
 
@@ -86,11 +88,6 @@ def _ruled_on(change: Change) -> list[str]:
     if change.cell == "person":
         return [str(code) for code in (*change.key, change.before, change.after) if code]
     return list(map(str, change.key)) if change.cell == "apart" else []
-
-
-def _reported(store: Store, change: Change) -> list[str]:
-    sides = (change.before, change.after) if change.cell == "standing" else ()
-    return [code for side in sides if side for code in codes_in_review(store, side[0])]
 
 
 def _events_of_people(store: Store, codes: Iterable[str]) -> list[int]:

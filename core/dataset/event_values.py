@@ -1,6 +1,7 @@
 """An event's values: one pure function of its standing reports and the coders' choices."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import cast
 
 from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.codebook.fields import combined as combined_columns
@@ -160,18 +161,19 @@ def rows_in(values: Values, field: Field) -> list[Person]:
 
 def people_in(values: Values) -> list[Person]:
     """Unlike `Codebook.people`, also those under a field that the codebook has since dropped."""
-    lists = (value for value in values.values() if isinstance(value, tuple))
-    return [row for rows in lists for row in rows if isinstance(row, Person)]
+    people: list[Person] = []
+    for value in values.values():
+        if type(value) is tuple and value and type(value[0]) is Person:
+            people += cast("tuple[Person, ...]", value)
+    return people
 
 
 def with_rows(values: Values, change: Callable[[Person], Person]) -> Values:
     """The values with each row of people changed."""
-    changed = {
-        name: tuple(change(row) for row in rows if isinstance(row, Person))
-        for name, rows in values.items()
-        if isinstance(rows, tuple) and rows and isinstance(rows[0], Person)
-    }
-    return values | changed if changed else values
+    if not people_in(values):
+        return values
+    listed = {name: people_in({name: value}) for name, value in values.items()}
+    return values | {name: tuple(map(change, rows)) for name, rows in listed.items() if rows}
 
 
 def _kind_of(codebook: Codebook, name: str) -> str | None:

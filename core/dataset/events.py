@@ -96,13 +96,15 @@ def _worked_out(
     codebook: Codebook, event: Stale, sources: list[Source], renames: Renames
 ) -> Cached:
     reports = [(each.article_id, renames.apply(codebook, each.report.values)) for each in sources]
-    own = {name: each.value for name, each in event.choices.items() if each.value is not None}
-    own = renames.apply(codebook, own)
-    choices = event.choices | {name: Choice(value=value) for name, value in own.items()}
-    told = (own, *(values for _, values in reports))
-    codes = {row.code for values in told for row in people_in(values) if row.code}
-    identities = _identities(renames.store, codes, [each.report_id for each in sources])
-    values = event_values(codebook, reports, choices, identities)
+    choices, told = event.choices, [values for _, values in reports]
+    if own := {name: each.value for name, each in choices.items() if each.value is not None}:
+        told.append(own := renames.apply(codebook, own))
+        choices = choices | {name: Choice(value=value) for name, value in own.items()}
+    if codes := {row.code for values in told for row in people_in(values) if row.code}:
+        identities = _identities(renames.store, codes, [each.report_id for each in sources])
+        values = event_values(codebook, reports, choices, identities)
+    else:
+        values = own_values(codebook, reports, choices)
     date = date_in(codebook, values)
     terms = [
         (field.name, term)
@@ -122,8 +124,6 @@ def _worked_out(
 
 
 def _identities(store: Store, codes: Collection[str], report_ids: Collection[int]) -> Identities:
-    if not codes:
-        return Identities()
     names: defaultdict[str, list[str]] = defaultdict(list)
     for code, name in people.names_elsewhere(store, codes, report_ids):
         names[code].append(name)

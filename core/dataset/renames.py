@@ -36,12 +36,13 @@ class Renames:
 
     def apply(self, codebook: Codebook | None, values: Values) -> Values:
         values = with_rows(values, self._row)
-        renamed = {
+        if not (codebook and self.tags):
+            return values
+        return values | {
             name: tuple(dict.fromkeys(self.tag(str(tag)) for tag in tags))
-            for name in (tag_fields(codebook) if codebook and self.tags else ())
+            for name in tag_fields(codebook)
             if isinstance(tags := values.get(name), tuple)
         }
-        return values | renamed if renamed else values
 
     def _row(self, row: Person) -> Person:
         return replace(row, code=self.person(row.code)) if row.code else row

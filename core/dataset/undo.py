@@ -90,9 +90,8 @@ def _revert(dataset: Dataset, target: Changeset, kind: ChangesetKind) -> Reverte
 
 def _listing_one_person_twice(store: Store, reverted: list[Change]) -> int | None:
     codes = [each.before for each in reverted if each.cell == "person" and each.before]
-    for change in reverted:
-        if change.cell == "standing" and change.before:
-            codes += people.codes_in_review(store, change.before[0])
+    reviews = [each.before[0] for each in reverted if each.cell == "standing" and each.before]
+    codes += people.codes_in_reviews(store, reviews)
     persons = {people.surviving_code(store, code) for code in codes}
     return next(filter(None, (people.article_listing_apart(store, [p]) for p in persons)), None)
 

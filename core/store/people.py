@@ -61,9 +61,10 @@ def report_ids(store: Store, review_id: int) -> list[int]:
     return store.column("SELECT id FROM reports WHERE review_id = ? ORDER BY id", [review_id])
 
 
-def codes_in_review(store: Store, review_id: int) -> list[str]:
-    sql = "SELECT code FROM reports JOIN victim_rows ON report_id = id WHERE review_id = ?"
-    return store.column(sql, [review_id])
+def codes_in_reviews(store: Store, review_ids: Collection[int]) -> list[str]:
+    sql = """SELECT code FROM reports JOIN victim_rows ON report_id = id
+             WHERE review_id IN (SELECT value FROM json_each(?))"""
+    return store.column(sql, [to_json(review_ids)])
 
 
 def given_codes(store: Store, codes: Collection[str]) -> list[str]:
