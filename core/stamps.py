@@ -34,6 +34,8 @@ def read_stamp(written: str | None) -> Stamp | None:
     with suppress(ValueError):
         is_day = len(written) <= len("2026-03-14")
         return date.fromisoformat(written) if is_day else datetime.fromisoformat(written)
+    with suppress(ValueError):  # nearly every feed's form, which this reads much faster
+        return datetime.strptime(written.replace(" GMT", " +0000"), "%a, %d %b %Y %H:%M:%S %z")
     day = next((day for day, _ in find_days(written)), None)
     if ":" in written and (day or re.search(r"\d [A-Za-z]{3} \d\d \d\d?:", written)):
         with suppress(ValueError, OverflowError):
