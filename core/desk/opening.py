@@ -46,6 +46,7 @@ class Opened(Record, frozen=True):
     """The codebooks that it still waits under, where reviews stand under others."""
     revisions: Mapping[str, NearCopy] = {}
     """By codebook, what has changed since the standing review, or else the question, was made."""
+    is_newer_than_draft: bool = False
 
 
 def open_article(dataset: Dataset, coder: str, article_id: int) -> Opened:

@@ -226,10 +226,10 @@ class Sitting:
         with self.dataset.store.read():
             if article_id is not None:
                 opened = open_article(self.dataset, self.coder, article_id)
-                self._put_on_desk(opened, self._draft_for(opened))
+                self._put_on_desk(*self._with_draft(opened))
             self.progress = progress_of(self.dataset.store, self.coder, article_id)
 
-    def _draft_for(self, opened: Opened) -> Draft:
+    def _with_draft(self, opened: Opened) -> tuple[Opened, Draft]:
         article = opened.article
         saved = self._draft_of(article.id)
         if (
@@ -241,8 +241,9 @@ class Sitting:
             self._save(article.id, before)  # the revision has been undone
             saved = self._draft_of(article.id)
         if saved is None:
-            return first_draft(self.dataset, opened)
-        return followed_draft(self.dataset, fitted(saved, self.dataset.codebooks), article)
+            return opened, first_draft(self.dataset, opened)
+        draft = followed_draft(self.dataset, fitted(saved, self.dataset.codebooks), article)
+        return replace(opened, is_newer_than_draft=not is_on(saved, article)), draft
 
     def _put_on_desk(self, opened: Opened, draft: Draft) -> None:
         self.sheet = Sheet(

@@ -56,6 +56,8 @@ def _notes(opened: Opened) -> Iterator[str]:
             yield f"To settle: at each stop, 1 is {first_coder}'s and 2 is {question.coder}'s."
     if opened.article.partial:
         yield "Only a part of its text is here, such as a teaser."
+    if opened.is_newer_than_draft:
+        yield "It has been revised since this form was filled in."
     if opened.look_again:
         yield f"{_revised(opened)} after it was reviewed. Have another look."
     elif opened.awaited and not opened.questions:

@@ -80,7 +80,7 @@ def test_a_draft_is_moved_to_the_new_version_with_stops(dataset, sitting):
     add_article(dataset, UPDATED)
     sheet = Sitting(dataset, "ana").sheet
     assert (sheet.form.entries[0].values["tags"], evidence(sheet, "date")) == (("Labor",), "Friday")
-    assert {"count", "size"} <= set(stops(sheet))
+    assert sheet.opened.is_newer_than_draft and {"count", "size"} <= set(stops(sheet))
     sheet.undo()
     assert {"count", "size"} <= set(stops(sheet))
 
