@@ -56,12 +56,19 @@ def rows(path):
 
 def count_love(data, scratch):
     source, database, out = data / "countlove-events.csv.gz", scratch / "love.db", scratch / "a.csv"
-    nightdesk("import Count Love's CSV (target 15 s)", database, "import", source)
+    nightdesk("import Count Love's CSV", database, "import", source)
     nightdesk("  again", database, "import", source)
-    nightdesk("export it (target 2 s)", database, "export", "--format", "countlove-csv", out)
-    given, back = rows(source)[1:], rows(out)[1:]
+    nightdesk("export it", database, "export", "--format", "countlove-csv", out)
+    (header, *given), back = rows(source), rows(out)[1:]
     same = sum(a == b for a, b in zip(given, back, strict=False))
     print(f"  {len(back):,} rows out; {same:,} of {len(given):,} the same, in the same order")
+    for year in {row[0][:4] for row in given}:
+        with (scratch / f"{year}.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([header, *(row for row in given if row[0][:4] == year)])
+    years = sorted(scratch.glob("2*.csv"), reverse=True)
+    nightdesk("import it as a file a year, latest first", scratch / "years.db", "import", *years)
+    nightdesk("export it", scratch / "years.db", "export", "--format", "countlove-csv", out)
+    print(f"  {len(rows(out)) - 1:,} rows out; the same as before: {rows(out)[1:] == back}")
 
 
 def hrdsattack(data, scratch):
@@ -76,14 +83,14 @@ def hrdsattack(data, scratch):
 def wire(data, scratch):
     source, tenfold = data / "wire-1987.jsonl.gz", scratch / "tenfold.jsonl"
     stories = records(source)
-    label = f"import {len(stories):,} wire stories (target 10 s)"
+    label = f"import {len(stories):,} wire stories"
     nightdesk(label, scratch / "wire.db", "import", source)
     bare = (sys.executable, "-c", BARE_IMPORT, source, scratch / "bare.db")
     timed("  baseline: unchecked, into one full-text table", *bare)
     with tenfold.open("w") as file:
         for copy in range(10):
             file.writelines(json.dumps(s | {"url": f"{s['url']}/{copy}"}) + "\n" for s in stories)
-    nightdesk("  ten times as many (target: flat memory)", scratch / "ten.db", "import", tenfold)
+    nightdesk("  ten times as many", scratch / "ten.db", "import", tenfold)
 
 
 def nexis(data, scratch):

@@ -26,7 +26,7 @@ from nightdesk.core.formats.json_values import Located, write_array
 from nightdesk.core.records import Article, Record, Report, Review
 from nightdesk.core.store.exports import CoveredEvent
 from nightdesk.core.store.tags import TeamTag
-from nightdesk.core.text import clean_line
+from nightdesk.core.text import clean_line, counted
 from nightdesk.core.urls import canonical_url
 from nightdesk.core.web_addresses import as_web_address
 
@@ -80,6 +80,20 @@ def _unknown_tags(document: Mapping[str, Any], codebook: Codebook) -> tuple[Team
         for name in names
         if isinstance(name, str) and clean_line(name) not in known
     )
+
+
+def notes_on(document: Mapping[str, Any]) -> tuple[str, ...]:
+    """Says how many articles report only events that the file lacks, as a part of a history may."""
+
+    def ids(rows: object) -> set[str]:
+        listed = rows if isinstance(rows, list) else ()
+        return {str(row.get("event_id")) for row in listed if isinstance(row, dict)}
+
+    present = ids(document["events"])
+    linked = (ids(row.get("events")) for row in document["articles"] if isinstance(row, dict))
+    if number := sum(1 for events in linked if events and events.isdisjoint(present)):
+        return (f"Left out: {counted(number, 'article')} whose events are in another file.",)
+    return ()
 
 
 def read_countlove_json(
@@ -146,10 +160,9 @@ def read_countlove_json(
     tags = _unknown_tags(document, codebook)
     for key, (where, article) in articles.items():
         review = Review(CODEBOOK, "", "imported", tuple(reports[key]))
-        # If its events were refused, or are in another file, it waits for them or for a coder.
-        is_whole = review.reports or key not in linking
-        yield Entry(where, article, (review,) if is_whole else (), reviewed=True, tags=tags)
-        tags = ()
+        if review.reports or key not in linking:  # Otherwise it comes when its events do.
+            yield Entry(where, article, (review,), reviewed=True, tags=tags)
+            tags = ()
 
 
 def write_countlove_json(

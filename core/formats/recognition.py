@@ -118,7 +118,8 @@ def _json(file: InputFile, codebooks: Codebooks, order: DateOrder | None) -> Rea
     first = next((each.value for each in top if isinstance(each, Located)), None)
     if countlove_json.is_countlove_json(first):
         protests = codebooks[countlove_csv.CODEBOOK]
-        return Reading("countlove-json", countlove_json.read_countlove_json(first, protests, order))
+        entries = countlove_json.read_countlove_json(first, protests, order)
+        return Reading("countlove-json", entries, notes=countlove_json.notes_on(first))
     if hrdsattack.is_hrdsattack(first):
         records = (each.value for each in read_values(file) if isinstance(each, Located))
         dates = DateColumn(lambda: map(hrdsattack.publish_date, records), order)

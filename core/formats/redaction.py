@@ -287,21 +287,13 @@ def _in_gazetteer(place: Place, *, with_town: bool) -> Place:
     """
     country = place.country if place.country in country_names() else None
     region = _known_region(place.region, country) if place.region else None
-    town = gazetteer().town(replace(place, region=region, country=country))
-    if town is None:
+    known = replace(place, region=region, country=country)
+    town = gazetteer().town(known)
+    region = region or gazetteer().with_region(known).region
+    if town is None or not with_town:
         return Place(region=region, country=country)
-    if country is None:  # It may be a namesake, so it says nothing of where this is.
-        return Place(city=town.city if with_town else None, region=region)
-    region = region or (None if _has_a_rival(town) else town.region)
-    return replace(town, region=region) if with_town else Place(region=region, country=country)
-
-
-def _has_a_rival(town: Place) -> bool:
-    """Whether a town of that name in another region is big enough to be the one that is meant."""
-    entries = gazetteer().lookup(town.city or "")
-    namesakes = [e for e in entries if (e.place.city, e.place.country) == (town.city, town.country)]
-    size = max(each.population for each in namesakes)
-    return any(e.place.region != town.region and 10 * e.population > size for e in namesakes)
+    # Without a country it may be a namesake, which says nothing of where this is.
+    return replace(town, region=region) if country else Place(city=town.city, region=region)
 
 
 def _known_region(name: str, country: str | None) -> str | None:

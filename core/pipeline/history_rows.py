@@ -22,11 +22,16 @@ from nightdesk.core.codebook.places import format_location
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.dataset.events import get_event
-from nightdesk.core.formats.countlove_csv import CODEBOOK, ROW, TOTAL
+from nightdesk.core.formats.countlove_csv import CODEBOOK, ROW, TOTAL, protest_cells
 from nightdesk.core.formats.entries import Amendment, Entry
 from nightdesk.core.formats.files import Refusal
 from nightdesk.core.records import Article, Place, Report, Review, Size, Values
-from nightdesk.core.store.imports import ImportedReview, imported_reviews, is_reviewed
+from nightdesk.core.store.imports import (
+    ImportedReview,
+    has_imported_reviews,
+    imported_reviews,
+    is_reviewed,
+)
 from nightdesk.core.text import clean_line
 
 _FILE = "imported_from"
@@ -62,17 +67,37 @@ def fitted_into_history(
 ) -> Iterator[Entry | Refusal]:
     """The entries, with those that add to or correct an imported review made to amend it."""
     file = f"{clean_line(path.name)} {zlib.crc32(path.read_bytes()):x}"
-    reviews = imported_reviews(dataset.store, CODEBOOK)
-    stored = {each.key: each for each in reviews if all(map(_is_a_row, each.reports))}
+    is_first = not has_imported_reviews(dataset.store, CODEBOOK)
     listed: dict[str, Entry] = {}
     for entry in entries:
-        if isinstance(entry, Refusal) or not entry.reviews:
+        if isinstance(entry, Refusal):
             yield entry
-        elif stored:
+        elif is_first:
+            yield _with_reports(entry, [_from(file, each) for each in entry.reviews[0].reports])
+        else:
             title = clean_line(entry.article.title)
             listed[article_key(replace(entry.article, title=title))] = entry
-        else:
-            yield _with_reports(entry, [_from(file, each) for each in entry.reviews[0].reports])
+    if all(_is_stored(dataset, key, entry) for key, entry in listed.items()):
+        yield from listed.values()
+    else:
+        yield from _fitted(dataset, listed, file)
+
+
+def _is_stored(dataset: Dataset, key: str, entry: Entry) -> bool:
+    """Cell for cell. A file that is only repeated then needs no history in memory."""
+    stored = [
+        report for each in imported_reviews(dataset.store, CODEBOOK, key) for report in each.reports
+    ]
+    given = entry.reviews[0].reports
+    return len(stored) == len(given) and all(
+        old.values == new.values and new.extras.items() <= old.extras.items()
+        for old, new in zip(stored, given, strict=True)
+    )
+
+
+def _fitted(dataset: Dataset, listed: dict[str, Entry], file: str) -> Iterator[Entry]:
+    reviews = imported_reviews(dataset.store, CODEBOOK)
+    stored = {each.key: each for each in reviews if all(map(_is_a_row, each.reports))}
     # A review from before rows were marked with their file has its name in the log.
     old = {
         key: _rows(key, each.article, each.reports, f"{each.logged_as.removeprefix('import ')} 0")
@@ -106,8 +131,9 @@ class _Pairing:
         for old, new in _matches(nearby, self._new, _whole, self._as_it_stands):
             _join(old, new, is_corrected=False)
         recounts = _matches(nearby, self._new, lambda row: (row.source, row.cells[:-1]))
-        shares_rows = any(row.twin for row in self._new)
-        if shares_rows or _FEW * len(recounts) >= len(self._new):
+        # In a file that is nearly all new, it is another gathering for the same cause.
+        shared = sum(row.twin is not None for row in self._new)
+        if shared >= len(recounts) or _FEW * (shared + len(recounts)) >= len(self._new):
             self._correct(recounts)
         by_file: defaultdict[str, list[_Row]] = defaultdict(list)
         for row in self._old:
@@ -128,7 +154,7 @@ class _Pairing:
         """In a spelling, a status, or a column that no field holds."""
         if (TOTAL in old.extras) != (TOTAL in new.extras):  # the table beside the JSON
             return False
-        if old.values != new.values:
+        if old.values != new.values and _as_written(old.values) != _as_written(new.values):
             return True
         if all(old.extras.get(name) == cell for name, cell in new.extras.items() if name != ROW):
             return False
@@ -284,6 +310,11 @@ def _rows(key: str, article: Article, reports: Iterable[Report], file: str) -> l
         )
         for report in reports
     ]
+
+
+def _as_written(values: Values) -> object:
+    """Without the coordinates, which change with the gazetteer."""
+    return protest_cells(values), values.get("status")
 
 
 def _cells(values: Values) -> _Cells:

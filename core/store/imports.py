@@ -21,25 +21,36 @@ class ImportedReview(NamedTuple):
     reports: list[Report]
 
 
-def imported_reviews(store: Store, codebook: str) -> Iterator[ImportedReview]:
-    """Those that stand, but not "nothing found" in a text, which somebody must have read."""
+def has_imported_reviews(store: Store, codebook: str) -> bool:
+    sql = "SELECT 1 FROM reviews WHERE codebook = ? AND how = 'imported'"
+    return store.one(sql, [codebook]) is not None
+
+
+def imported_reviews(
+    store: Store, codebook: str, key: str | None = None
+) -> Iterator[ImportedReview]:
+    """Those that stand, on every article or on one.
+
+    "Nothing found" in a text is left out, since somebody must have read it.
+    """
+    of_one = "AND key = :key" if key else ""
     rows = store.execute(
-        """SELECT reviews.id, key, title, url, description, reports.body, events.id
-           FROM standing CROSS JOIN reviews ON reviews.id = standing.review_id
-           CROSS JOIN articles ON articles.id = standing.article_id
+        f"""SELECT reviews.id, key, title, url, description, reports.body, events.id
+           FROM articles CROSS JOIN standing ON standing.article_id = articles.id
+           CROSS JOIN reviews ON reviews.id = standing.review_id
            CROSS JOIN changesets ON changesets.id = changeset_id
            LEFT JOIN reports ON reports.review_id = reviews.id
            LEFT JOIN events ON events.number = event_number
-           WHERE standing.codebook = ? AND how = 'imported'
+           WHERE standing.codebook = :codebook AND how = 'imported' {of_one}
              AND (reports.id IS NOT NULL OR articles.text IS NULL)
-           ORDER BY standing.article_id, reports.id""",
-        [codebook],
+           ORDER BY articles.id, reports.id""",
+        {"codebook": codebook, "key": key},
     )
     for _, group in groupby(rows, itemgetter(0)):
         found = list(group)
-        review_id, key, title, url, logged_as, _, _ = found[0]
+        review_id, article_key, title, url, logged_as, _, _ = found[0]
         reports = [replace(REPORT.decode(row[5]), event_id=row[6]) for row in found if row[5]]
-        yield ImportedReview(review_id, key, Article(title, url=url), logged_as, reports)
+        yield ImportedReview(review_id, article_key, Article(title, url=url), logged_as, reports)
 
 
 def is_reviewed(store: Store, key: str, codebook: str) -> bool:

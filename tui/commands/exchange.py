@@ -1,5 +1,6 @@
 """`import` and `export`."""
 
+import gc
 import sys
 from functools import partial
 from pathlib import Path
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from nightdesk.core.formats.date_column import DateOrder
 
 _REFUSALS_SHOWN = 50
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+"""At Python's own 700, a quarter of a history's import goes on walking the rows that it holds."""
 
 
 @click.command("import")
@@ -56,6 +59,7 @@ def import_command(
 
     if missing := [path for path in files if not path.exists()]:
         raise NightdeskError(f"There is no file {missing[0]}. Check its path.")
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     codes = cameo_codes(cameo)
     take = partial(
         import_file,

@@ -245,3 +245,11 @@ def test_a_rename_from_a_copy_changes_no_event_that_was_there(dataset, tmp_path)
         confirm(there, "cy", article(there), protest(tags=(FOR,)))
         import_file(there, tmp_path / "copy.jsonl", "cy")
         assert [event.values["tags"] for event in events(there)] == [(FOR,), ("Gun safety",)]
+
+
+def test_a_partial_text_is_still_partial_in_a_copy(dataset, tmp_path):
+    confirm(dataset, "ana", article(dataset, partial=True))
+    export(dataset, "jsonl", tmp_path / "copy.jsonl")
+    with Dataset.open(tmp_path / "there.db", create=True) as there:
+        import_file(there, tmp_path / "copy.jsonl", "cy")
+        assert get_article(there.store, 1).partial

@@ -14,6 +14,7 @@ from nightdesk.core.formats.countlove_csv import HEADER, protest_cells
 from nightdesk.core.pipeline.export import export
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.records import PartialDate, Size
+from nightdesk.core.store.articles import has_articles
 from nightdesk.core.store.queue import waiting_ids
 from tests.making import confirm, events, protest
 
@@ -169,7 +170,8 @@ def test_our_own_export_brought_back_changes_nothing(dataset, format):
 def test_a_split_json_history_links_up(dataset, order):
     first, second = (1, row(), (1, 2)), (2, row("Toledo"), (2, 3))
     for number, (own, other) in enumerate([(first, second), (second, first)][::order]):
-        take_json(dataset, [own], f"{number}.json", also_listing=[other])
+        imported = take_json(dataset, [own], f"{number}.json", also_listing=[other])
+        assert "Left out: 1 article whose events are in another file" in str(imported)
     take_json(dataset, [(1, row(), (4,))], "later.json")
     articles = {event.values["place"].city: event.articles for event in events(dataset)}
     assert (articles, len(events(dataset))) == ({"Dayton": 3, "Toledo": 2}, 2)
@@ -191,6 +193,6 @@ def test_a_corrected_json_event_takes_its_new_articles(dataset):
 
 def test_an_article_whose_event_was_refused_is_not_taken_to_report_nothing(dataset):
     assert take_json(dataset, [(1, row(attendees="#DIV/0!"), (1,))]).refused == 1
-    assert waiting_ids(dataset.store) == [1]
+    assert not has_articles(dataset.store)
     take_json(dataset, [(1, row(), (1,))])
     assert (stored(dataset), waiting_ids(dataset.store)) == (expected([row()]), [])
