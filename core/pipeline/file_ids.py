@@ -75,7 +75,7 @@ class FileIds:
         """Events first, since a person is likelier the same in the same event."""
         uses: defaultdict[_Id, list[_Use]] = defaultdict(list)
         for each, use in chain.from_iterable(map(_ids_in, entries)):
-            if each not in self._stored_as and len(uses[each]) < _MOST_COMPARED:
+            if each not in self._stored_as and len(uses[each]) < _MOST_COMPARED and use:
                 uses[each].append(use)
         for each in sorted(uses, key=lambda each: each.codebook is None):
             self._take(each, self._chosen(each, uses[each]))
@@ -174,7 +174,8 @@ def _is_local(given: str) -> bool:
     return not (_UUID.fullmatch(given) or is_own_code(given))
 
 
-def _ids_in(entry: Entry) -> Iterator[tuple[_Id, _Use]]:
+def _ids_in(entry: Entry) -> Iterator[tuple[_Id, _Use | None]]:
+    """An id that a row only mentions has no use."""
     for review in entry.reviews:
         for report in review.reports:
             event = _Id(review.codebook, report.event_id or "")
@@ -186,6 +187,8 @@ def _ids_in(entry: Entry) -> Iterator[tuple[_Id, _Use]]:
             for row in rows:
                 if row.code and _is_local(row.code):
                     yield _Id(None, row.code), _Use(row.values, event)
+                for code in filter(_is_local, (*row.apart, *row.among)):
+                    yield _Id(None, code), None
 
 
 def _recoded(values: Values, code_for: Callable[[str], str]) -> Values:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.pipeline.export import export
 from nightdesk.core.pipeline.intake import import_file
+from nightdesk.core.store.people import all_pair_rulings
 from nightdesk.core.store.suggestions import suggestions_for
 from tests.making import events
 
@@ -92,6 +93,13 @@ def test_two_files_that_number_one_attacks_victims_differently_double_nobody(dat
         rows = ({"name": name, "person_id": number} for number, name in enumerate(names))
         take(dataset, harm(*rows, event_id=1))
     assert [[row.name for row in rows] for rows in victims(dataset)] == [["Ada Quill", "Bo Renner"]]
+
+
+def test_a_number_that_is_mentioned_before_its_row_is_still_the_files_own(dataset):
+    first = {"name": "Ada Quill", "person_id": 1, "not_person_ids": [2]}
+    take(dataset, harm({"name": "Bo Renner", "person_id": 2}))
+    take(dataset, harm(first), harm({"name": "A. Quill", "person_id": 2}))
+    assert [pair[:2] for pair in all_pair_rulings(dataset.store)] == [("1", "2:2")]
 
 
 def test_a_suggestion_does_not_keep_a_persons_number(dataset):
