@@ -1,6 +1,7 @@
 """Crowd sizes, by Count Love's rule: the most specific, conservative figure."""
 
 import re
+from itertools import dropwhile, takewhile
 
 from nightdesk.core.codebook.numerals import GROUPED_FIGURE, LARGEST, WORDS, read_count
 from nightdesk.core.records import Size
@@ -25,6 +26,7 @@ _HEDGES = (
     "just only as many maybe perhaps so or plus in excess crowd group strong attendance present "
     "reported reportedly"
 )
+_PREPOSITIONS = ("of", "from", "for", "with", "by", "to", "per", "about", "against")
 _PEOPLE = re.compile(
     r"[a-z]*(?:ers?|ors?|ists?|[ae]nts?|ees?|ians?|m[ae]n|people|persons?)"
     r"|ppl|children|kids|youths?|teens|adults|nurses|families|locals|staff|folks|fans|veterans"
@@ -72,7 +74,9 @@ def read_crowd(phrase: str) -> Size | None:
     hedges, rest = set(_HEDGES.split()), words[end:]
     if not hedges.issuperset(words[:start]) or any(word[0].isdigit() for word in rest):
         return None
-    return size if hedges.issuperset(rest) or any(map(_PEOPLE.fullmatch, rest[:4])) else None
+    noun = dropwhile(hedges.__contains__, rest)  # In "3 buses of students", it is the buses.
+    counted = list(takewhile(lambda word: word not in _PREPOSITIONS, noun))[:4]
+    return size if hedges.issuperset(rest) or any(map(_PEOPLE.fullmatch, counted)) else None
 
 
 def specificity(size: Size) -> int:

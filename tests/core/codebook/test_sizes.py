@@ -49,7 +49,13 @@ def test_a_phrase_gives_its_conservative_number(phrase):
     [
         *("#DIV/0!", "Err:502", "20-Oct", "Oct-50", "20-October", "3/4 full", "10 am", "50%"),
         *("none reported", "None given", "unknown (see 2019 report)", "see row 12", "2 buses"),
-        *("12 people arrested", "200 meters", "one of several", "no more than 1 or 2 of 300"),
+        *(
+            "12 people arrested",
+            "200 meters",
+            "3 buses of students",
+            "one of several",
+            "no more than 1 or 2 of 300",
+        ),
     ],
 )
 def test_junk_in_a_file_never_becomes_a_number(junk):
