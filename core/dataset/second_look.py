@@ -7,7 +7,6 @@ from nightdesk.core.codebook import Codebook
 from nightdesk.core.codebook.dates import MONTHS, read_dates
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.records import Article, PartialDate, Report, Review
-from nightdesk.core.similarity.diff import diff_articles
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.reviews import standing_reviews
 
@@ -38,6 +37,8 @@ def words_matter(seen: Article, current: Article) -> bool:
     if seen.text != current.text and not (seen.whole_text and current.whole_text):
         return True
     pairs = (seen.title, current.title), (seen.text or "", current.text or "")
+    from nightdesk.core.similarity.diff import diff_articles  # 14 ms, which few commands need
+
     return any(old != new and diff_articles(old, new).changes_that_matter for old, new in pairs)
 
 
