@@ -4,20 +4,27 @@ import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.duplicates import duplicate_people
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.pipeline.checking import check
+from nightdesk.tui.cli import main
 from tests.making import events
 
 
 @pytest.fixture
-def upgraded(tmp_path):
+def released(tmp_path):
     shutil.copytree(Path(__file__).with_name("format-1-victims"), tmp_path / "team")
     (tmp_path / "team").chmod(0o700)
-    with Dataset.open(tmp_path / "team/data.db") as dataset:
+    return tmp_path / "team/data.db"
+
+
+@pytest.fixture
+def upgraded(released):
+    with Dataset.open(released) as dataset:
         yield dataset
 
 
@@ -70,3 +77,9 @@ def test_a_draft_comes_back_and_a_held_decision_is_saved(upgraded):
     assert [row.name for row in victims(upgraded, 7)] == ["Di Farrow", None]
     Sitting(upgraded, "ben")
     assert events(upgraded)[0].values["size"].number == 55
+
+
+@pytest.mark.parametrize("command", ["check", "queue"])
+def test_the_first_command_shows_the_changed_counts(released, command):
+    said = CliRunner().invoke(main, ["--db", str(released), command]).output
+    assert "Attack 2: was 2 victims (killing); is now 3 victims (killing)." in said

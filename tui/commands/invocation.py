@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from nightdesk.core.dataset import Dataset
+from nightdesk.core.store.migrations import Upgrade
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,10 @@ class Invocation:
         click.get_current_context().call_on_close(dataset.close)
         if is_new:
             click.echo(f"Created {self.db}", err=True)
-        if upgrade := dataset.upgrade:
-            click.echo("\n".join([upgrade.summary, *upgrade.changed_counts]), err=True)
+        if dataset.upgrade:
+            announce(dataset.upgrade)
         return dataset
+
+
+def announce(upgrade: Upgrade) -> None:
+    click.echo("\n".join([upgrade.summary, *upgrade.changed_counts]), err=True)

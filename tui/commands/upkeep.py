@@ -10,7 +10,7 @@ from nightdesk.core.store.backups import back_up, backup_folder, backups_of
 from nightdesk.core.store.permissions import is_shared
 from nightdesk.core.store.restoring import restore
 from nightdesk.core.text import counted
-from nightdesk.tui.commands.invocation import Invocation
+from nightdesk.tui.commands.invocation import Invocation, announce
 
 
 @click.command("backup")
@@ -45,7 +45,7 @@ def restore_command(invocation: Invocation, backup: Path | None) -> None:
 @click.pass_obj
 def check_command(invocation: Invocation) -> None:
     """Look for damage, broken links and wrong permissions."""
-    if faults := check(invocation.db):
+    if faults := check(invocation.db, announce):
         click.echo("\n".join(faults))
         raise NightdeskError(f"Found {counted(len(faults), 'fault')}.")
     click.echo(f"{invocation.db} is sound.")
