@@ -38,9 +38,11 @@ class Row(NamedTuple):
 class Victim:
     """One person or group, with its row in each report that has one."""
 
-    def __init__(self, row: Row, identities: Identities) -> None:
+    def __init__(self, field: Field, row: Row, identities: Identities) -> None:
         code = row.person.code or ""
         self.rows = [row]
+        self.portraits = {tuple(row.person.values.get(c.name) for c in traits(field)): row.person}
+        """One row for each way in which the reports say who they are."""
         self.reports = {row.report}
         self.codes = {code} - {""}
         self.established = code if code in identities.established else None
@@ -60,6 +62,7 @@ class Victim:
 
     def absorb(self, other: "Victim") -> None:
         self.rows += other.rows
+        self.portraits |= other.portraits
         self.reports |= other.reports
         self.codes |= other.codes
         self.apart |= other.apart
@@ -74,7 +77,7 @@ def victims_of(
     by_code: dict[Hashable, Victim] = {}
     for report, people in enumerate(reports):
         for position, person in enumerate(people):
-            victim = Victim(Row(report, position, person), identities)
+            victim = Victim(field, Row(report, position, person), identities)
             first = by_code.setdefault(person.code or (report, position), victim)
             if first is not victim:
                 first.absorb(victim)
@@ -97,15 +100,18 @@ def is_several(row: Person) -> bool:
 
 def are_compatible(field: Field, one: Person, other: Person) -> bool:
     """Whether nothing that both rows say of who they are, such as their role, is at odds."""
-    for column in field.fields:
-        if column.kind.options and not column.defaults_to:
-            ours, theirs = (
-                set(column.kind.terms(row.values.get(column.name, ""))) - {""}
-                for row in (one, other)
-            )
-            if ours and theirs and ours.isdisjoint(theirs):
-                return False
+    for column in traits(field):
+        ours, theirs = (
+            set(column.kind.terms(row.values.get(column.name, ""))) - {""} for row in (one, other)
+        )
+        if ours and theirs and ours.isdisjoint(theirs):
+            return False
     return True
+
+
+def traits(field: Field) -> list[Field]:
+    """The columns that say who somebody is, not what was done to them."""
+    return [column for column in field.fields if column.kind.options and not column.defaults_to]
 
 
 class Lookalikes:
@@ -198,16 +204,17 @@ def _best_fitting(
     field: Field, victim: Victim, among: list[Victim], is_named: bool
 ) -> list[Victim]:
     person = victim.rows[0].person
-    tests: list[Callable[[Person], bool]] = [
-        lambda other: are_compatible(field, person, other),
-        lambda other: _wording(person) == _wording(other),
-        lambda other: person.values == other.values,
+    tests: list[Callable[[Victim], bool]] = [
+        # With every row, or a group of no stated role would join journalists to unionists.
+        lambda other: all(are_compatible(field, person, row) for row in other.portraits.values()),
+        lambda other: _wording(person) == _wording(other.rows[0].person),
+        lambda other: person.values == other.rows[0].person.values,
     ]
     fitting = [each for each in among if each.can_be(victim)]
     for test in tests:
         is_required = test is tests[0] and not is_named
         if len(fitting) > 1 or is_required:
-            passing = [each for each in fitting if test(each.rows[0].person)]
+            passing = [each for each in fitting if test(each)]
             fitting = passing if passing or is_required else fitting
     return fitting
 

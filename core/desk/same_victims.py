@@ -9,7 +9,7 @@ from nightdesk.core.dataset.event_values import rows_in
 from nightdesk.core.dataset.events import sources_of
 from nightdesk.core.dataset.matching import Namesake
 from nightdesk.core.dataset.people import same_by_name
-from nightdesk.core.dataset.victims import Lookalikes, are_compatible, is_several
+from nightdesk.core.dataset.victims import Lookalikes, are_compatible, is_several, traits
 from nightdesk.core.desk.form import Entry
 from nightdesk.core.desk.known import Known
 from nightdesk.core.records import Event, Person, Record
@@ -51,9 +51,8 @@ class WhoIsIt(Record, frozen=True):
 
 def describe_row(field: Field, row: Person) -> str:
     """With enough to tell a father from his son."""
-    columns = (each for each in field.fields if each.kind.options and not each.defaults_to)
-    traits = (column.kind.show(row.values.get(column.name)) for column in columns)
-    return ", ".join(filter(None, [describe(row), *traits]))
+    shown = (column.kind.show(row.values.get(column.name)) for column in traits(field))
+    return ", ".join(filter(None, [describe(row), *shown]))
 
 
 def open_questions(known: Known, entry: Entry) -> dict[int, WhoIsIt]:
