@@ -35,7 +35,7 @@ class Headcount(Record, frozen=True):
 
     def adding(self, row: Person) -> "Headcount":
         size = row.values.get("size")
-        if row.name or size == 1:
+        if _is_one(row):
             return Headcount(self.victims + 1, self.groups, self.people_in_groups)
         people = self.people_in_groups + (size if isinstance(size, int) else 0)
         return Headcount(self.victims, self.groups + 1, people)
@@ -78,7 +78,8 @@ def sdg_table(codebook: Codebook, events: Iterable[Event]) -> SdgTable:
     """
     by_victim: defaultdict[Hashable, list[Case]] = defaultdict(list)
     for number, case in enumerate(cases_in(codebook, events)):
-        by_victim[(case.victim.code, case.year) if case.victim.name else number].append(case)
+        is_known = case.victim.code and _is_one(case.victim)
+        by_victim[(case.victim.code, case.year) if is_known else number].append(case)
     return tally(by_victim.values())
 
 
@@ -116,6 +117,10 @@ def tally(victims: Iterable[list[Case]]) -> SdgTable:
         heading = (case.year, case.country, violation, sex, age_group, case.perpetrator)
         counts[heading] = counts[heading].adding(case.victim)
     return SdgTable(dict(counts), without_role)
+
+
+def _is_one(row: Person) -> bool:
+    return bool(row.name) or row.values.get("size") == 1
 
 
 def _gravity(violation: str) -> int:

@@ -399,3 +399,9 @@ def test_in_any_order_the_victims_counted_are_those_whom_coders_distinguished(st
             assert any(not team.rule_once() for _ in range(30))
             groups = sum(each.groups for each in table(dataset).counts.values())
             assert (counted(dataset), groups) == team.truth()
+
+
+def test_somebody_known_only_by_an_id_counts_once_in_a_year(dataset):
+    for event_id in ("one", "two"):
+        imported(dataset, report(row(1, "witness"), row(1)), event_id=event_id)
+    assert counted(dataset) == 3
