@@ -25,11 +25,16 @@ from nightdesk.core.store.exports import (
     every_report,
     names_of_people,
 )
+from nightdesk.core.store.people import is_own_code
 from nightdesk.core.store.versions import versions_of
 from nightdesk.core.web_addresses import as_web_address
 
 _UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
-_LIKE_A_DAY = re.compile(r"\d{6}|\d\D\d\d?\D\d")
+_MONTH = "|".join(month[:3] for month in MONTHS)
+_LIKE_A_DAY = re.compile(
+    rf"\d{{6}}|\d\D\d\d?\D\d|(?<!\d)\d\d?\W?(?:{_MONTH})|(?:{_MONTH})[a-z]*\W?\d\d?(?!\d)",
+    re.IGNORECASE,
+)
 _OPTION_NAME = re.compile(r"[a-z_]+")
 _ORDINARY = (
     "the and than said sit win old new year man woman boy girl "
@@ -48,6 +53,7 @@ class _Setting(NamedTuple):
 
     article_ids: Sequence[int] = ()
     town: str = ""
+    attacked_at: Place | None = None
 
 
 _ANYWHERE = _Setting()
@@ -101,9 +107,9 @@ class Redaction:
         event = covered.event
         place = place_in(codebook, event.values) or Place()
         town = place.city if place.city and not has_victims and self._is_area(place.city) else ""
-        setting = _Setting(article_ids, town)
+        setting = _Setting(article_ids, town, place if has_victims else None)
         values = self._values(codebook, codebook.fields, event.values, setting)
-        event_id = self._event_id(event.id, place if has_victims else None, setting)
+        event_id = self._id(event.id, setting)
         coverage = () if has_victims else [self._coverage(c, setting) for c in covered.coverage]
         event = replace(event, id=event_id, values=values)
         return replace(covered, event=event, coverage=tuple(coverage))
@@ -128,11 +134,11 @@ class Redaction:
         beside = articles_with_tag(self._store, tag) if article_ids is None else article_ids
         return all(parts.isdisjoint(self._context_of(each)[0]) for each in beside)
 
-    def _event_id(self, given: str, attacked_at: Place | None, setting: _Setting) -> str:
+    def _id(self, given: str, setting: _Setting) -> str:
         """An id from a file may spell out a name, or the day or place of an attack."""
-        if _UUID.fullmatch(given):
+        if not given or _UUID.fullmatch(given) or is_own_code(given):
             return given
-        if attacked_at:
+        if attacked_at := setting.attacked_at:
             hidden = (attacked_at.venue, attacked_at.city, attacked_at.written)
             words = {word for text in hidden for word in fold(text or "").split() if word[2:]}
             if _LIKE_A_DAY.search(given) or any(word in fold(given) for word in words):
@@ -254,7 +260,7 @@ class Redaction:
                 return tuple(
                     Person(
                         self._values(codebook, field.fields, row.values, setting),
-                        self._text(row.code),
+                        self._id(row.code or "", setting) or None,
                     )
                     for row in value
                 )

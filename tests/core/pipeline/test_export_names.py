@@ -106,6 +106,16 @@ def test_an_id_from_a_file_cannot_carry_the_name_out(dataset):
     assert "quill" not in text_of(dataset, "attacks-csv")
 
 
+@pytest.mark.parametrize("given", ["kisumu-4", "v-20260313", "13mar-b", "March13", "v7", "mar2026"])
+@pytest.mark.parametrize("format", ["attacks-csv", "geojson"])
+def test_an_id_from_a_file_cannot_carry_the_day_or_the_town_out(dataset, format, given):
+    told = {"event_id": given, "date": "2026-03-13", "city": "Kisumu", "country": "KE"}
+    told["victims"] = [{"name": "Ada Quill", "person_id": given}]
+    (dataset.folder / "a.jsonl").write_text(json.dumps({"text": "Fiction.", "attacks": [told]}))
+    import_file(dataset, dataset.folder / "a.jsonl", "ana", reviewed=True)
+    assert (given in text_of(dataset, format)) == (given in ("v7", "mar2026"))
+
+
 def attack_row(dataset, **shown):
     (row,) = csv.DictReader(io.StringIO(text_of(dataset, "attacks-csv", **shown)))
     return [row[name] for name in ("date", "day", "city", "region", "country", "latitude")]
