@@ -18,8 +18,9 @@ _HAS_INNER_BREAK = re.compile("[A-Z](?<=[a-z].)|['’]")
 _APOSTROPHE = re.compile("['’]")
 _AGE = re.compile(r"(?i)\d{1,3}[- ]years?[- ]old(?: (?:girl|boy|man|woman|child)\b)?")
 _PLEA = re.compile(r"\b(?:free|release|remember(?:ing)?|(?:justice|vigil) for) (\w+)$")
+_BEFORE_A_PLACE = "of|the|in|at|on|from|near|into|across|through|around|outside|downtown"
 _USED_AS_A_NAME = re.compile(
-    r"\b(?!(?:of|the|in|at|on)\b)[a-z]+,? ([^\W\d_a-z]\w+)\b(?! [A-Z])"
+    rf"\b(?!(?:{_BEFORE_A_PLACE})\b)[a-z]+,? ([^\W\d_a-z]\w+)\b(?! [A-Z])"
     r"|(?:^|[.!?] )([^\W\d_a-z]\w+)(?= (?:was|has|had|said)\b|, \d)",
     re.MULTILINE,
 )

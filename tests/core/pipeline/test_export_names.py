@@ -194,6 +194,13 @@ def test_a_name_of_one_word_is_dropped_where_it_means_the_victim(dataset, format
     assert "Comfort" not in text_of(dataset, format)
 
 
+def test_a_name_of_one_word_stays_where_the_article_means_a_place(dataset):
+    confirm(dataset, "ana", article(dataset), attack("Florence"))
+    text = "This is fiction. Buses came from Florence, and drove through Florence again."
+    confirm(dataset, "ana", article(dataset, "Florence joins in", text), protest())
+    assert "Florence joins in" in text_of(dataset, "protests-csv")
+
+
 def test_a_town_or_a_hall_that_shares_a_victims_name_stays(dataset):
     confirm(dataset, "ana", article(dataset), attack("Rita Columbus", "Ann Hall"))
     place = replace(COLUMBUS, venue="Columbus City Hall")
