@@ -7,7 +7,7 @@ from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.names import name_likeness
 from nightdesk.core.codebook.places import comparable, distance_km
 from nightdesk.core.dataset.event_values import date_in, people_in, place_in
-from nightdesk.core.dataset.spellings import share_a_name
+from nightdesk.core.dataset.spellings import is_any_name_within, share_a_name
 from nightdesk.core.records import PartialDate, Place, Size, Values
 
 LIKELY = 6.75
@@ -118,4 +118,7 @@ def _size_points(ours: int | None, theirs: int | None) -> float:
 def _name_points(ours: list[str], theirs: list[str]) -> float:
     if not (ours and theirs):
         return 0
-    return 6 if share_a_name(ours, theirs) else -2
+    if share_a_name(ours, theirs):
+        return 6
+    # A surname alone proves little, but is enough to ask on the same day in the same town.
+    return 2 if is_any_name_within(ours, theirs) or is_any_name_within(theirs, ours) else -2

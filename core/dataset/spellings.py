@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 
-from nightdesk.core.codebook.names import fold, name_key, name_likeness
+from nightdesk.core.codebook.names import fold, name_key, name_likeness, word_sound, words_fit
 from nightdesk.core.store import Store
 from nightdesk.core.store.candidates import codes_named, name_keys
 
@@ -31,6 +31,20 @@ def share_a_name(ours: Sequence[str], theirs: Sequence[str]) -> bool:
         for word in name_key(name).split()
         for alike, _, _ in process.extract_iter(word, words, scorer=fuzz.ratio, score_cutoff=least)
         for other in having[alike]
+    )
+
+
+def is_any_name_within(ours: Sequence[str], theirs: Sequence[str]) -> bool:
+    """Whether one of ours is all or part of one of theirs, perhaps in another romanisation."""
+    having = defaultdict(set)
+    for name in theirs:
+        for word in name_key(name).split():
+            having[word_sound(word)].add(name)
+    return any(
+        words_fit(name, other)
+        for name in ours
+        if (bearers := [having[word_sound(word)] for word in name_key(name).split()])
+        for other in set.intersection(*sorted(bearers, key=len))
     )
 
 

@@ -55,6 +55,24 @@ def test_another_report_is_likely_but_a_counter_protest_or_second_rally_is_not(
     assert likely(dataset, protest(**known | changes)) == [1] * is_likely
 
 
+@pytest.mark.parametrize(
+    ("known", "name", "is_likely"),
+    [
+        ("Ada Quill", "Quill", True),
+        ("Quill", "Ada Quill", True),
+        ("Mohamed Darvish", "Muhammad Darwish", True),
+        ("Ada Quill", "Bo Quill", False),
+    ],
+)
+def test_a_surname_or_a_respelling_is_likely_on_one_day_in_one_town(
+    dataset, known, name, is_likely
+):
+    told = {"date": THURSDAY, "place": COLUMBUS}
+    coded(dataset, attack(known, **told))
+    assert likely(dataset, attack(name, **told), "attacks") == [1] * is_likely
+    assert likely(dataset, attack(name, **told | {"place": DAYTON}), "attacks") == []
+
+
 def test_in_a_daily_protest_the_same_day_comes_first(dataset):
     coded(dataset, protest(), protest(date=THURSDAY))
     assert likely(dataset, protest()) == [1, 2]
