@@ -17,6 +17,9 @@ _TITLE = re.compile(
     r"(?:(?:mr|mrs|ms|miss|mx|dr|doctor|prof|professor|rev|reverend|fr|father|sister|pastor|bishop"
     r"|sir|dame|comrade|barrister|advocate|atty|hon|sheikh|senor|senora|mme) )+"
 )
+_SEX_OF_TITLE = dict.fromkeys(("mr", "senor"), "man") | dict.fromkeys(
+    ("mrs", "ms", "miss", "senora", "mme"), "woman"
+)
 _SPELT_ALIKE = 0.75
 # Romanisations differ in their vowels, in doubled letters, and between these consonants.
 _SOUNDS = str.maketrans("cqgzwfpd", "kkksvvbt", "aeiouyjh")
@@ -37,6 +40,16 @@ def name_key(name: str) -> str:
     parts = [fold(part) for part in name.split(",")]
     untitled = [part[title.end() :] if (title := _TITLE.match(part)) else part for part in parts]
     return " ".join(sorted(" ".join(untitled).split())) or name.strip()
+
+
+def sexes_by_title(name: str | None) -> set[str]:
+    """Mr Marsh and Mrs Marsh have one key, but are two people."""
+    titles = _TITLE.match(fold(name or ""))
+    return (
+        {_SEX_OF_TITLE[each] for each in titles[0].split() if each in _SEX_OF_TITLE}
+        if titles
+        else set()
+    )
 
 
 def name_words(name: str) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from nightdesk.core.codebook.names import name_key
+from nightdesk.core.codebook.names import name_key, sexes_by_title
 from nightdesk.core.dataset.actions import Action
 from nightdesk.core.records import Person, Value, Values
 from nightdesk.core.store import people
@@ -41,6 +41,7 @@ def same_by_name(rows: Sequence[Person], linked: Sequence[Person]) -> dict[int, 
         for position, row in enumerate(rows)
         if row.name and not row.code and (key := name_key(row.name)) in known
         if ours[key] == theirs[key] == 1 and known[key].code not in row.apart
+        if len(sexes_by_title(row.name) | sexes_by_title(known[key].name)) < 2
     }
 
 

@@ -11,7 +11,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Field
-from nightdesk.core.codebook.names import fold, name_key, name_words, word_sound, words_fit
+from nightdesk.core.codebook.names import (
+    fold,
+    name_key,
+    name_words,
+    sexes_by_title,
+    word_sound,
+    words_fit,
+)
 from nightdesk.core.records import Person, Record
 
 
@@ -43,6 +50,7 @@ class Victim:
         self.rows = [row]
         self.portraits = {tuple(row.person.values.get(c.name) for c in traits(field)): row.person}
         """One row for each way in which the reports say who they are."""
+        self.sexes = sexes_by_title(row.person.name)
         self.reports = {row.report}
         self.codes = {code} - {""}
         self.established = code if code in identities.established else None
@@ -58,11 +66,13 @@ class Victim:
             self.reports.isdisjoint(other.reports)
             and self.apart.isdisjoint(other.codes)
             and not (self.established and other.established)
+            and (self.sexes <= other.sexes or other.sexes <= self.sexes)
         )
 
     def absorb(self, other: "Victim") -> None:
         self.rows += other.rows
         self.portraits |= other.portraits
+        self.sexes |= other.sexes
         self.reports |= other.reports
         self.codes |= other.codes
         self.apart |= other.apart
@@ -100,6 +110,8 @@ def is_several(row: Person) -> bool:
 
 def are_compatible(field: Field, one: Person, other: Person) -> bool:
     """Whether nothing that both rows say of who they are, such as their role, is at odds."""
+    if len(sexes_by_title(one.name) | sexes_by_title(other.name)) > 1:
+        return False
     for column in traits(field):
         ours, theirs = (
             set(column.kind.terms(row.values.get(column.name, ""))) - {""} for row in (one, other)

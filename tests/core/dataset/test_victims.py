@@ -100,6 +100,8 @@ FATHER, SON = row("Teo Marsh", age_group="adult"), row("Teo Marsh", age_group="c
         ([[row(12, keywords="staff")], [row(12, types=())], [row(12, sex="man")]], ["12"], 0),
         ([[12], [row(12, types=("trade_unionist",))]], ["12", "12"], 1),
         ([[5], [row(5, types=())], [row(5, types=("trade_unionist",))]], ["5", "5"], 1),
+        ([["Mr Marsh"], ["Mrs Marsh"], ["Mrs Marsh"]], ["Mr Marsh", "Mrs Marsh"], 1),
+        ([["Mr Bo Marsh"], ["Ms Marsh"]], ["Mr Bo Marsh", "Ms Marsh"], 1),
         ([[12], [14]], ["12", "14"], 1),
         ([[4, 4], [4]], ["4", "4"], 0),
         ([[row(1, sex="man")], [row(1, sex="woman")]], ["1", "1"], 1),
