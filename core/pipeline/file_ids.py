@@ -15,14 +15,15 @@ from typing import NamedTuple
 
 from msgspec.structs import astuple, replace
 
-from nightdesk.core.codebook import Codebook
+from nightdesk.core.codebook import Codebook, TagsKind
 from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.names import name_key, name_likeness
 from nightdesk.core.codebook.places import comparable
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import date_in, people_in, place_in, with_rows
 from nightdesk.core.dataset.events import get_event, sources_of
-from nightdesk.core.dataset.renames import Renames, tag_fields
+from nightdesk.core.dataset.renames import Renames
+from nightdesk.core.dataset.victims import Lookalikes
 from nightdesk.core.formats.entries import Entry
 from nightdesk.core.records import PartialDate, Person, Place, Values
 from nightdesk.core.store.events import number_of
@@ -132,11 +133,19 @@ class FileIds:
         self._claimed(each).add(name)
 
     def _is_that_person(self, uses: list[_Use], code: str) -> bool:
-        """By their names; or for a group, which has none, by being in the same event."""
+        """By their names; or for a group, which has none, by being alike and in one event."""
         names, stored = _names(Person(use.values) for use in uses), names_given(self._store, code)
         if names and stored:
             return _share_a_name(names, stored)
-        return any(code in row.codes for row in self._people_beside(uses))
+        field = self._dataset.codebook(uses[0].event.codebook or "").people_field
+        rows = [row for row in self._people_beside(uses) if code in row.codes]
+        if field is None:
+            return bool(rows)
+        lookalikes, person = Lookalikes(field, rows), Person(uses[0].values)
+        return any(
+            person.name or row.name or lookalikes.is_probable(person, row)
+            for row in lookalikes.of(person)
+        )
 
     def _namesake_in_the_event(self, uses: list[_Use]) -> str | None:
         """The two files number people differently, so here only the name can tell."""
@@ -215,12 +224,11 @@ def _compared(codebook: Codebook, a: Values, b: Values) -> list[bool | None]:
     )
     is_plan = {codebook.status(a), codebook.status(b)} != {"held"}
     when = _dates_agree(*dates, _DAYS_POSTPONED if is_plan else _DAYS_APART)
-    tags = [_tags(codebook, values) for values in (a, b)]
     names = [_names(people_in(values)) for values in (a, b)]
     who = _share_a_name(*names) if all(names) else None
     if who is False and dates[0] and dates[0].day and dates[0] == dates[1]:
         who = None  # Each article may name other victims of one attack.
-    return [when, _places_agree(*places), bool(tags[0] & tags[1]) if all(tags) else None, who]
+    return [when, _places_agree(*places), _causes_agree(codebook, a, b), who]
 
 
 def _dates_agree(a: PartialDate | None, b: PartialDate | None, days: int) -> bool | None:
@@ -244,9 +252,16 @@ def _parts_agree(a: Iterable[object], b: Iterable[object]) -> bool | None:
     return all(stated) if stated else None
 
 
-def _tags(codebook: Codebook, values: Values) -> set[object]:
-    lists = (values.get(name) for name in tag_fields(codebook))
-    return {tag for tags in lists if isinstance(tags, tuple) for tag in tags}
+def _causes_agree(codebook: Codebook, a: Values, b: Values) -> bool | None:
+    """A counter-protest shares its category with the protest, so an opposite position decides."""
+    verdicts = []
+    for field in codebook.fields:
+        if isinstance(kind := field.kind, TagsKind):
+            ours, theirs = (set(kind.terms(values.get(field.name, ()))) for values in (a, b))
+            if any(kind.opposed(*pair) for pair in product(ours - theirs, theirs - ours)):
+                return False
+            verdicts += [bool(ours & theirs)] if ours and theirs else []
+    return any(verdicts) if verdicts else None
 
 
 def _share_a_name(a: Sequence[str], b: Sequence[str]) -> bool:

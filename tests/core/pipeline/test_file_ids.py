@@ -36,7 +36,14 @@ def harm(*victims, **more):
 
 
 @pytest.mark.parametrize(
-    "other", [{"city": "Toledo"}, {"date": "2026-03-20"}, {"date": "2025"}, {"tags": ["Guns"]}]
+    "other",
+    [
+        {"city": "Toledo"},
+        {"date": "2026-03-20"},
+        {"date": "2025"},
+        {"tags": ["Guns"]},
+        {"tags": ["Education", "Against greater funding"]},
+    ],
 )
 def test_a_number_that_another_file_used_for_another_event_stays_apart(dataset, other):
     take(dataset, DAYTON)
@@ -86,6 +93,23 @@ def test_a_groups_number_links_across_files_only_within_its_event(dataset):
     for event_id in ("a", "b", "a"):
         take(dataset, harm({"size": 4, "person_id": "g1"}, event_id=event_id))
     assert [row.code for (row,) in victims(dataset)] == ["g1", "g1:2"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        ({"name": "Ada Quill"}, {"size": 9}, 2),
+        ({"size": 9}, {"name": "Ada Quill"}, 2),
+        ({"size": 30}, {"size": 4}, 2),
+        ({"size": 4, "types": ["journalist"]}, {"size": 4, "types": ["trade_unionist"]}, 2),
+        ({"size": 12}, {"size": 14}, 1),
+        ({"size": 1}, {"name": "Ada Quill"}, 1),
+    ],
+)
+def test_one_number_in_two_files_joins_only_rows_that_can_be_one(dataset, first, second, count):
+    for row in (first, second):
+        take(dataset, harm(row | {"person_id": 1}, event_id=1))
+    assert list(map(len, victims(dataset))) == [count]
 
 
 def test_two_files_that_number_one_attacks_victims_differently_double_nobody(dataset):
