@@ -51,7 +51,8 @@ _PHRASES = {
     ),
     "a “not found” page": (
         r"\b(?:page|article|story|content|url)\b(?: \w+){0,7} (?:(?:not|cannot|cant|couldnt) "
-        r"(?:be )?found|does ?no?t exist|no longer (?:exists|available)|has expired)"
+        r"(?:be )?found|does ?no?t exist|no longer (?:exists|available)|has expired"
+        r"|is gone|has been (?:moved|removed|deleted))"
         r"|(?:cannot|cant|could ?no?t) (?:seem to )?find (?:the|that|this|what) (?:page|you)"
         r"|^(?:error )?404\b|\b404 (?:error|not found)|^not found|seite(?: \w+){0,4} nicht gefunden"
         r"|pagina (?:no|nao|non) (?:encontrada|existe|trovata)|page (?:introuvable|non trouvee)"
@@ -67,6 +68,11 @@ _REPORTING = re.compile(
     r"|jueves|viernes|sabado|domingo|(?:lun|mar|mercre|jeu|vendre|same)di|dimanche"
     r"|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch)\b"
 )
+_HAPPENING = re.compile(
+    r"\b(?:protest|manifest|demonstra[tn]|march(?:ed|ers|aron|an)\b|rallied|huelga|greve|streik"
+    r"|a[ck]tivist|arrest|dozens of|this (?:morning|afternoon|evening)|last night|протест|митинг)"
+)
+"""Too weak to clear a page with a wall's phrases, but enough for a brief under another title."""
 _OFFICE_HOURS = re.compile(r"monday (?:to |through )?\w+day")
 _SERIAL = re.compile(r"(?=\S*\d)\S{7}")
 _COMMON_STEMS = {
@@ -100,10 +106,13 @@ def wall_in(page: Article, headline: str, url: str, is_dated: bool) -> str | Non
     if kind := _notice(page, headline):
         return kind
     text = page.text or ""
-    if not text or len(text) > LONGEST_WALL or reports(text.partition("\n\n")[0]):
+    lead = text.partition("\n\n")[0]
+    if not text or len(text) > LONGEST_WALL or reports(lead):
         return None
     # Below its notice, a wall may show the site's latest news.
-    kind = next((k for k, phrases in _NOTICES.items() if phrases.search(fold(page.title))), None)
+    kind = _kind_named(page.title)
+    if not kind and headline and not has_to_do_with(page.title, headline, url, _UNRELATED_UP_TO):
+        kind = _kind_named(lead)
     if kind and not is_dated and not has_to_do_with(text, headline, url):
         return kind
     if reports(text):
@@ -119,7 +128,12 @@ def wall_in(page: Article, headline: str, url: str, is_dated: bool) -> str | Non
         return UNRELATED
     is_short = count_words(text) <= _LONGEST_UNKNOWN_WALL_WORDS
     is_titled = _share(clues, fold(page.title)) > _UNRELATED_UP_TO
-    return UNRELATED if is_short and not is_titled and not is_dated else None
+    is_vouched_for = is_titled or is_dated or _HAPPENING.search(words)
+    return UNRELATED if is_short and not is_vouched_for else None
+
+
+def _kind_named(line: str) -> str | None:
+    return next((kind for kind, phrases in _NOTICES.items() if phrases.search(fold(line))), None)
 
 
 def _notice(page: Article, headline: str) -> str | None:

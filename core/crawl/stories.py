@@ -82,7 +82,8 @@ async def fetch_story(visit: Visit, link: Link, town: str | None, today: date) -
     )
     # A page with no story is often titled "Subscribe", or after the app that would show it.
     is_its_page = found.text or walls.has_to_do_with(found.title, link.title, reached)
-    if wall or not (is_its_page or page.is_dated):
+    # Its date is then its own, and not the story's.
+    if wall or not (is_its_page or (page.is_dated and not page.is_paywalled)):
         wall = wall or (walls.PAYWALL if page.is_paywalled else None)
         return Story(by_title, url, by_title, wall)
     article = replace(

@@ -229,3 +229,26 @@ def test_amp_and_print_editions_are_the_story_itself(dataset, site):
     follow(dataset, paper.url)
     crawl(dataset)
     assert [article.url for article in waiting(dataset)] == [f"{paper.url}/teachers-march-on"]
+
+
+def test_a_notice_above_the_latest_news_is_a_wall_whatever_the_page_is_titled(dataset, site):
+    gone = page("Gazette", f"<p>We looked everywhere, but that page is gone.</p><p>{MORE}</p>")
+    follow(dataset, site({"/": feed({"/a": RALLY}), "/a": gone}).url)
+    crawl(dataset)
+    assert stored(dataset) == [(RALLY, None)]
+
+
+def test_an_undated_brief_under_another_title_is_a_story(dataset, site):
+    text = "Tenants marched along Quay Street with signs, and called on landlords to freeze rents."
+    brief = page("Tenants want a freeze", f"<p>{text}</p>")
+    follow(dataset, site({"/": feed({"/a": "Protest outside City Hall"}), "/a": brief}).url)
+    crawl(dataset)
+    assert stored(dataset) == [("Tenants want a freeze", text)]
+
+
+def test_the_date_of_a_page_that_sells_subscriptions_is_not_the_storys(dataset, site):
+    pitch = "<p>Get unlimited digital access. Already a subscriber? Sign in to keep reading.</p>"
+    offer = page("Subscribe today", pitch, '<meta name="date" content="2020-02-02">')
+    follow(dataset, site({"/": feed({"/a": MARCH}), "/a": offer}).url)
+    crawl(dataset)
+    assert [(a.title, a.text, a.published) for a in waiting(dataset)] == [(MARCH, None, None)]
