@@ -10,6 +10,8 @@ Stamp = date | datetime
 
 EARLIEST = date(1971, 1, 1)
 """Earlier days are placeholders, such as the first of January 1970 or 1900."""
+_ZERO_DAYS = {date(1970, 1, 1), date(1969, 12, 31), date(1900, 1, 1), date(1899, 12, 30)}
+_FIRST_NEWSPAPER = 1605
 _UTC_DAY_FROM_HOUR = 8
 """From then on, the day in UTC is the day from California to Europe. It is a different day only
 where it is past midnight or early in the morning, and little is published."""
@@ -93,6 +95,11 @@ def _month(name: str, language: str) -> int:
 def is_possible(stamp: Stamp, today: date) -> bool:
     """It is already tomorrow somewhere."""
     return EARLIEST <= written_day(stamp) <= today + timedelta(days=1)
+
+
+def is_placeholder(day: date, today: date) -> bool:
+    """A day that software writes for none, or one yet to come. An archive's old days are real."""
+    return day in _ZERO_DAYS or day.year < _FIRST_NEWSPAPER or day > today + timedelta(days=1)
 
 
 def written_day(stamp: Stamp) -> date:

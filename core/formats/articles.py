@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from nightdesk.core.formats.files import (
 )
 from nightdesk.core.formats.tables import Row, date_column, read_table
 from nightdesk.core.records import Article
+from nightdesk.core.stamps import is_placeholder
 from nightdesk.core.web_addresses import as_web_address
 
 # fmt: off
@@ -44,6 +46,9 @@ _OTHER_ADDRESS = re.compile(r"(?:file|ftp|urn|doi):\S+")
 _SENTENCE_END = re.compile(r"[.!?…][\"”’')]*[ \t]*\n")
 _CUT_SHORT = re.compile(r"\[\+?\d+ chars\]\s*\Z")
 """How NewsAPI and its like end the first lines of a story."""
+_EXCERPT = re.compile(r"\[(?:…|\.\.\.|&hellip;|&#8230;)\](?:</p>)?\s*\Z")
+"""How a blog's feed ends them."""
+_NUMBERS_ONLY_DATE = re.compile(r"\d[-/.]\d+[-/.]\d")
 _LONGEST_TITLE = 200
 
 
@@ -68,18 +73,31 @@ class ArticleFields:
         if url is None and not cells["text"] and _LINK.fullmatch(outlet.strip()):
             url, outlet = outlet.strip(), ""  # "Source" is the outlet to some, and to some the link
         text, is_partial = _text_at_hand(cells["text"], extras)
+        published = self._publication_day(cells)
+        if published is None and not is_blank(cells["published"]):
+            extras = extras | {"date as written": cells["published"]}
         return Article(
             title=cells["title"],
             text=text or None,
             partial=is_partial,
             url=url,
-            published=self._published.read(cells["published"], cells["town"]),
+            published=published,
             crawled=self._crawled.read(cells["crawled"]),
             outlet=outlet or _named_source(extras),
             town=cells["town"] or None,
             source_id=cells["id"] or None,
             extras=extras,
         )
+
+    def _publication_day(self, cells: Mapping[str, str]) -> date | None:
+        try:
+            day = self._published.read(cells["published"], cells["town"])
+        except NightdeskError:
+            # ProQuest dates a magazine "Spring 2010", which is no slip for anybody to correct.
+            if "/docview/" in cells["url"] and not _NUMBERS_ONLY_DATE.search(cells["published"]):
+                return None
+            raise
+        return None if day is None or is_placeholder(day, date.today()) else day
 
 
 def _text_at_hand(text: str, extras: Mapping[str, Any]) -> tuple[str, bool]:
@@ -90,7 +108,7 @@ def _text_at_hand(text: str, extras: Mapping[str, Any]) -> tuple[str, bool]:
         return (abstract, True) if has_abstract else ("", False)
     if cut := _CUT_SHORT.search(text, max(0, len(text) - 40)):
         return text[: cut.start()].rstrip(), True
-    return text, False
+    return text, bool(_EXCERPT.search(text[-40:]))
 
 
 def _named_source(extras: Mapping[str, Any]) -> str | None:
