@@ -15,7 +15,7 @@ from nightdesk.core.formats.news_databases.documents import (
     paragraphs_in,
 )
 
-ACCESSION = re.compile(r"\w{2,12} ([A-Za-z0-9]{8}(?:19|20)\d{6}\w{9})")
+ACCESSION = re.compile(r"(?:AN\s+)?\w{2,12} ([A-Za-z0-9]{8}(?:19|20)\d{6}\w{9})")
 """The line that closes a document, such as `Document GAZ0000020260314em3e00001`."""
 
 _ARTICLE_MARK = re.compile(r"(?:[a-z]{2}|zh[a-z]{2})Article")

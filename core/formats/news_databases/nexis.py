@@ -246,7 +246,7 @@ def _opening_fields(blocks: Sequence[Block]) -> tuple[int, int]:
 
 def _closing_start(blocks: Sequence[Block]) -> int:
     labels = [_label(block.text) for block in blocks]
-    end = next((at for at, block in enumerate(blocks) if _closes(*_field(block))), None)
+    end = next((at for at, block in enumerate(blocks) if closes(*_field(block))), None)
     if end is None:  # In a language that is not listed, the fields begin with the load date.
         end = len(blocks)
         while end and _is_notice(blocks[end - 1]):
@@ -263,7 +263,8 @@ def _closing_start(blocks: Sequence[Block]) -> int:
     return end
 
 
-def _closes(label: str | None, value: str) -> bool:
+def closes(label: str | None, value: str) -> bool:
+    """Whether it is a closing field, and not a sentence of the story that begins like one."""
     if label in CLOSING:
         return len(value) < 100 and not value.endswith(".")
     return label == "LOAD-DATE" or (label in LOAD_DATE and is_only_a_date(value))

@@ -171,8 +171,7 @@ def _ends_body(block: Block) -> bool:
     label, value = _field(block)
     if _has_mark(block, _AFTER_BODY_MARK) or _heading(block) in _AFTER_BODY:
         return True
-    label = (label or "").upper()
-    return label in nexis.CLOSING or (label in nexis.LOAD_DATE and nexis.is_only_a_date(value))
+    return nexis.closes((label or "").upper(), value)
 
 
 def _has_mark(block: Block, mark: re.Pattern[str]) -> bool:

@@ -17,6 +17,7 @@ FILES = {
     "PDF": b"%PDF-1.7",
     "Nexis Uni": "Fiction\nBody\nA story.\nEnd of Document\n" * 2,
     "from Factiva": "Fiction\nDocument RIVGAZ0020120306e83500001\n" * 2,
+    "Factiva in": "HD Fiction\nAN\tDocument RIVGAZ0020120306e83500001\n" * 2,
     "a news database": "<html><p>Document 1 of 2</p><p>Fiction</p><p>Document 2 of 2</p></html>",
     "a zip": zipped({"a.txt": "Fiction.", "b.txt": "More."}),
 }

@@ -118,3 +118,11 @@ def test_a_file_that_cannot_be_read_says_why(dataset, monkeypatch, content, caus
     monkeypatch.setattr(markup, "MOST_TAGS", 1_000)
     with pytest.raises(NightdeskError, match=cause):
         take(dataset, "a.docx", content)
+
+
+def test_a_sentence_that_begins_like_a_closing_field_does_not_end_the_story(dataset):
+    subhead = paragraph(bold="Next steps")
+    sentence = paragraph(" the marchers want theirs taught.", bold="Language:")
+    take(dataset, "a.docx", word(document("March").replace(subhead, sentence)))
+    text = TEXT.replace("Next steps", "Language: the marchers want theirs taught.")
+    assert shown(dataset) == [article("March", text)]
