@@ -14,7 +14,7 @@ from nightdesk.core.store.questions import open_questions
 from tests.making import events
 
 
-@pytest.fixture(params=range(1, current_format()))
+@pytest.fixture(params=range(1, current_format() + 1))
 def released(request, tmp_path):
     (tmp_path / "team").mkdir(mode=0o700)
     path = tmp_path / "team/data.db"
