@@ -106,8 +106,14 @@ def read_blocks(blocks: Sequence[Block]) -> Download:
     starts = [at for at, block in enumerate(blocks) if is_counter(block.text)]
     if not starts:
         return Download([])
-    documents = [_document(blocks[at + 1 : end]) for at, end in pairwise([*starts, len(blocks)])]
     found = mode(total_in(blocks[at].text) or 0 for at in starts)
+    # A story may have such a line too, but with another total and with no date below it.
+    starts = [
+        at
+        for at in starts
+        if total_in(blocks[at].text) == found or any(map(_has_date, blocks[at + 1 : at + 5]))
+    ]
+    documents = [_document(blocks[at + 1 : end]) for at, end in pairwise([*starts, len(blocks)])]
     return Download(documents, _requested(blocks[: starts[0]]) or found)
 
 

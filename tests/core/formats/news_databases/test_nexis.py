@@ -172,3 +172,21 @@ def test_wrapped_paragraphs_come_back_whole(paragraphs):
 def test_lines_in_any_order_give_a_document_for_each_counter(lines):
     found = nexis.read_text("\n\n".join(lines)).documents
     assert len(found) == sum("DOCUMENT" in line for line in lines)
+
+
+def test_a_line_of_a_story_that_looks_like_a_counter_does_not_split_it(dataset):
+    body = [STORY[0], "3 of 12 documents", *[STORY[1]] * 4]
+    joined = document("1 of 7 DOCUMENTS", head=("Another download", "LENGTH: 38 words"))
+    take(
+        dataset,
+        "a.txt",
+        document("1 of 2 DOCUMENTS", body=body) + document("2 of 2 DOCUMENTS") + joined,
+    )
+    assert [text for *_, text in shown(dataset)] == ["\n\n".join(body), TEXT, TEXT]
+
+
+def test_a_long_list_of_contents_may_come_first(dataset):
+    entry = "{}. Riverton Gazette, March 12, 2010 Friday, 38 words, Ferry workers march"
+    contents = "\n\n".join(textwrap.fill(entry.format(n) * 4, 80) for n in range(1, 501))
+    take(dataset, "a.txt", f"Download Request: All Documents: 1-1\n\n{contents}\n\n{document()}")
+    assert shown(dataset) == [WHOLE]
