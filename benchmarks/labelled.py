@@ -9,11 +9,17 @@ from nightdesk.core.suggest.reader import Reader, open_cache
 
 CODEBOOKS = load_codebooks()
 READER = Reader(open_cache())
+DEV_FILES = {
+    "every-attack-dev.jsonl": "attacks",
+    "protests-dev.jsonl": "protests",
+    "local-protests-dev.jsonl": "protests",
+}
 
 
-def labelled(data, name, split):
-    return reviewed_in_files([data / f"{name}-{split}.jsonl"], CODEBOOKS)
+def labelled(path):
+    return reviewed_in_files([path], CODEBOOKS)
 
 
 def shipped_suggestions(coded, name):
-    return suggestions_under(Engine("shipped", READER, heads_in(SHIPPED)), coded, CODEBOOKS[name])
+    engine = Engine("shipped", READER, heads_in(SHIPPED))
+    return suggestions_under(engine, coded, CODEBOOKS[name], beside=CODEBOOKS)

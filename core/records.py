@@ -196,6 +196,10 @@ class Suggestion(Record, frozen=True):
     """The score is below the model's threshold for title triage."""
     spare: tuple[SuggestedReport, ...] = ()
     """Events that narrowly missed, best first. The coder's "new" starts from these."""
+    digest: tuple[Span, ...] = ()
+    """What the desk shows unfolded, in order; the same under every codebook. Empty: all of it."""
+    unread: str | None = None
+    """Why the model could not read the article, such as "not in English"."""
 
 
 class CodedArticle(Record, frozen=True):

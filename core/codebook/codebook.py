@@ -32,6 +32,10 @@ class Codebook(Record, frozen=True):
     """Stems that are each enough for the crawl to follow a link."""
     keywords_together: tuple[tuple[str, ...], ...] = ()
     """Lists of stems. A link with one from each list is followed too."""
+    anchor: str = ""
+    """The people or place field that the pre-fill hangs each event on."""
+    words: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Named lists of stems, which the pre-fill looks for in an article."""
 
     def field(self, name: str) -> Field:
         for field in self.fields:

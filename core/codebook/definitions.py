@@ -24,7 +24,7 @@ Stem = Annotated[str, Meta(pattern=r"[^\W_]")]
 FREE_TEXT = ("text", "tags")
 _SHARED_KEYS = (
     *("kind", "label", "definition", "private", "inherited", "cloned", "required"),
-    *("only_if", "defaults_to", "doubt_if_blank", "omit_unknown"),
+    *("only_if", "defaults_to", "doubt_if_blank", "omit_unknown", "question", "words"),
 )
 _OWN_KEYS = {
     "flag": (),
@@ -57,12 +57,15 @@ class BookTable(Struct, forbid_unknown_fields=True):
     definition: str = ""
     keywords: tuple[Stem, ...] = ()
     keywords_together: dict[str, tuple[Stem, ...]] = {}
+    anchor: str = ""
+    words: dict[str, tuple[Stem, ...]] = {}
 
 
 class _OptionTable(Struct, forbid_unknown_fields=True):
     label: str = ""
     definition: str = ""
     vague: bool = False
+    words: tuple[Stem, ...] = ()
 
 
 class _FieldTable(Struct):
@@ -77,6 +80,8 @@ class _FieldTable(Struct):
     defaults_to: str = ""
     doubt_if_blank: str = ""
     omit_unknown: bool = False
+    question: Annotated[str, Meta(max_length=200)] = ""
+    words: tuple[Stem, ...] = ()
     options: Table | list[str] = {}
     unknown: str = ""
     record_parts: bool = False
@@ -134,6 +139,8 @@ def _make_field(name: str, table: object, key: str, private_kinds: tuple[str, ..
         defaults_to=given.defaults_to or None,
         doubt_if_blank=clean_line(given.doubt_if_blank) or None,
         omit_unknown=given.omit_unknown,
+        question=clean_line(given.question),
+        words=given.words,
     )
 
 
@@ -175,7 +182,8 @@ def _options(given: _FieldTable, key: str) -> list[Option]:
         _check_item(name, key)
         option = checked(table, _OptionTable, f"{key}.{name}")
         label = clean_line(option.label) or name.replace("_", " ")
-        options.append(Option(name, label, clean_line(option.definition), option.vague))
+        definition = clean_line(option.definition)
+        options.append(Option(name, label, definition, option.vague, option.words))
     return options
 
 

@@ -30,6 +30,10 @@ class Field(Record, frozen=True):
     """A question to stop at if the field is blank; for a column, blank in every row."""
     omit_unknown: bool = False
     """An unknown value leaves no key in a record."""
+    question: str = ""
+    """What the pre-fill asks of an article. Without one, it makes one from the kind and label."""
+    words: tuple[str, ...] = ()
+    """Stems that stand near the value in an article."""
 
 
 def to_record(fields: Sequence[Field], values: Values) -> dict[str, Any]:

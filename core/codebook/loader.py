@@ -92,7 +92,18 @@ def _make_codebook(name: str, table: Table) -> Codebook:
         fields=fields,
         keywords=book.keywords,
         keywords_together=tuple(book.keywords_together.values()),
+        anchor=_anchor(name, book.anchor, fields),
+        words=tuple(book.words.items()),
     )
+
+
+def _anchor(name: str, given: str, fields: tuple[Field, ...]) -> str:
+    """The first place, unless another is given. A built-in's anchor goes with its field."""
+    if any(field.name == given and field.kind.name in ("people", "place") for field in fields):
+        return given
+    if given and not (name in BUILT_IN and given == _built_in_table(name).get("anchor")):
+        raise DefinitionError("anchor", f"“{given}” is not a people or place field")
+    return next((field.name for field in fields if field.kind.name == "place"), "")
 
 
 def _with_rules_completed(tables: Table, built_in: Table) -> Table:

@@ -126,9 +126,15 @@ def suggestion_record(
         codebook = codebooks[name]
         record[f"{codebook.noun}_score"] = round(suggestion.score, 4)
         record[name] = [
-            codebook.to_record(report.values) | {"evidence": list(report.evidence)}
+            codebook.to_record(report.values)
+            | {"evidence": list(report.evidence)}
+            | {"unsure": [field for field, guess in report.guesses.items() if not guess.sure]}
             for report in suggestion.reports
         ]
+        if suggestion.digest:
+            record["digest"] = [[span.start, span.end] for span in suggestion.digest]
+        if suggestion.unread:
+            record["unread"] = suggestion.unread
     return record
 
 

@@ -67,7 +67,7 @@ def reviewed_by_team(dataset: Dataset, limit: int | None = None) -> list[CodedAr
         ]
 
 
-def stories_of(coded: Sequence[CodedArticle]) -> list[int]:
+def story_numbers(coded: Sequence[CodedArticle]) -> list[int]:
     """A number for each article, which it shares with its copies and with others on its events."""
     numbered = [replace(each.article, id=position) for position, each in enumerate(coded)]
     neighbours, _ = Comparison(numbered).among_themselves()

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.pipeline.labelled import reviewed_by_team, stories_of
+from nightdesk.core.pipeline.labelled import reviewed_by_team, story_numbers
 from nightdesk.core.progress import Progress, no_progress
 from nightdesk.core.records import CodedArticle, Record
 from nightdesk.core.store.training import latest_review_id, note_training, read_since_training
@@ -27,6 +27,7 @@ from nightdesk.core.suggest.heads import (
 from nightdesk.core.suggest.language import is_readable
 from nightdesk.core.suggest.reader import Reader
 from nightdesk.core.suggest.reading import Example
+from nightdesk.core.suggest.story import stories_of
 from nightdesk.core.suggest.training import (
     FEWEST_HELD_OUT,
     FEWEST_REVIEWS,
@@ -86,15 +87,15 @@ class Training:
         prior = shipped if shipped and not self.fresh else Heads()
         current = None if self.force else usable_heads_in(folder, name).get(name)
         on_trial = not self.force and (current is not None or self.out is None)
-        current = current or shipped
+        current = current or shipped or Heads()
         prints = {fingerprint(each.article, each.reports[name], codebook) for each in coded}
-        if on_trial and current and prints <= current.learnt:
+        if on_trial and prints <= current.learnt:
             return Outcome(name, f"Nothing to do: the model has learnt all {len(coded):,} reviews.")
-        examples = read_examples(coded, name, reader, self.progress)
+        examples = read_examples(coded, codebook, reader, self.progress)
         task, trial = f"Fitting {name}", None
         self.progress(task, 0, 2)
         if on_trial:
-            held = hold_out(examples, stories_of(coded), codebook, current or Heads())
+            held = hold_out(examples, codebook, current)
             if len(held) < FEWEST_HELD_OUT:
                 message = (
                     f"Too few new reviews to test a refit on: it takes {FEWEST_HELD_OUT} of "
@@ -105,15 +106,10 @@ class Training:
             if not trial.passed:
                 return Outcome(name, f"Kept the current model. {_verdict(trial)}")
         self.progress(task, 1, 2)
-        if current and trial and trial.additions_only:
-            heads, what = (
-                with_additions(current, examples, codebook),
-                "only the new tags and fields ",
-            )
-        else:
-            heads, what = fit_heads(examples, reader, codebook, prior), ""
-        stamp = "" if folder.resolve() == SHIPPED.resolve() else release(name)
-        save_heads(replace(heads, fits_with=stamp), heads_path(folder, name))
+        heads, what = fit_heads(examples, reader, codebook, prior), ""
+        if trial and trial.additions_only:
+            heads, what = with_additions(current, heads), "only the new tags and fields "
+        save_heads(replace(heads, fits_with=release(name)), heads_path(folder, name))
         self.progress(task, 2, 2)
         message = f"Learnt {what}from {len(examples):,} reviews, and saved in {folder}."
         if trial:
@@ -141,16 +137,20 @@ def retrain_if_due(dataset: Dataset, progress: Progress = no_progress) -> list[O
 
 
 def read_examples(
-    coded: Sequence[CodedArticle], codebook: str, reader: Reader, progress: Progress = no_progress
+    coded: Sequence[CodedArticle],
+    codebook: Codebook,
+    reader: Reader,
+    progress: Progress = no_progress,
 ) -> list[Example]:
-    examples: list[Example] = []
+    task, readings = f"Reading for {codebook.name}", []
     for start in range(0, len(coded), ARTICLES_PER_READ):
-        progress(f"Reading for {codebook}", start, len(coded))
-        part = coded[start : start + ARTICLES_PER_READ]
-        readings = reader.read([each.article for each in part])
-        examples += map(Example, readings, (each.reports[codebook] for each in part))
-    progress(f"Reading for {codebook}", len(coded), len(coded))
-    return examples
+        progress(task, start, len(coded))
+        part = reader.read([each.article for each in coded[start : start + ARTICLES_PER_READ]])
+        stories_of(part, reader, [codebook])  # so that the marks are cached while the bar moves
+        readings += part
+    progress(task, len(coded), len(coded))
+    reports = (each.reports[codebook.name] for each in coded)
+    return list(map(Example, readings, reports, story_numbers(coded)))
 
 
 def _verdict(trial: Trial) -> str:

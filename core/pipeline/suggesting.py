@@ -15,8 +15,7 @@ from nightdesk.core.formats.jsonl import read_entries, suggestion_record
 from nightdesk.core.progress import Progress, no_progress
 from nightdesk.core.records import Article
 from nightdesk.core.suggest.batches import suggest_in_batches
-from nightdesk.core.suggest.engine import blank
-from nightdesk.core.suggest.model import Model
+from nightdesk.core.suggest.model import Model, blank
 from nightdesk.core.web_addresses import as_web_address
 
 log = logging.getLogger(__name__)

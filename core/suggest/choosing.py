@@ -48,8 +48,9 @@ class Models:
         trained = Path(name) if choice else self.folder / Path(name).expanduser()
         if papers.is_paper_model(trained):
             return papers.load_paper_model(trained, self.default())
-        if heads := usable_heads_in(trained):
-            return Engine(trained.resolve().name, self.reader, heads_in(SHIPPED) | heads)
+        if heads_in(trained):
+            heads = heads_in(SHIPPED) | usable_heads_in(trained)
+            return Engine(trained.resolve().name, self.reader, heads)
         raise ModelLoadError(
             f"There is no model {name!r}. Name a folder that `nightdesk train` wrote, "
             f"or one of: {', '.join(MODEL_NAMES)}."

@@ -13,21 +13,17 @@ if TYPE_CHECKING:
 
 LABELS = ("MISC", "PER", "ORG", "LOC")
 """In the model's order. Its tags are O, then a B- and an I- for each of these."""
-_TAGS = 1 + 2 * len(LABELS)
-_CONTEXT_LAYER = 8  # later layers know little but the label
 
 
-def _tags_and_states(network: Any, tokenizer: Any, batch: Batch) -> "Tensor":
-    import torch
-
-    output = network(**batch, output_hidden_states=True)
-    return torch.cat([output.logits.softmax(-1), output.hidden_states[_CONTEXT_LAYER]], dim=-1)
+def _tags(network: Any, tokenizer: Any, batch: Batch) -> "Tensor":
+    chances: Tensor = network(**batch).logits.softmax(-1)
+    return chances
 
 
 def _names(row: Array, tokens: "Encoding") -> Arrays:
     """Joins tagged words into names. A word takes the tag of its first piece."""
     offsets, words = tokens.offsets, tokens.word_ids
-    tags = row[: len(words), :_TAGS].argmax(axis=1).tolist()
+    tags = row[: len(words)].argmax(axis=1).tolist()
     names: list[list[int]] = []  # first token, last token, label
     for token, (word, tag) in enumerate(zip(words, tags, strict=True)):
         follows_name = bool(names) and names[-1][1] == token - 1
@@ -45,12 +41,10 @@ def _names(row: Array, tokens: "Encoding") -> Arrays:
                 names.append([token, token, label])
     spans = [(offsets[first][0], offsets[last][1], label) for first, last, label in names]
     chances = [row[first, 1 + 2 * label : 3 + 2 * label].sum() for first, _, label in names]
-    states = [row[first : last + 1, _TAGS:].mean(axis=0) for first, last, _ in names]
     return {
         "spans": np.array(spans, dtype=np.int32).reshape(-1, 3),
         "chances": np.array(chances, dtype=np.float16),
-        "states": np.array(states, dtype=np.float16).reshape(-1, row.shape[1] - _TAGS),
     }
 
 
-FIND_NAMES = Pass("names", NER, _tags_and_states, _names)
+FIND_NAMES = Pass("names", NER, _tags, _names)

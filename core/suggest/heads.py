@@ -4,7 +4,7 @@ import logging
 import os
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -12,24 +12,31 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from nightdesk.core.records import Record
-from nightdesk.core.suggest.linear import Linear
 from nightdesk.core.suggest.passes import Arrays
 from nightdesk.core.suggest.pretrained import ModelLoadError
-from nightdesk.core.suggest.trees import Trees
+from nightdesk.core.suggest.ranking import Head
 
-SHIPPED = Path(__file__).parent
+Fitted = TypeVar("Fitted", bound=Record)
+
+SHIPPED = Path(__file__).with_name("shipped")
+FORMAT = "2"
+"""Stands for the release of a codebook with no shipped heads. Raise it when features change."""
 
 log = logging.getLogger(__name__)
 
 
+class Precedents(Record, frozen=True):
+    """Reviewed articles, by what they were about, with the options and tags that they were given."""
+
+    gists: np.ndarray
+    terms: tuple[dict[str, tuple[str, ...]], ...]
+    """By field."""
+
+
 class Heads(Record, frozen=True):
-    linear: dict[str, Linear] = {}
-    trees: dict[str, Trees] = {}
-    arrays: dict[str, np.ndarray] = {}
-    notes: dict[str, Any] = {}
-    """Thresholds, word lists and the like: whatever JSON can hold."""
-    added: "dict[str, Heads]" = {}
-    """The engine's own, for the fields and tags that a team added."""
+    by_name: dict[str, Head] = {}
+    thresholds: dict[str, float] = {}
+    precedents: Precedents | None = None
     learnt: frozenset[str] = frozenset()
     """The fingerprints of the reviews behind these heads, which must never be used to test them."""
     fits_with: str = ""
@@ -47,13 +54,13 @@ def heads_in(folder: Path, codebook: str = "*") -> dict[str, Heads]:
 
 
 def release(codebook: str) -> str:
-    """Changes with the shipped heads, and so whenever a suggester's features do."""
+    """Changes with the shipped heads, and so whenever the features do."""
     path = heads_path(SHIPPED, codebook)
-    return blake2b(path.read_bytes(), digest_size=6).hexdigest() if path.exists() else ""
+    return blake2b(path.read_bytes(), digest_size=6).hexdigest() if path.exists() else FORMAT
 
 
 def is_stale(heads: Heads, codebook: str) -> bool:
-    return heads.fits_with not in ("", release(codebook))
+    return heads.fits_with != release(codebook)
 
 
 def usable_heads_in(folder: Path, codebook: str = "*") -> dict[str, Heads]:
@@ -65,7 +72,7 @@ def usable_heads_in(folder: Path, codebook: str = "*") -> dict[str, Heads]:
     return found
 
 
-def _packed(heads: Heads) -> bytes:
+def _packed(heads: Record) -> bytes:
     """safetensors, with the rest as JSON in its header. Never a pickle, which could run code."""
     tensors: Arrays = {}
 
@@ -79,7 +86,7 @@ def _packed(heads: Heads) -> bytes:
     return save(tensors, metadata={"heads": layout})
 
 
-def save_heads(heads: Heads, path: Path) -> None:
+def save_heads(heads: Record, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     unfinished = path.with_name(f".{path.name}.{os.getpid()}")
     with unfinished.open("wb") as file:
@@ -90,11 +97,15 @@ def save_heads(heads: Heads, path: Path) -> None:
 
 
 def load_heads(path: Path) -> Heads:
+    return load_fitted(path, Heads)
+
+
+def load_fitted(path: Path, shape: type[Fitted]) -> Fitted:
     try:
         with safe_open(path, framework="numpy") as file:
             layout = (file.metadata() or {}).get("heads", "")
             return msgspec.json.decode(
-                layout, type=Heads, dec_hook=lambda _, name: file.get_tensor(name)
+                layout, type=shape, dec_hook=lambda _, name: file.get_tensor(name)
             )
     except (SafetensorError, msgspec.DecodeError, OSError) as error:
         raise ModelLoadError(

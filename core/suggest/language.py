@@ -22,6 +22,13 @@ _LETTERS_PER_ENGLISH_WORD = 150  # news has one in about 25
 _TOO_SHORT_TO_TELL = 300
 
 
+def why_unreadable(article: Article) -> str | None:
+    """In a few words, for the desk's heading. None if it can be read."""
+    if is_readable(article):
+        return None
+    return "not in English" if _LETTERS.search(article.text or "") else "no text"
+
+
 def is_readable(article: Article) -> bool:
     """Whether there is text, and it looks like English."""
     sample = (article.text or "")[:_SAMPLE_CHARACTERS]

@@ -16,3 +16,8 @@ class Model(Protocol):
         self, articles: Sequence[Article], codebooks: Mapping[str, Codebook]
     ) -> list[dict[str, Suggestion]]:
         """For each article, in order, a suggestion under each codebook's name."""
+
+
+def blank(codebook: str, model: str = "", unread: str | None = None) -> Suggestion:
+    """No opinion: the coder must look, and title triage must not offer to skip it."""
+    return Suggestion(codebook, model, score=0.0, count_sure=False, unread=unread)

@@ -29,6 +29,8 @@ class Pretrained(Record, frozen=True):
     """The class in transformers that loads it."""
     config: tuple[tuple[str, str], ...] = ()
     """Settings that override the model's own."""
+    adapters: str | None = None
+    """A file of fine-tuned adapters, which make the network a `MarkingNetwork`."""
 
 
 NER = Pretrained(
@@ -38,6 +40,12 @@ NER = Pretrained(
 )
 MINILM = Pretrained(
     "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
+)
+ROBERTA = Pretrained("deepset/roberta-base-squad2", "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4")
+TINY_ROBERTA = Pretrained(
+    "deepset/tinyroberta-squad2",
+    "12b287c9df677e28b07f0a023850dba68c997dbf",
+    "AutoModelForQuestionAnswering",
 )
 
 
@@ -71,4 +79,8 @@ def load_pretrained(model: Pretrained, folder: Path | None, dtype: Any) -> tuple
         )
     except Exception as error:  # the hub, the tokenizers and safetensors share no base class
         raise ModelLoadError(f"Could not load {model.name}: {cause(error)}. {cure}") from error
+    if model.adapters:
+        from nightdesk.core.suggest.marking_network import with_adapters
+
+        network = with_adapters(network, Path(model.adapters))
     return tokenizer, network.eval()

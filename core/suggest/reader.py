@@ -161,14 +161,12 @@ def _reading(
         for passage, found in zip(passages, names[1:], strict=True)
         for entity in _entities(found, article.text or "", passage.start, starts)
     ]
-    states = np.concatenate([found["states"] for found in names], dtype=np.float32)
     in_title = tuple(_entities(names[0], article.title, 0, []))
     return Reading(
         article=article,
         sentences=sentences,
         embeddings=embeddings[1:],
         entities=tuple(entities),
-        entity_states=states[len(in_title) :],
         title_embedding=embeddings[0],
         title_entities=in_title,
     )
@@ -178,4 +176,4 @@ def _entities(found: Arrays, text: str, offset: int, starts: list[int]) -> Itera
     for (start, end, label), chance in zip(found["spans"].tolist(), found["chances"], strict=True):
         span = Span(offset + start, offset + end)
         sentence = bisect_right(starts, span.start) - 1
-        yield Entity(text[span.start : span.end], LABELS[label], span, sentence, float(chance))
+        yield Entity(span, sentence, text[span.start : span.end], LABELS[label], float(chance))

@@ -3,13 +3,15 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
-from nightdesk.core.codebook import Codebook, Field
-from nightdesk.core.records import PartialDate, Record, Report, Suggestion, Values
-from nightdesk.core.suggest.added import added_columns, added_fields
+from nightdesk.core.codebook import Codebook, Field, load_codebooks
+from nightdesk.core.codebook.dates import iso
+from nightdesk.core.records import Article, PartialDate, Record, Report, Span, Suggestion, Values
 from nightdesk.core.suggest.edits import Facts, differences, facts_of, list_edits, pair_up
+from nightdesk.core.suggest.labels import is_background
 from nightdesk.core.suggest.thresholds import ALLOWED_SKIP_MISSES
+from nightdesk.core.text import paragraph_spans
 
 Figures = dict[str, float | None]
 Pairs = Sequence[tuple[Facts, Facts]]
@@ -27,28 +29,84 @@ class Case(Record, frozen=True):
     wanted: tuple[Values, ...]
     given: tuple[Values, ...] = ()
     score: float = 0.0
+    background: frozenset[int] = frozenset()
+    """Positions of the wanted events that the article only recalls, which need not be coded."""
 
 
 def case_of(reports: Sequence[Report], suggestion: Suggestion) -> Case:
-    given = tuple(report.values for report in suggestion.reports)
-    return Case(tuple(report.values for report in reports), given, suggestion.score)
+    wanted, given = (tuple(each.values for each in side) for side in (reports, suggestion.reports))
+    background = frozenset(n for n, report in enumerate(reports) if is_background(report))
+    return Case(wanted, given, suggestion.score, background)
 
 
-def score(codebook: Codebook, cases: Sequence[Case]) -> Figures:
-    if codebook.name == "attacks":
-        figures = _attack_figures(codebook, cases)
-    else:
+def score(codebook: Codebook, cases: Sequence[Case], main_only: bool = False) -> Figures:
+    """`main_only` scores an article's first attack alone, as HRDsAttack labels no other."""
+    if codebook.name != "attacks":
         figures = _event_figures(codebook, cases)
-    from_blank = count_edits(codebook, [Case(case.wanted) for case in cases])
-    ratio = round(from_blank / max(count_edits(codebook, cases), 1), 2)
+    else:
+        figures = (_main_attack_figures if main_only else _every_attack_figures)(codebook, cases)
+    from_blank = count_edits(codebook, [replace(case, given=()) for case in cases], main_only)
+    ratio = round(from_blank / max(count_edits(codebook, cases, main_only), 1), 2)
     return figures | {"edits_saved_ratio": ratio if cases else None}
 
 
-def count_edits(codebook: Codebook, cases: Iterable[Case]) -> int:
+def count_edits(codebook: Codebook, cases: Iterable[Case], main_only: bool = False) -> int:
     """The edits that coders would make to put all these suggestions right."""
-    if codebook.name == "attacks":
-        return sum(_attack_edits(*_primary_attacks(codebook, case)) for case in cases)
-    return sum(list_edits(*_events(codebook, case)) for case in cases)
+    if codebook.name != "attacks":
+        return sum(list_edits(*_events(codebook, case)) for case in cases)
+    if main_only:
+        return sum(_main_attack_edits(*_primary_attacks(codebook, case)) for case in cases)
+    return sum(_every_attack_edits(*_all_attacks(codebook, case)) for case in cases)
+
+
+def digest_figures(
+    codebook: Codebook, digested: Iterable[tuple[Article, Sequence[Report], Sequence[Span]]]
+) -> Figures:
+    """How much of the text is folded away, and how much of what was coded stays in sight."""
+    folded = words = 0
+    events, phrases = [], []
+    for article, reports, digest in digested:
+        text = article.text or ""
+        spans = digest or [Span(0, len(text))]
+        shown = " ".join(text[span.start : span.end] for span in spans)
+        words += len(text.split())
+        folded += len(text.split()) - len(shown.split())
+        paragraphs = {0} | {
+            number
+            for number, each in enumerate(paragraph_spans(text), start=1)
+            if any(span.start < each.end and each.start < span.end for span in spans)
+        }
+        for report in (each for each in reports if each.evidence and not is_background(each)):
+            events.append(not paragraphs.isdisjoint(report.evidence))
+            record = codebook.to_record(report.values) | report.extras
+            stated = [record.get(key) for key in ("size_text", "date_text", "city")]
+            stated += [row.values.get("name") for row in codebook.people(report.values)]
+            phrases += [
+                phrase.lower() in f"{article.title} {shown}".lower()
+                for phrase in stated
+                if isinstance(phrase, str) and phrase.lower() in text.lower()
+            ]
+    return {
+        "words_folded": _percent(folded, words),
+        "events_shown": _percent(sum(events), len(events)),
+        "phrases_shown": _percent(sum(phrases), len(phrases)),
+    }
+
+
+def added_fields(codebook: Codebook) -> list[Field]:
+    """Those that the built-in codebook of that name lacks, or has as another kind."""
+    built_in = load_codebooks().get(codebook.name)
+    return _lacking(codebook.fields, built_in.fields if built_in else ())
+
+
+def _added_columns(codebook: Codebook) -> list[Field]:
+    people = (book.people_field for book in (codebook, load_codebooks()["attacks"]))
+    return _lacking(*(field.fields if field else () for field in people))
+
+
+def _lacking(fields: Sequence[Field], known: Sequence[Field]) -> list[Field]:
+    kinds = {field.name: field.kind.name for field in known}
+    return [field for field in fields if kinds.get(field.name) != field.kind.name]
 
 
 def is_attack(codebook: Codebook, values: Values) -> bool:
@@ -59,7 +117,7 @@ def is_attack(codebook: Codebook, values: Values) -> bool:
 def matched_events(codebook: Codebook, case: Case) -> dict[int, int]:
     """Which suggested event, by position, stands for each reported one."""
     if codebook.name == "attacks":
-        return {0: 0} if case.given and case.wanted and is_attack(codebook, case.wanted[0]) else {}
+        return pair_up(*_all_attacks(codebook, case), _same_attack)
     if codebook.name != "protests":
         return pair_up(*_events(codebook, case), lambda w, g: 1 + len(w.items() & g.items()))
 
@@ -115,6 +173,109 @@ def _count_figures(noun: str, cases: Sequence[Case]) -> Figures:
     }
 
 
+class _Whole(Record, frozen=True):
+    """An attack, when every attack of an article is scored."""
+
+    facts: Facts = {}
+    """The town and the country are one fact, since they are typed together."""
+    victims: tuple[Facts, ...] = ()
+    is_background: bool = False
+
+    @property
+    def named(self) -> list[Facts]:
+        """A row for each named victim, with the attack's facts."""
+        place = self.facts.get("place")
+        parts = dict(place) if isinstance(place, frozenset) else {}
+        shared = self.facts | parts | {"background": self.is_background}
+        return [shared | victim for victim in self.victims if "name" in victim]
+
+
+def _all_attacks(codebook: Codebook, case: Case) -> tuple[list[_Whole], list[_Whole]]:
+    def whole(values: Values, is_background: bool = False) -> _Whole:
+        record = codebook.to_record(values)
+        facts = facts_of(record, ("violations", "perpetrator_type"))
+        if isinstance(date := values.get("date"), PartialDate) and iso(date):
+            facts["date"] = iso(date)
+        if place := facts_of(record, ("country", "city")):
+            facts["place"] = frozenset(place.items())
+        victims = tuple(
+            facts_of(row, ("name", "size", *_VICTIM_KEYS))
+            | _added_facts(_added_columns(codebook), person.values)
+            for row, person in zip(record.get("victims", ()), codebook.people(values), strict=False)
+        )
+        return _Whole(facts | _added_facts(added_fields(codebook), values), victims, is_background)
+
+    wanted = [
+        whole(values, position in case.background)
+        for position, values in enumerate(case.wanted)
+        if is_attack(codebook, values)
+    ]
+    return wanted, list(map(whole, case.given))
+
+
+def _corrections(wanted: _Whole, given: _Whole) -> int:
+    return differences(wanted.facts, given.facts) + list_edits(wanted.victims, given.victims)
+
+
+def _every_attack_edits(wanted: list[_Whole], given: list[_Whole]) -> int:
+    """A background attack may be left out, and is kept only if it needs no correction."""
+
+    def typing(attack: _Whole) -> int:
+        return 0 if attack.is_background else 1 + _corrections(attack, _Whole())
+
+    def saved(right: _Whole, ours: _Whole) -> int:
+        if right.is_background:
+            return int(not _corrections(right, ours))
+        return max(0, 1 + typing(right) - _corrections(right, ours))
+
+    savings = (saved(wanted[w], given[g]) for w, g in pair_up(wanted, given, saved).items())
+    return sum(map(typing, wanted)) + len(given) - sum(savings)
+
+
+def _same_attack(wanted: _Whole, given: _Whole) -> int:
+    """They share a named victim; or, if the labelled one names nobody, two of deed, day and place."""
+    shared = sum(any(_same_victim(a, b) for b in given.named) for a in wanted.named)
+    agreeing = sum(
+        wanted.facts.get(k) == given.facts.get(k) for k in ("violations", "date", "place")
+    )
+    return 4 * shared + agreeing if shared or (not wanted.named and agreeing > 1) else 0
+
+
+def _same_victim(wanted: Facts, given: Facts) -> int:
+    """One name may have up to two words more than the other, but a first name alone is no match."""
+    right, ours = (set(str(row["name"]).split()) for row in (wanted, given))
+    fewer, more = sorted((right, ours), key=len)
+    is_inside = fewer <= more and len(fewer) >= min(2, len(right)) and len(more - fewer) <= 2
+    agreeing = sum(wanted.get(key) == given.get(key) for key in ("violations", "date", "city"))
+    return (is_inside + (right == ours)) * (4 + agreeing)
+
+
+def _every_attack_figures(codebook: Codebook, cases: Sequence[Case]) -> Figures:
+    """A field's figure is over the named victims who were found."""
+    attacks = [_all_attacks(codebook, case) for case in cases]
+    found, wanted_count, given_count = [], 0, 0
+    for sides in attacks:
+        wanted, given = ([row for attack in side for row in attack.named] for side in sides)
+        pairs = [(wanted[w], given[g]) for w, g in pair_up(wanted, given, _same_victim).items()]
+        found += [pair for pair in pairs if not pair[0]["background"]]
+        wanted_count += sum(not row["background"] for row in wanted)
+        given_count += len(given) - sum(bool(row["background"]) for row, _ in pairs)
+    clear = [(w, g) for w, g in attacks if not (w and all(each.is_background for each in w))]
+    blanks = [not given for wanted, given in attacks if not wanted]
+    essentials = ("violations", "date", "country")
+    whole = sum(all(w.get(key) == g.get(key) for key in essentials) for w, g in found)
+    keys = (*essentials, "city", "perpetrator_type", *_VICTIM_KEYS)
+    return {
+        "has_attack_f1": _f1(([1] * bool(w), [1] * bool(g)) for w, g in clear),
+        "out_of_scope_left_blank": _percent(sum(blanks), len(blanks)),
+        "victim_recall": _percent(len(found), wanted_count),
+        "victim_f1": _percent(2 * len(found), wanted_count + given_count),
+        **{key: _accuracy(found, key) for key in keys},
+        "case_f1": _percent(2 * whole, wanted_count + given_count),
+        **_added_figures(codebook, found),
+    }
+
+
 class _Attack(Record, frozen=True):
     """Only an article's first attack is scored, since HRDsAttack labels no other."""
 
@@ -138,7 +299,7 @@ def _primary_attacks(codebook: Codebook, case: Case) -> tuple[_Attack, _Attack]:
         rows = record.get("victims", ()) if people else ()
         victims = tuple(
             facts_of(row, ("name", *_VICTIM_KEYS))
-            | _added_facts(added_columns(codebook), person.values)
+            | _added_facts(_added_columns(codebook), person.values)
             for row, person in zip(rows, people, strict=False)
         )
         names = tuple(row.get("name") for row in rows)
@@ -149,14 +310,14 @@ def _primary_attacks(codebook: Codebook, case: Case) -> tuple[_Attack, _Attack]:
     return wanted, given
 
 
-def _attack_edits(wanted: _Attack, given: _Attack) -> int:
+def _main_attack_edits(wanted: _Attack, given: _Attack) -> int:
     if not wanted.is_real:
         return int(given.is_real)
     victims = list_edits(wanted.victims, given.victims)
     return (not given.exists) + differences(wanted.facts, given.facts) + victims
 
 
-def _attack_figures(codebook: Codebook, cases: Sequence[Case]) -> Figures:
+def _main_attack_figures(codebook: Codebook, cases: Sequence[Case]) -> Figures:
     attacks = [_primary_attacks(codebook, case) for case in cases]
     pairs = [(_with_date_parts(w.facts), _with_date_parts(g.facts)) for w, g in attacks]
     mentions = (({w.has_perpetrator} - {False}, {g.has_perpetrator} - {False}) for w, g in attacks)

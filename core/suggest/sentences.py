@@ -9,6 +9,7 @@ from nightdesk.core.text import paragraph_spans
 
 if TYPE_CHECKING:
     from spacy.language import Language
+    from spacy.tokens import Doc
 
 MAX_SENTENCE_CHARACTERS = 800
 
@@ -25,14 +26,22 @@ _PIECE = re.compile(
 
 
 @cache
-def _english() -> "Language":
+def english() -> "Language":
     import spacy
 
-    english = spacy.blank("en")
-    english.add_pipe("sentencizer")
+    language = spacy.blank("en")
+    language.add_pipe("sentencizer")
     for word in _ABBREVIATION.split("|"):
-        english.tokenizer.add_special_case(f"{word}.", [{"ORTH": f"{word}."}])  # type: ignore[union-attr]
-    return english
+        language.tokenizer.add_special_case(f"{word}.", [{"ORTH": f"{word}."}])  # type: ignore[union-attr]
+    return language
+
+
+def tokenized(text: str) -> "Doc":
+    return english().make_doc(_without_endless_words(text))
+
+
+def _without_endless_words(text: str) -> str:
+    return _NO_WORD.sub(lambda run: " " * len(run.group()), text)
 
 
 def split_sentences(text: str) -> Iterator[tuple[int, int, int]]:
@@ -47,7 +56,7 @@ def split_sentences(text: str) -> Iterator[tuple[int, int, int]]:
 
 def _sentence_starts(line: str) -> list[int]:
     starts = [0]
-    for sentence in _english()(_NO_WORD.sub(lambda run: " " * len(run.group()), line)).sents:
+    for sentence in english()(_without_endless_words(line)).sents:
         # The sentencizer leaves an opening quote or bracket with the sentence before.
         start = sentence.start_char
         while start > starts[-1] and line[start - 1] in "\"'“‘([":

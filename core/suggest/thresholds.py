@@ -6,6 +6,9 @@ from operator import itemgetter
 
 RIGHT_WHEN_SURE = 0.9
 ALLOWED_SKIP_MISSES = 0.017
+_RIGHT_WHEN_NONE = 0.985
+_MOST_FOR_NONE = 0.04
+"""However seldom the others are wrong, an article with a higher score is worth a look."""
 _LEAST_SURE = 0.7
 """However right the others are, a guess below this is worth a look."""
 
@@ -32,3 +35,9 @@ def skippable_below(eventful: Iterable[float]) -> float | None:
     # A new article falls below the kth lowest of n with a chance of k in n + 1.
     rank = int(ALLOWED_SKIP_MISSES * (len(scores) + 1) * 0.8)
     return scores[rank - 1] if rank else None
+
+
+def surely_none_below(outcomes: Iterable[tuple[float, bool]]) -> float | None:
+    """From articles' scores and whether they had an event: the score under which 99 in 100 had none."""
+    least = sure_from(((1 - score, not has) for score, has in outcomes), _RIGHT_WHEN_NONE)
+    return None if least is None else min(1 - least, _MOST_FOR_NONE)

@@ -8,18 +8,21 @@ import msgspec
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
-from nightdesk.core.records import Article, Record, Report
-from nightdesk.core.suggest.added import fit_added
+from nightdesk.core.records import Article, Record, Report, Suggestion
 from nightdesk.core.suggest.allowed import allowed_values
-from nightdesk.core.suggest.engine import decide
+from nightdesk.core.suggest.calibration import suggestions_from
+from nightdesk.core.suggest.events import Findings, find_events
 from nightdesk.core.suggest.heads import Heads
+from nightdesk.core.suggest.labels import is_background
 from nightdesk.core.suggest.reader import Reader
 from nightdesk.core.suggest.reading import Example
-from nightdesk.core.suggest.scoring import Case, case_of, count_edits
-from nightdesk.core.suggest.suggester import suggester_for
+from nightdesk.core.suggest.scoring import Case, case_of, count_edits, is_attack
+from nightdesk.core.suggest.story import Story, stories_of
+from nightdesk.core.suggest.weighing import Fitter, Weigher
 
 FEWEST_REVIEWS = 20
 FEWEST_HELD_OUT = 10
+FOLDS = 4
 _HELD_OUT_SHARE = 0.25
 _HELD_OUT_WITH_EVENTS = 3
 
@@ -31,7 +34,7 @@ class Trial(Record, frozen=True):
     edits_now: int
     edits_after: int
     additions_only: bool = False
-    """The whole refit was worse, so this tried only its heads for what the team added."""
+    """The whole refit was worse, so this tried only what it learnt of new fields and tags."""
 
     @property
     def passed(self) -> bool:
@@ -57,32 +60,42 @@ def fit_heads(
 ) -> Heads:
     """`prior` brought up to date with the examples that it has not learnt from already."""
     prints = _fingerprints(examples, codebook)
-    unlearnt = [
-        _as_allowed_now(example, codebook)
-        for example, mark in zip(examples, prints, strict=True)
-        if mark not in prior.learnt
-    ]
-    suggester = suggester_for(codebook.name)
-    heads = suggester.fit(unlearnt, reader, codebook, prior) if suggester and unlearnt else prior
-    return with_additions(replace(heads, learnt=prior.learnt), examples, codebook)
+    unlearnt = [e for e, mark in zip(examples, prints, strict=True) if mark not in prior.learnt]
+    heads = cross_validate(unlearnt, reader, codebook, prior)[0] if unlearnt else prior
+    return replace(heads, learnt=prior.learnt.union(prints))
 
 
-def with_additions(heads: Heads, examples: Sequence[Example], codebook: Codebook) -> Heads:
-    learnt = heads.learnt.union(_fingerprints(examples, codebook))
-    return replace(heads, added=fit_added(examples, codebook), learnt=learnt)
+def cross_validate(
+    examples: Sequence[Example], reader: Reader, codebook: Codebook, prior: Heads
+) -> tuple[Heads, list[Findings], list[Suggestion]]:
+    """The heads fitted on all the examples, and what each example got from those fitted without it."""
+    (read,) = stories_of([example.reading for example in examples], reader, [codebook])
+    folds = {
+        Story(story.reading, codebook, story.marks, _as_allowed_now(example, codebook)): (
+            example.story % FOLDS
+        )
+        for story, example in zip(read, examples, strict=True)
+    }
+    fitter = Fitter(prior, folds)
+    found = find_events(list(folds), codebook, reader, fitter)
+    suggestions = suggestions_from(found, codebook, fitter)
+    return fitter.result(), found, suggestions
 
 
-def hold_out(
-    examples: Sequence[Example], stories: Sequence[int], codebook: Codebook, current: Heads
-) -> set[int]:
+def with_additions(current: Heads, refit: Heads) -> Heads:
+    """The current heads, with the refit's precedents and its heads for fields that they lack."""
+    return replace(refit, by_name=refit.by_name | current.by_name, thresholds=current.thresholds)
+
+
+def hold_out(examples: Sequence[Example], codebook: Codebook, current: Heads) -> set[int]:
     """Positions of whole stories that `current` has never seen: a quarter of those, or ten.
 
     Empty unless some have an event: on the others, a model that suggests nothing is the best.
     """
     prints = _fingerprints(examples, codebook)
     members = defaultdict(list)
-    for position, story in enumerate(stories):
-        members[story].append(position)
+    for position, example in enumerate(examples):
+        members[example.story].append(position)
     unseen = [m for m in members.values() if current.learnt.isdisjoint(prints[n] for n in m)]
     wanted = max(FEWEST_HELD_OUT, _HELD_OUT_SHARE * sum(map(len, unseen)))
     held: set[int] = set()
@@ -102,39 +115,44 @@ def try_refit(
     reader: Reader,
     codebook: Codebook,
     prior: Heads,
-    current: Heads | None,
+    current: Heads,
 ) -> Trial:
-    """Fit on the others, and compare with `current`, or else a blank form, on those held out."""
+    """Fit on the others, and compare with `current` on every event of those held out."""
     others = [example for position, example in enumerate(examples) if position not in held]
     tests = [examples[position] for position in sorted(held)]
 
-    def edits(heads: Heads | None) -> int:
+    def edits(heads: Heads) -> int:
         return count_edits(codebook, cases_for(tests, reader, codebook, heads))
 
     refit = fit_heads(others, reader, codebook, prior)
     trial = Trial(len(tests), edits(current), edits(refit))
-    if trial.passed or not (current and refit.added):
+    if trial.passed or not current.by_name:
         return trial
     # A new tag or field should not have to wait until everything else improves too.
-    after = edits(replace(current, added=refit.added))
-    return replace(trial, edits_after=after, additions_only=True)
+    after = edits(with_additions(current, refit))
+    return (
+        replace(trial, edits_after=after, additions_only=True) if after < trial.edits_now else trial
+    )
 
 
 def cases_for(
-    examples: Sequence[Example], reader: Reader, codebook: Codebook, heads: Heads | None
+    examples: Sequence[Example], reader: Reader, codebook: Codebook, heads: Heads
 ) -> list[Case]:
-    if heads is None:
-        return [Case(tuple(report.values for report in each.reports)) for each in examples]
-    suggestions = decide([example.reading for example in examples], reader, codebook, heads)
+    (stories,) = stories_of([example.reading for example in examples], reader, [codebook])
+    weigher = Weigher(heads)
+    suggestions = suggestions_from(
+        find_events(stories, codebook, reader, weigher), codebook, weigher
+    )
     return list(map(case_of, (example.reports for example in examples), suggestions))
 
 
-def _as_allowed_now(example: Example, codebook: Codebook) -> Example:
-    """A review may date from before the team changed its codebook."""
-    reports = (
-        replace(r, values=allowed_values(r.values, codebook.fields)) for r in example.reports
+def _as_allowed_now(example: Example, codebook: Codebook) -> tuple[Report, ...]:
+    """A review may date from before the team changed its codebook. Background events come last."""
+    return tuple(
+        replace(report, values=allowed_values(report.values, codebook.fields))
+        for report in sorted(example.reports, key=is_background)
+        if codebook.name != "attacks" or is_attack(codebook, report.values)
     )
-    return Example(example.reading, tuple(reports))
 
 
 def _fingerprints(examples: Sequence[Example], codebook: Codebook) -> list[str]:

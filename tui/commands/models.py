@@ -123,12 +123,11 @@ def evaluate_command(
     invocation: Invocation, file: Path | None, model: str | None, latest: int, as_json: bool
 ) -> None:
     """Score a model on a labelled file, or else on the team's reviews that it has not learnt."""
-    from nightdesk.core.pipeline.evaluation import evaluate, unlearnt
+    from nightdesk.core.pipeline.evaluation import evaluate, has_main_attacks_only, unlearnt
     from nightdesk.core.pipeline.labelled import reviewed_by_team, reviewed_in_files
 
-    models, codebooks = _models_and_codebooks(invocation)
-    if file:
-        codebooks = load_codebooks(models.folder)
+    models, active = _models_and_codebooks(invocation)
+    codebooks = load_codebooks(models.folder) if file else active
     coded = (
         reviewed_in_files([file], codebooks)
         if file
@@ -139,6 +138,7 @@ def evaluate_command(
             "No review to score on. Review some articles, or give a labelled file."
         )
     chosen = models.load(model)
+    main_only = file is not None and has_main_attacks_only(coded)
     figures = {}
     for name, codebook in codebooks.items():
         if reviewed := [each for each in coded if name in each.reports]:
@@ -149,7 +149,9 @@ def evaluate_command(
                 said += f" It has learnt {learnt:,} of them, so these figures flatter it."
             click.echo(said, err=True)
             with progress_bars() as progress:
-                figures[name] = evaluate(chosen, scored, codebook, progress)
+                figures[name] = evaluate(
+                    chosen, scored, codebook, progress, beside=active, main_only=main_only
+                )
     tables = (
         "\n".join([name, *(f"{key:25} {'-' if n is None else n}" for key, n in table.items())])
         for name, table in figures.items()

@@ -36,6 +36,8 @@ class Option(Record, frozen=True):
     definition: str = ""
     vague: bool = False
     """It gives way to any other option when reports are combined."""
+    words: tuple[str, ...] = ()
+    """Stems that point the pre-fill to it."""
 
 
 class Kind(ABC):

@@ -6,17 +6,14 @@ from datetime import date
 from typing import Literal, cast
 
 from nightdesk.core.codebook.dates import MONTHS, WEEKDAYS, as_date, read_dates
-from nightdesk.core.records import PartialDate, Record, Span
-from nightdesk.core.suggest.reading import Reading
+from nightdesk.core.records import PartialDate, Span
+from nightdesk.core.suggest.reading import Mention, Reading
 
 Form = Literal["calendar", "weekday", "relative", "weekend", "week", "month", "year"]
 """March 13; Friday; yesterday; over the weekend; last week; in March; in 2017."""
 
 
-class DateMention(Record, frozen=True):
-    span: Span
-    sentence: int
-    """Its position in `Reading.sentences`; -1 in the title, whose characters the span counts."""
+class DateMention(Mention, frozen=True):
     date: PartialDate
     form: Form
     ahead: bool

@@ -7,16 +7,13 @@ from math import log10
 
 from nightdesk.core.codebook.gazetteer import Entry, Level, gazetteer
 from nightdesk.core.codebook.places import distance_km, split_location
-from nightdesk.core.records import Article, Place, Record, Span
+from nightdesk.core.records import Article, Place, Span
 from nightdesk.core.suggest.mentions.place_names import capital_of_state
 from nightdesk.core.suggest.mentions.place_spotting import Form, Spotted, spot_places
-from nightdesk.core.suggest.reading import Reading
+from nightdesk.core.suggest.reading import Mention, Reading
 
 
-class PlaceMention(Record, frozen=True):
-    span: Span
-    sentence: int
-    """Its position in `Reading.sentences`; -1 in the title, whose characters the span counts."""
+class PlaceMention(Mention, frozen=True):
     name: str
     """As the article spells it."""
     place: Place

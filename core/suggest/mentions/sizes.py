@@ -4,14 +4,11 @@ import re
 
 from nightdesk.core.codebook.numerals import WORDS
 from nightdesk.core.codebook.sizes import read_size
-from nightdesk.core.records import Record, Size, Span
-from nightdesk.core.suggest.reading import Reading
+from nightdesk.core.records import Size, Span
+from nightdesk.core.suggest.reading import Mention, Reading
 
 
-class SizeMention(Record, frozen=True):
-    span: Span
-    sentence: int
-    """Its position in `Reading.sentences`; -1 in the title, whose characters the span counts."""
+class SizeMention(Mention, frozen=True):
     size: Size
 
 
@@ -22,13 +19,13 @@ _HEDGE = (
 _SCALE = r"(?:dozen|hundred|thousand|million)"
 _FIGURE = r"[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+(?:\.[0-9]+(?= million))?"
 _SPELT = "|".join(word for word, number in WORDS.items() if number > 1)
-_AMOUNT = (
+AMOUNT = (
     r"(?:(?:tens|hundreds) of thousands|dozens|scores|hundreds|thousands|millions"
     rf"|(?:half an?|half|a couple(?: of)?|a few|several|a|one)[ -]{_SCALE}s?(?: {_SCALE})?"
     rf"|(?:{_FIGURE}|(?:{_SPELT})(?:-(?:one|{_SPELT}))?)(?:[ -]{_SCALE}){{0,2}})"
 )
 _SIZE = re.compile(
-    rf"(?<![\w$£€#@/:.,-])(?:{_HEDGE} )?{_AMOUNT}(?:(?: to | or | and |[-–]){_AMOUNT})?"
+    rf"(?<![\w$£€#@/:.,-])(?:{_HEDGE} )?{AMOUNT}(?:(?: to | or | and |[-–]){AMOUNT})?"
     r"(?![\w%/:]|[.,][0-9])",
     re.IGNORECASE,
 )

@@ -5,7 +5,7 @@ from nightdesk.core.codebook import load_codebooks
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.dataset.reviews import import_reviews
-from nightdesk.core.pipeline.labelled import reviewed_by_team, stories_of
+from nightdesk.core.pipeline.labelled import reviewed_by_team, story_numbers
 from nightdesk.core.pipeline.learning import Training, read_examples, retrain_if_due
 from nightdesk.core.pipeline.prefill import prefill
 from nightdesk.core.pipeline.prepare import prepare
@@ -143,7 +143,7 @@ def test_copies_and_reports_of_one_event_are_one_story():
         return CodedArticle(Article(text=text), {"protests": (Report({}, event_id=event_id),)})
 
     texts = [making.story(400), making.story(700), "One fiction.", "Another tale.", "A third yarn."]
-    assert stories_of(list(map(coded, texts, [None, None, "e1", "e1", "e2"]))) == [0, 0, 1, 1, 2]
+    assert story_numbers(list(map(coded, texts, [None, None, "e1", "e1", "e2"]))) == [0, 0, 1, 1, 2]
 
 
 def test_a_story_is_held_out_whole(team, reader):

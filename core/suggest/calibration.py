@@ -1,0 +1,201 @@
+"""Turns findings into suggestions, and says which values and counts a coder can take as they are."""
+
+from collections.abc import Sequence
+from math import prod
+
+from nightdesk.core.codebook import Codebook, Field
+from nightdesk.core.records import Guess, Place, Report, SuggestedReport, Suggestion, Value, Values
+from nightdesk.core.suggest.drafts import Odds
+from nightdesk.core.suggest.events import Findings
+from nightdesk.core.suggest.grouping import Event, person_of
+from nightdesk.core.suggest.labels import is_background, is_same_value
+from nightdesk.core.suggest.ranking import Features
+from nightdesk.core.suggest.thresholds import skippable_below, sure_from, surely_none_below
+from nightdesk.core.suggest.weighing import Design, Weigher, log_odds, yes_or_no
+
+IS_RIGHT = Design({"bias": -1, "both": 1.2}, 2)
+IS_COUNT_RIGHT = Design({"bias": -1, "all": 1.2}, 2)
+_AIMED_AT = 0.92
+"""A little over nine in ten, since new articles are never quite like the old."""
+_NEVER = 2.0
+_ALTERNATIVES = 4
+_OFFERED_FROM = 0.02
+_MOST_SPARE = 4
+_SPARE_FROM = 0.03
+_MOST_EVIDENCE = 4
+
+
+def suggestions_from(
+    found: Sequence[Findings], codebook: Codebook, weigher: Weigher
+) -> list[Suggestion]:
+    shown = {
+        event: (each, position < each.count)
+        for each in found
+        for position, event in enumerate(each.events[: each.count + _MOST_SPARE])
+        if position <= each.count or event.chance >= _SPARE_FROM
+    }
+    values = {event: _values(event, codebook) for event in shown}
+    cells = [(event, field) for event in shown for field in codebook.fields]
+    verdicts = [
+        _is_right(event, field, values[event], shown[event][0]) if shown[event][1] else None
+        for event, field in cells
+    ]
+    asked = [
+        yes_or_no(event.story, _value_features(event, field, shown[event][0]), verdict)
+        for (event, field), verdict in zip(cells, verdicts, strict=True)
+    ]
+    chances = weigher.chance("value", IS_RIGHT, asked)
+    least = weigher.threshold("sure", sure_from(_known(chances, verdicts), _AIMED_AT), _NEVER)
+    guesses: dict[Event, dict[str, Guess]] = {event: {} for event in shown}
+    for (event, field), chance in zip(cells, chances, strict=True):
+        is_sure = chance >= least and shown[event][1]
+        guesses[event][field.name] = _guess(event, field, values[event], chance, is_sure)
+    reports = {e: SuggestedReport(values[e], guesses[e], _evidence(e)) for e in shown}
+
+    scores, has_event = [each.score for each in found], [_has_any(each) for each in found]
+    eventful = [score for score, has in zip(scores, has_event, strict=True) if has]
+    skip_below = weigher.threshold("skippable", skippable_below(eventful), 0)
+    return [
+        Suggestion(
+            codebook.name,
+            "",
+            each.score,
+            tuple(reports[event] for event in each.events[: each.count]),
+            count_sure=is_sure,
+            skippable=each.score < skip_below and not each.count,
+            spare=tuple(reports[event] for event in each.events[each.count :] if event in shown),
+        )
+        for each, is_sure in zip(found, _counts_sure(found, weigher), strict=True)
+    ]
+
+
+def _known(chances: Sequence[float], verdicts: Sequence[bool | None]) -> list[tuple[float, bool]]:
+    return [
+        (c, verdict) for c, verdict in zip(chances, verdicts, strict=True) if verdict is not None
+    ]
+
+
+def _values(event: Event, codebook: Codebook) -> Values:
+    """Set as a coder would set them, so that the rules between fields hold."""
+    values = codebook.defaults()
+    for field in codebook.fields:
+        people = tuple(person_of(draft, field) for draft in event.listed) if field.fields else ()
+        value = people if field.fields else event.odds[field.name].best
+        values = codebook.with_value(values, field.name, value)
+    return values
+
+
+def _is_right(event: Event, field: Field, values: Values, findings: Findings) -> bool | None:
+    """No value of a spurious event is right, nor of a second event for the same report."""
+    if event.story.reports is None:
+        return None
+    report: Report | None = event.report
+    earlier = findings.events[: findings.events.index(event)]
+    if report is None or any(each.report is report for each in earlier):
+        return False
+    return is_same_value(field, values.get(field.name), report.values.get(field.name))
+
+
+def _value_features(event: Event, field: Field, findings: Findings) -> Features:
+    if field.fields:
+        rows = prod(c if d in event.listed else 1 - c for d, c in event.rows.items())
+        cells = (o.chance for d in event.listed for name, o in d.odds.items() if "." in name)
+        chance = rows * prod(cells)
+    elif field.name == event.story.codebook.anchor:
+        chance = 1.0  # the town is as likely as the event, and the venue is not judged
+    else:
+        chance = event.odds[field.name].chance
+    anchor = event.drafts[0].anchor.chance
+    return {
+        "both": log_odds(chance * event.chance),
+        "with anchor": log_odds(chance * anchor),
+        "value": log_odds(chance),
+        "event": log_odds(event.chance),
+        "anchor": log_odds(anchor),
+        "article": log_odds(findings.score),
+        field.name: 1,
+    }
+
+
+def _guess(event: Event, field: Field, values: Values, chance: float, is_sure: bool) -> Guess:
+    if field.fields:
+        listed = event.listed
+        left_out = [d for d, c in event.rows.items() if d not in listed and c >= _OFFERED_FROM]
+        others = tuple((person_of(draft, field),) for draft in left_out[:_ALTERNATIVES])
+        spans = (m.span for draft in listed for m in draft.anchor.mentions if m.sentence >= 0)
+        return Guess(chance, is_sure, next(spans, None), others)
+    odds = event.odds[field.name]
+    offered = [value for value in odds.ranked if odds.chances.get(value, 0) >= _OFFERED_FROM]
+    if field.name == event.story.codebook.anchor:
+        offered += _other_towns(event, odds)
+    rivals = [
+        each for each in dict.fromkeys(offered) if not field.kind.same(each, values.get(field.name))
+    ]
+    return Guess(chance, is_sure, odds.span, tuple(rivals[:_ALTERNATIVES]))
+
+
+def _other_towns(event: Event, odds: Odds) -> list[Value | None]:
+    story = event.story
+    towns = sorted(
+        (each for each in story.places if each.level == "city"),
+        key=lambda each: -story.told[each.sentence],
+    )
+    places: list[Place | None] = [story.home, *(each.place for each in towns)]
+    return [place for place in places if place]
+
+
+def _evidence(event: Event) -> tuple[int, ...]:
+    """The paragraphs that tell of it best, the best first."""
+    story = event.story
+    anchors = [draft.anchor for draft in event.listed if draft in event.drafts]
+    anchors = anchors or [event.drafts[0].anchor]
+    dates = [odds.mentions.get(odds.best, ())[:1] for odds in event.odds.values()]
+    stated = {mention.sentence for each in dates for mention in each}
+    about = frozenset().union(*(anchor.sentences for anchor in anchors))
+    telling = [n for n in about if n >= 0 and story.told[n] > (0.2 if n in stated else 0.5)]
+    numbers = [
+        anchors[0].key_sentence,
+        *sorted(telling, key=lambda n: -story.told[n] - (n in stated)),
+    ]
+    return tuple(dict.fromkeys(map(story.reading.paragraph_of, numbers)))[:_MOST_EVIDENCE]
+
+
+def _has_any(findings: Findings) -> bool | None:
+    reports = findings.story.reports
+    return None if reports is None else not all(map(is_background, reports))
+
+
+def _counts_sure(found: Sequence[Findings], weigher: Weigher) -> list[bool]:
+    """A sure count of zero hides an article, so it must be right far more often than others."""
+    verdicts = [_is_count_right(each) if each.count else None for each in found]
+    asked = [
+        yes_or_no(each.story, _count_features(each), verdict)
+        for each, verdict in zip(found, verdicts, strict=True)
+    ]
+    chances = weigher.chance("count", IS_COUNT_RIGHT, asked)
+    least = weigher.threshold("count", sure_from(_known(chances, verdicts), _AIMED_AT), _NEVER)
+    outcomes = _known([each.score for each in found], list(map(_has_any, found)))
+    none_below = weigher.threshold("none", surely_none_below(outcomes), 0)
+    return [
+        chance >= least if each.count else each.score < none_below
+        for each, chance in zip(found, chances, strict=True)
+    ]
+
+
+def _is_count_right(findings: Findings) -> bool | None:
+    reports = findings.story.reports
+    if reports is None:
+        return None
+    return sum(not is_background(each) for each in reports) <= findings.count <= len(reports)
+
+
+def _count_features(findings: Findings) -> Features:
+    chances = [event.chance for event in findings.events]
+    kept, left = prod(chances[: findings.count]), prod(1 - c for c in chances[findings.count :])
+    return {
+        "all": log_odds(kept * left),
+        "kept": log_odds(kept),
+        "left": log_odds(left),
+        "article": log_odds(findings.score),
+        "one": findings.count == 1,
+    }

@@ -1,0 +1,184 @@
+"""What the engine builds on its way to a suggestion: anchors, drafts of events, and their odds."""
+
+from bisect import bisect_left
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import log1p
+
+from nightdesk.core.records import Person, Place, Record, Report, Span, Value, Values
+from nightdesk.core.suggest.mentions.people import Somebody
+from nightdesk.core.suggest.ranking import Features
+from nightdesk.core.suggest.reading import TITLE, Mention
+from nightdesk.core.suggest.story import Story
+from nightdesk.core.suggest.weighing import log_odds
+
+
+class Answer(Record, frozen=True):
+    """The spans that the reader would give for one question, best first."""
+
+    spans: tuple[tuple[Mention, float], ...] = ()
+    """Each with its chance, if the passage has an answer at all."""
+    exists: float = 0.0
+    """The chance that it has."""
+
+    def chance_of(self, mention: Mention) -> float:
+        start, end, is_title = mention.span.start, mention.span.end, mention.sentence == TITLE
+        return sum(
+            chance
+            for each, chance in self.spans
+            if each.span.start < end and start < each.span.end and not is_title
+        )
+
+
+@dataclass(eq=False)
+class Anchor:
+    """What an event may hang on: a person, a group, a town, or else the whole article."""
+
+    story: Story
+    name: str
+    """What a question calls it. Empty for the whole article."""
+    mentions: Sequence[Mention]
+    sentences: frozenset[int]
+    """Those that are about it."""
+    somebody: Somebody | None = None
+    place: Place | None = None
+    reports: Sequence[Report] = ()
+    """The reviewed events that hang on it, while heads are being fitted."""
+    row: Person | None = None
+    """Its row in the first of those."""
+    chance: float = 0.0
+    answers: dict[str, Answer] = field(default_factory=dict)
+    """By field."""
+
+    @cached_property
+    def named_in(self) -> list[int]:
+        return sorted({mention.sentence for mention in self.mentions})
+
+    @cached_property
+    def key_sentence(self) -> int:
+        """The one that best tells of its event."""
+        numbers = [n for n in self.named_in if n != TITLE] or sorted(self.sentences) or [TITLE]
+        return max(numbers, key=lambda number: self.story.told[number] / (1 + max(0, number) / 50))
+
+    def distance(self, sentence: int) -> int:
+        """In sentences, to the nearest that names it."""
+        at = bisect_left(self.named_in, sentence)
+        return min((abs(sentence - n) for n in self.named_in[max(0, at - 1) : at + 1]), default=9)
+
+    def closeness(self, sentence: int) -> float:
+        return 1.0 if sentence in self.sentences else 0.6 / max(1, self.distance(sentence))
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A value that a field could have. None is "not stated"."""
+
+    value: Value | None
+    features: Features
+    mentions: Sequence[Mention] = ()
+    """Where the article gives it, the best first."""
+
+
+@dataclass(frozen=True)
+class Odds:
+    """How likely each of a field's values is."""
+
+    chances: Mapping[Value | None, float]
+    mentions: Mapping[Value | None, Sequence[Mention]] = field(default_factory=dict)
+
+    @cached_property
+    def ranked(self) -> list[Value | None]:
+        return sorted(self.chances, key=lambda value: -self.chances[value]) or [None]
+
+    @property
+    def best(self) -> Value | None:
+        return self.ranked[0]
+
+    @property
+    def chance(self) -> float:
+        return self.chances.get(self.best, 0.0)
+
+    @property
+    def span(self) -> Span | None:
+        mentions = self.mentions.get(self.best, ())
+        return next((each.span for each in mentions if each.sentence != TITLE), None)
+
+    def agreement(self, other: "Odds") -> float:
+        """The chance that both have the same value, and that it is stated."""
+        return sum(
+            chance * other.chances.get(value, 0)
+            for value, chance in self.chances.items()
+            if value is not None
+        )
+
+
+@dataclass(eq=False)
+class Draft:
+    """One event that an anchor may have. A town may have several, on different days."""
+
+    anchor: Anchor
+    rank: int = 0
+    """How many of the anchor's drafts come before it."""
+    report: Report | None = None
+    """The reviewed event that it stands for, while heads are being fitted."""
+    odds: dict[str, Odds] = field(default_factory=dict)
+    """By field, and by column as `victims.sex`."""
+    features: dict[str, float] = field(default_factory=dict)
+    """What speaks for a later draft being an event of its own."""
+
+    @property
+    def story(self) -> Story:
+        return self.anchor.story
+
+    def wanted(self, path: str) -> Values | None:
+        """The reviewed values among which a field or a column is."""
+        holder = self.anchor.row if "." in path else self.report
+        return holder.values if holder else None
+
+
+def tie_features(anchor: Anchor, path: str, mention: Mention) -> dict[str, float]:
+    """What ties some words to an anchor's event, as the value of one field."""
+    story, number = anchor.story, mention.sentence
+    told, closeness = story.told[number], anchor.closeness(number)
+    answer = anchor.answers.get(path, Answer())
+    answered = answer.chance_of(mention)
+    gaps = [abs(m.span.start - mention.span.start) for m in anchor.mentions if m.sentence == number]
+    features = {
+        "answer": 2 * answered,
+        "sure answer": 2 * answered * answer.exists,
+        "named there": bool(gaps),
+        "beside": 2 / (1 + min(gaps) / 60) if gaps else 0,
+        "about it": number in anchor.sentences,
+        "closeness": closeness,
+        "key sentence": number == anchor.key_sentence,
+        "near key sentence": 1 / (1 + abs(number - anchor.key_sentence)),
+        "told": 2 * told,
+        "told of it": 2 * told * closeness,
+        "early": 1 / (1 + max(0, number) / 4),
+        "in title": number == TITLE,
+        "field's words": path in story.words_near(mention, 40, 40),
+        **{f"after {name}": 1.0 for name in story.words_near(mention, 45, 0)},
+        **{f"before {name}": 1.0 for name in story.words_near(mention, 0, 35)},
+    }
+    if story.has_mark(path):
+        marked = story.mark(path, mention)
+        features |= {
+            "mark": 1.5 + log_odds(marked) / 2,
+            "marked": 2 * marked,
+            "marked for it": 2 * marked * closeness,
+            "marked there": 2 * marked * bool(gaps),
+            "marked answer": 2 * marked * answered,
+            "main": 2 * story.mark("main", story.reading.whole(number)) * closeness,
+        }
+    return features
+
+
+def tie_strength(features: Features) -> float:
+    """A rough sum, to order mentions by."""
+    names = ("answer", "told of it", "marked for it", "marked", "field's words")
+    return sum(features.get(name, 0) for name in names) - features.get("in title", 0)
+
+
+def counted(name: str, weights: Mapping[Hashable, float]) -> dict[str, float]:
+    return {f"{name} {key}": log1p(weight) for key, weight in weights.items()}

@@ -1,0 +1,54 @@
+"""Fits the shipped headline tagger. Run as a module, given Count Love's events as gzipped CSV."""
+
+import csv
+import gzip
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from urllib.parse import unquote, urlsplit
+
+import numpy as np
+
+from nightdesk.core.suggest.headlines import SHIPPED_TAGGER, HeadlineTagger, TagSet
+from nightdesk.core.suggest.heads import save_heads
+from nightdesk.core.suggest.reader import Reader, open_cache
+
+_FEWEST_WORDS = 4
+_FEWEST_HEADLINES = 3
+_SHRINKAGE = 0.3
+
+
+def headline_in(url: str) -> str | None:
+    """The words of the path's wordiest part. Figures, and so dates, are left out."""
+    parts = unquote(urlsplit(url).path).lower().replace("_", "-").split("/")
+    words = max((re.findall(r"\b[a-z]+\b", re.sub(r"\.\w+$", "", p)) for p in parts), key=len)
+    return " ".join(words) if len(words) >= _FEWEST_WORDS else None
+
+
+def fit_tagger(events: Iterable[tuple[str, TagSet]], reader: Reader) -> HeadlineTagger:
+    """From each event's URL and tags."""
+    found = dict.fromkeys((headline_in(url), tags) for url, tags in events)
+    counts = Counter(tags for headline, tags in found if headline and tags)
+    sets = tuple(tags for tags, count in counts.most_common() if count >= _FEWEST_HEADLINES)
+    numbers = {tags: number for number, tags in enumerate(sets)}
+    lessons = [
+        (headline, numbers[tags]) for headline, tags in found if headline and tags in numbers
+    ]
+    embeddings = reader.embed([headline for headline, _ in lessons])
+    labels = np.array([number for _, number in lessons])
+    sizes = np.bincount(labels)
+    totals = np.tile(embeddings.mean(axis=0), (len(sets), 1))  # a rare set leans to the average
+    np.add.at(totals, labels, embeddings)
+    centres = totals / (sizes[:, None] + 1)
+    spread = np.cov((embeddings - centres[labels]).T)
+    spread += _SHRINKAGE * spread.diagonal().mean() * np.eye(len(spread))
+    weights = np.linalg.solve(spread, centres.T).T
+    biases = -(weights * centres).sum(axis=1) / 2
+    return HeadlineTagger(sets, sizes, weights.astype(np.float16), biases)
+
+
+if __name__ == "__main__":
+    with gzip.open(sys.argv[1], "rt", encoding="utf-8", newline="") as file:
+        rows = [(row["Source"], frozenset(row["Tags"].split("; "))) for row in csv.DictReader(file)]
+    save_heads(fit_tagger(rows, Reader(open_cache())), SHIPPED_TAGGER)

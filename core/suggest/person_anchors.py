@@ -1,0 +1,131 @@
+"""People and groups as anchors, and what speaks for an event hanging on each."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from math import log1p
+
+from nightdesk.core.suggest.drafts import Anchor, counted
+from nightdesk.core.suggest.labels import is_background, rows_of
+from nightdesk.core.suggest.mentions.people import Somebody
+from nightdesk.core.suggest.mentions.words import EVENT
+from nightdesk.core.suggest.ranking import Features
+from nightdesk.core.suggest.reading import TITLE
+from nightdesk.core.suggest.story import Story
+from nightdesk.core.suggest.weighing import Design, log_odds
+
+IS_PERSON = Design({"bias": -3, "named": 1, f"near {EVENT}": 2.5, "told": 1.5}, 6, trees=120)
+MENTIONS_READ = 12
+_MOST_PEOPLE = 80
+_UNLIKELY = 0.015
+_PRONOUN = re.compile(
+    r"\b(?:he|him|his|she|her|they|their|the (?:two|pair|three))\b", re.IGNORECASE
+)
+_PRONOUN_REACH = 4  # sentences
+_AGE = re.compile(r",? \(?\d\d?[,.)]|, an? \d+-year-old")
+_LISTED = re.compile(r"(?:including|namely|identified as|named|among them|, and|,| and) $")
+
+
+def person_anchors(story: Story, field: str) -> list[Anchor]:
+    """Without those whom the marks rule out, unless a review has them."""
+    rows = rows_of(story, sorted(story.reports or (), key=is_background), field)
+    marks = {each: max(story.mark(field, m) for m in each.mentions) for each in story.people}
+    likely = [s for s in story.people if marks[s] > _UNLIKELY or not story.has_mark(field)]
+    likely = sorted(likely, key=lambda somebody: -marks[somebody])[:_MOST_PEOPLE]
+    names_in = {m.sentence for each in story.people if each.is_named for m in each.mentions}
+    return [
+        Anchor(
+            story,
+            _called(somebody),
+            somebody.mentions,
+            frozenset(_sentences_about(story, somebody, names_in)),
+            somebody=somebody,
+            reports=[report for report, _ in rows.get(somebody, ())],
+            row=rows[somebody][0][1] if somebody in rows else None,
+        )
+        for somebody in likely
+    ]
+
+
+def _called(somebody: Somebody) -> str:
+    if somebody.is_named:
+        return somebody.words
+    return (
+        f"the {somebody.words}"
+        if somebody.size in (None, 1)
+        else f"{somebody.size} {somebody.words}"
+    )
+
+
+def _sentences_about(story: Story, somebody: Somebody, names_in: set[int]) -> Iterator[int]:
+    """Those that mention them, and those that go on with a pronoun and name nobody else."""
+    for mention in somebody.mentions:
+        yield mention.sentence
+        following = story.reading.numbers[mention.sentence + 2 :][:_PRONOUN_REACH]
+        for number in following if mention.sentence != TITLE else ():
+            if number in names_in or not _PRONOUN.search(story.reading.texts[number]):
+                break
+            yield number
+
+
+def person_features(anchors: list[Anchor], field: str) -> list[Features]:
+    """For all of one story's anchors."""
+    rows = [_own_features(anchor, field) for anchor in anchors]
+    marks = [row.get("marked", 0) for row in rows]
+    for anchor, row in zip(anchors, rows, strict=True):
+        others = [n for n, other in enumerate(anchors) if other is not anchor]
+        beside = [n for n in others if not set(anchors[n].named_in).isdisjoint(anchor.named_in[:3])]
+        named = [marks[n] for n in beside if (who := anchors[n].somebody) and who.is_named]
+        row |= {
+            "best other": max((marks[n] for n in others), default=0),
+            "others": log1p(sum(marks[n] for n in others)),
+            "best beside": max((marks[n] for n in beside), default=0),
+            "named beside": log1p(sum(named)),
+        }
+    return [row | ({} if row["named"] else _of_a_group(row)) for row in rows]
+
+
+def _of_a_group(row: Features) -> Features:
+    names = ("mark", "main", "article", "told", "mentions", "named beside", "best other", "early")
+    return {f"group's {name}": row.get(name, 0) for name in names}
+
+
+def _own_features(anchor: Anchor, field: str) -> dict[str, float]:
+    story, somebody = anchor.story, anchor.somebody
+    assert somebody
+    mentions = anchor.mentions[:MENTIONS_READ]
+    sides = [story.reading.around(mention) for mention in mentions]
+    near = Counter(name for mention in mentions for name in story.words_near(mention, 50, 60))
+    title = set(re.findall(r"\w{3,}", story.reading.article.title.casefold()))
+    features = {
+        **counted("near", near),
+        "named": somebody.is_named,
+        "one word": somebody.is_named and " " not in somebody.words,
+        "untagged": not somebody.is_tagged,
+        "counted": (somebody.size or 0) > 1,
+        "single": somebody.size == 1,
+        "size": log1p(somebody.size or 0) / 3,
+        "mentions": log1p(len(anchor.mentions)),
+        "early": 1 / (1 + max(0, anchor.named_in[0]) / 4),
+        "in title": not title.isdisjoint(re.findall(r"\w+", somebody.words.casefold())),
+        "age given": any(_AGE.match(after) for _, after in sides),
+        "listed": any(_LISTED.search(before[-20:]) for before, _ in sides),
+        "told": 2 * max(story.told[number] for number in anchor.sentences),
+        "told in all": log1p(sum(story.told[number] for number in anchor.sentences)),
+    }
+    if story.has_mark(field):
+        marks = [story.mark(field, mention) for mention in mentions]
+        key = story.reading.whole(anchor.key_sentence)
+        dates = [date for date in story.dates if date.sentence in anchor.sentences]
+        features |= {
+            "mark": log_odds(max(marks)),
+            "marked": 2 * max(marks),
+            "mean mark": log_odds(sum(marks) / len(marks)),
+            "first mark": log_odds(marks[0]),
+            "main": log_odds(max(story.mark(f"{field}.main", mention) for mention in mentions)),
+            "main sentence": log_odds(story.mark("main", key)),
+            "article": log_odds(story.article_mark),
+            "passage": log_odds(story.mark("article", key)),
+            "dated": 2 * max((story.mark("date", date) for date in dates), default=0),
+        }
+    return features

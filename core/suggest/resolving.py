@@ -1,0 +1,91 @@
+"""Turns an article's words into the values that a field could have, by the field's kind.
+
+Nothing here asks a model which is right, so any engine that can point at words can use it.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from nightdesk.core.codebook import Field
+from nightdesk.core.codebook.kinds.base import Context
+from nightdesk.core.records import Place, Span, Value
+from nightdesk.core.suggest.mentions.places import PlaceMention
+from nightdesk.core.suggest.reading import Mention
+from nightdesk.core.suggest.story import Story
+
+Mentioned = dict[Value, list[Mention]]
+
+_FIGURE = re.compile(r"(?<![\w.,])[0-9][0-9,]*[0-9]\b(?![.:][0-9])|(?<![\w.,])[0-9]\b|\b[Oo]ne\b")
+_MOST_MENTIONS = 400
+
+
+def values_mentioned(story: Story, field: Field) -> Mentioned:
+    """Every date, place, size or number in the article. Other kinds have no mentions."""
+    found: Iterable[tuple[Value | None, Mention]] = ()
+    match field.kind.name:
+        case "date":
+            found = ((day, each) for each in story.dates for day in (each.date, *each.others))
+        case "place":
+            found = _places(story)
+        case "size":
+            found = ((each.size, each) for each in story.sizes)
+        case "number":
+            found = _numbers(story, field)
+    mentioned: Mentioned = defaultdict(list)
+    for _, (value, mention) in zip(range(_MOST_MENTIONS), found, strict=False):
+        if value is not None:
+            mentioned[value].append(mention)
+    return dict(mentioned)
+
+
+def values_at(story: Story, field: Field, quoted: Mention) -> list[Value]:
+    """What some words mean: the values mentioned in them, or else the words read as if typed."""
+    start, end = quoted.span.start, quoted.span.end
+    inside = [
+        value
+        for value, mentions in values_mentioned(story, field).items()
+        if any(
+            m.sentence == quoted.sentence and m.span.start < end and start < m.span.end
+            for m in mentions
+        )
+    ]
+    context = Context(today=story.today, near=story.home)
+    return inside or field.kind.offers(story.reading.words_at(quoted).strip(" ,.;:"), context)[:1]
+
+
+def as_written(town: Place, mentions: Sequence[PlaceMention]) -> Place:
+    """Outside the US, a town keeps the article's spelling: Grodno, where GeoNames has Hrodna."""
+    names = (m.name for m in mentions if m.form == "name" and not m.name.isupper())
+    return (
+        town
+        if town.country == "US" or not town.city
+        else replace(town, city=next(names, town.city))
+    )
+
+
+def _places(story: Story) -> Iterator[tuple[Place, PlaceMention]]:
+    """The gazetteer's places, and the villages that it lacks, which have no country."""
+    by_place = defaultdict(list)
+    for mention in story.places:
+        by_place[mention.place].append(mention)
+    for place, mentions in by_place.items():
+        yield from ((as_written(place, mentions), mention) for mention in mentions)
+    taken = {mention.entity for mention in story.places}
+    for number, name in enumerate(story.reading.entities):
+        if name.label == "LOC" and number not in taken and len(name.text) > 2:
+            place = Place(city=name.text)
+            yield place, PlaceMention(name.span, name.sentence, name.text, place, "city", 0, "name")
+
+
+def _numbers(story: Story, field: Field) -> Iterator[tuple[Value | None, Mention]]:
+    """The amounts that could count people, and every other figure that is not part of a date."""
+    yield from ((each.size.number, each) for each in story.sizes)
+    taken = [each.span for each in (*story.sizes, *story.dates) if each.sentence >= 0]
+    for number, sentence in enumerate(story.reading.sentences):
+        for found in _FIGURE.finditer(story.reading.text, sentence.span.start, sentence.span.end):
+            if not any(span.start <= found.start() < span.end for span in taken):
+                values = field.kind.offers(found[0], Context())
+                yield next(iter(values), None), Mention(Span(*found.span()), number)

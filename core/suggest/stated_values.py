@@ -1,0 +1,258 @@
+"""The candidates for a field whose value the article states: a date, place, size, number or text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from datetime import date, timedelta
+from math import log1p, log10
+
+from msgspec.structs import replace
+
+from nightdesk.core.codebook import Field
+from nightdesk.core.codebook.dates import as_date, from_date
+from nightdesk.core.codebook.sizes import specificity
+from nightdesk.core.records import PartialDate, Place, Size, Value
+from nightdesk.core.suggest.drafts import Answer, Candidate, Draft, tie_features, tie_strength
+from nightdesk.core.suggest.labels import country_key
+from nightdesk.core.suggest.mentions.dates import DateMention
+from nightdesk.core.suggest.mentions.places import PlaceMention
+from nightdesk.core.suggest.ranking import Features
+from nightdesk.core.suggest.reading import Mention
+from nightdesk.core.suggest.resolving import values_at, values_mentioned
+from nightdesk.core.suggest.town_anchors import place_cues
+from nightdesk.core.suggest.weighing import Design, log_odds, strongest
+
+_TIED = {"answer": 0.7, "sure answer": 1.5, "told of it": 1, "field's words": 2.5}
+IS_DATE = Design(_TIED | {"stated": -0.5, "other reading": -3, "unstated": -2, "blank": 1}, 4, 120)
+IS_PLACE = Design(_TIED | {"stated": -0.5, "in": 0.5, "blank": 1.5, "unknown town": -1}, 4, 120)
+IS_COUNTRY = Design({"share": 2, "told of it": 1, "blank": -1}, 4, 60)
+IS_AMOUNT = Design(_TIED | {"stated": -1.5, "blank": 2}, 4, 120)
+IS_TEXT = Design({"answer": 1, "sure answer": 2.5, "stated": -1, "blank": 2})
+
+_MOST_CANDIDATES = 14
+_CONTESTED = ("answer", "marked", "marked for it", "told of it")
+_DATE_CUES = {
+    "since": re.compile(r"(?:since|from) (?:\w+ )?$"),
+    "until": re.compile(r"(?:after|until|by|before) (?:\w+ )?$"),
+    "small hours": re.compile(r"(?:[Ee]arly|a\.m\.|overnight|hours of) (?:on )?$"),
+    "opens": re.compile(r"^\W*(?:\w+ ){0,2}$"),
+}
+_SITE = re.compile(
+    r"\b(?:park|square|plaza|hall|capitol|statehouse|courthouse|center|centre|school|university"
+    r"|college|mall|embassy|airport|building|tower|station|memorial|monument|church|common"
+    r"|headquarters|house|bridge|library|hospital|hotel|office|offices|court|campus)\b",
+    re.IGNORECASE,
+)
+_LEADING = re.compile(r"(?:(?:in front of|outside(?: of)?|at|in|on|near|the|steps of) )*", re.I)
+
+
+def date_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
+    """The dates that are mentioned, and those that need no mention, such as the day before."""
+    story = draft.story
+
+    def cues(value: Value, mention: Mention) -> Features:
+        assert isinstance(mention, DateMention)
+        before = story.reading.around(mention)[0][-30:]
+        found = {name: 1.0 for name, words in _DATE_CUES.items() if words.search(before)}
+        return found | {
+            mention.form: 1,
+            "ahead": mention.ahead,
+            "first reading": value == mention.date,
+        }
+
+    candidates = _mentioned(draft, path, values_mentioned(story, field), cues)
+    best = _best_of(candidates)
+    if today := story.today:
+        usual = from_date(today), from_date(today - timedelta(1))
+        unstated = [*usual, PartialDate(today.year, today.month), PartialDate(today.year)]
+        stated = {each.value for each in candidates}
+        rivals = {f"unstated, {name}": value for name, value in best.items()}
+        candidates += [Candidate(d, {"unstated": 1, **rivals}) for d in unstated if d not in stated]
+    described = [
+        Candidate(each.value, {**each.features, **_of_date(each, today)}, each.mentions)
+        for each in candidates
+    ]
+    return [*described, _blank(draft, path, best)]
+
+
+def _of_date(candidate: Candidate, today: date | None) -> Features:
+    value = candidate.value
+    assert isinstance(value, PartialDate)
+    precision = "day" if value.day else "month" if value.month else "year"
+    state = "stated" if candidate.mentions else "unstated"
+    features: dict[str, float] = {
+        f"{state} {precision}": 1,
+        "other reading": bool(candidate.mentions) and not candidate.features["first reading"],
+        "no year": value.year is None,
+    }
+    start = as_date(PartialDate(value.year, value.month or 1, value.day or 1))
+    if today and start:
+        gap = (start - today).days
+        features |= {"age": log1p(abs(gap)) / 3, "to come": gap > 0}
+        if value.day:
+            features[f"{state}, {max(-3, min(1, gap))} days away"] = 1
+            features["on a weekend"] = start.isoweekday() > 5
+    return features
+
+
+def amount_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
+    """For a size or a number."""
+    story = draft.story
+    days = draft.odds.get("date")
+    dated = {m.sentence for m in days.mentions.get(days.best, ())} if days else set()
+    other_days = {each.sentence for each in story.dates} - dated
+    towns_in = {each.sentence for each in story.places if each.level == "city"}
+
+    def cues(value: Value, mention: Mention) -> Features:
+        size = value if isinstance(value, Size) else Size(value if isinstance(value, int) else None)
+        number = mention.sentence
+        return {
+            "exact": specificity(size) / 3,
+            "magnitude": log10(1 + (size.number or 0)) / 3,
+            "few": (size.number or 0) < 10,
+            "on its day": number in dated,
+            "on another day": number in other_days,
+            "in another town": number in towns_in and number not in draft.anchor.named_in,
+            "later draft": draft.rank > 0 and number not in dated,
+        }
+
+    # "200" and "about 200" are one candidate, under the first of their phrases.
+    merged: dict[Value, list[Mention]] = {}
+    firsts: dict[object, Value] = {}
+    for value, mentions in values_mentioned(story, field).items():
+        first = firsts.setdefault(field.kind.identity(value), value)
+        merged.setdefault(first, []).extend(mentions)
+    candidates = _mentioned(draft, path, merged, cues)
+    return [*candidates, _blank(draft, path, _best_of(candidates))]
+
+
+def text_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
+    answer = draft.anchor.answers.get(path, Answer())
+    candidates = [
+        Candidate(value, _of_answer(answer, mention, chance), [mention])
+        for mention, chance in answer.spans[:4]
+        for value in values_at(draft.story, field, mention)
+    ]
+    return [*candidates, _blank(draft, path, {})]
+
+
+def venue_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
+    """The anchor's town, with each venue that the reader points to, and with none."""
+    town, answer = draft.anchor.place or Place(), draft.anchor.answers.get(path, Answer())
+    areas = {each.name for each in draft.story.places if each.form in ("name", "dateline")}
+    candidates = []
+    for mention, chance in answer.spans[:5]:
+        words = draft.story.reading.words_at(mention)
+        venue = words[_LEADING.match(words).end() :].partition(",")[0].partition(" in ")[0]  # type: ignore[union-attr]
+        if (venue not in areas and not venue.islower()) or _SITE.search(venue):
+            features = {**_of_answer(answer, mention, chance), "site": bool(_SITE.search(venue))}
+            candidates.append(Candidate(replace(town, venue=venue), features, [mention]))
+    bare = town if town != Place() else None
+    return [*candidates, Candidate(bare, _blank(draft, path, {}).features, draft.anchor.mentions)]
+
+
+def _of_answer(answer: Answer, mention: Mention, chance: float) -> Features:
+    return {
+        "stated": 1,
+        "answer": 2 * chance,
+        "sure answer": 2 * chance * answer.exists,
+        "length": log1p(mention.span.end - mention.span.start) / 3,
+    }
+
+
+def country_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
+    story = draft.story
+    countries: dict[Value, list[Mention]] = defaultdict(list)
+    for mention in story.places:
+        if country := country_key(mention.place):
+            countries[Place(country=country)].append(mention)
+
+    def cues(value: Value, mention: Mention) -> Features:
+        assert isinstance(mention, PlaceMention)
+        marked = story.mark(f"{path}.country", mention)
+        return dict.fromkeys([*place_cues(story, mention), mention.form, mention.level], 1.0) | {
+            "country mark": 2 * marked,
+            "country mark for it": 2 * marked * draft.anchor.closeness(mention.sentence),
+            "share": 2 * len(countries[value]) / len(story.places),
+            "US": mention.place.country == "US",
+        }
+
+    candidates = _mentioned(draft, path, countries, cues)
+    return [*candidates, _blank(draft, path, _best_of(candidates))]
+
+
+def place_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
+    """Towns and regions, and the likely countries with neither. The country is weighed first."""
+    story, odds = draft.story, draft.odds[f"{path} country"]
+    countries = {country_key(place): chance for place, chance in odds.chances.items()}
+    likeliest = country_key(odds.best)
+    mentioned: dict[Value, list[Mention]] = {
+        place if place.country else replace(place, country=likeliest): mentions
+        for place, mentions in values_mentioned(story, field).items()
+        if isinstance(place, Place) and (place.city or place.region)
+    }
+
+    def cues(value: Value, mention: Mention) -> Features:
+        assert isinstance(mention, PlaceMention)
+        return dict.fromkeys([*place_cues(story, mention), mention.form, mention.level], 1.0) | {
+            "its country": log_odds(countries.get(country_key(value), 0)),
+            "unknown town": not mention.place.country,
+            "population": log10(mention.population + 100) / 4,
+            "city state": mention.place.country in ("HK", "SG"),
+        }
+
+    candidates = _mentioned(draft, path, mentioned, cues)
+    blank = _blank(draft, path, _best_of(candidates)).features
+    return candidates + [
+        Candidate(
+            country,
+            {**blank, "its country": log_odds(odds.chances.get(country, 1))},
+            odds.mentions.get(country, ()),
+        )
+        for country in odds.ranked[:2]
+    ]
+
+
+def _mentioned(
+    draft: Draft,
+    path: str,
+    values: Mapping[Value, Sequence[Mention]],
+    cues: Callable[[Value, Mention], Features],
+) -> list[Candidate]:
+    """A candidate for each of the best-tied values, with the best that its mentions offer."""
+    ties = {m: tie_features(draft.anchor, path, m) for each in values.values() for m in each}
+    strengths = {mention: tie_strength(features) for mention, features in ties.items()}
+    ordered = {v: sorted(each, key=lambda m: -strengths[m]) for v, each in values.items()}
+    kept = sorted(ordered, key=lambda value: -strengths[ordered[value][0]])[:_MOST_CANDIDATES]
+    rows = [
+        strongest({**ties[mention], **cues(value, mention)} for mention in ordered[value][:4])
+        | {
+            "stated": 1,
+            "mentions": log1p(len(ordered[value])),
+            "strength": log1p(sum(max(0, strengths[m]) ** 2 for m in ordered[value]) / 8),
+        }
+        for value in kept
+    ]
+    best = strongest(rows)
+    for row in rows:
+        row |= {f"{name}, behind": row[name] - best[name] for name in _CONTESTED if name in row}
+    return [Candidate(value, row, ordered[value]) for value, row in zip(kept, rows, strict=True)]
+
+
+def _best_of(candidates: Sequence[Candidate]) -> Features:
+    return {
+        name: max((each.features.get(name, 0) for each in candidates), default=0)
+        for name in _CONTESTED
+    }
+
+
+def _blank(draft: Draft, path: str, best: Features) -> Candidate:
+    features = {
+        "blank": 1,
+        "blank, answer exists": draft.anchor.answers.get(path, Answer()).exists,
+        "blank, anchor": draft.anchor.chance,
+        "blank, anchor's mentions": log1p(len(draft.anchor.mentions)) / 2,
+        "blank, later draft": draft.rank > 0,
+        **{f"blank, {name}": value for name, value in best.items()},
+    }
+    return Candidate(None, features)

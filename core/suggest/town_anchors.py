@@ -1,0 +1,149 @@
+"""Towns as anchors, each with the sentences set there, and what speaks for an event in each."""
+
+import re
+from collections import Counter, defaultdict
+from math import log1p, log10
+
+from nightdesk.core.codebook.places import distance_km
+from nightdesk.core.records import Place
+from nightdesk.core.suggest.drafts import Anchor
+from nightdesk.core.suggest.labels import town_key
+from nightdesk.core.suggest.mentions.places import PlaceMention
+from nightdesk.core.suggest.ranking import Features
+from nightdesk.core.suggest.reading import TITLE
+from nightdesk.core.suggest.resolving import as_written
+from nightdesk.core.suggest.story import Story, by_sentence
+from nightdesk.core.suggest.weighing import Design, log_odds
+
+IS_TOWN = Design(
+    {"bias": -3, "told": 1, "share told": 2, "in": 0.7, "from": -1.5, "about": -1, "only": 1},
+    stiffness=6,
+    trees=120,
+)
+_MOST_TOWNS = 40
+_LOCAL_KM = 150
+_ASIDE = {"from", "about"}
+_BEFORE = {
+    "in": r"\b(?:in|across|throughout|through|around|into)(?: the)?(?: [a-z]+)?(?: city of)? $",
+    "opens": r"^\W*(?:And |Meanwhile,? )?[Ii]n (?:[a-z]+ )?$",
+    "at": r"\b(?:at|outside|near|front of|on|toward|towards)(?: of)?(?: the)? $",
+    "streets of": r"\b(?:streets of|downtown|central) $",
+    "from": r"(?:\bfrom|[a-z0-9], of|[A-Z][a-z]+ of|lives in|based in) $",
+    "about": r"\b(?:(?:war|fire|conflict|genocide|bombing|attacks?|deaths?|kill\w+|died"
+    r"|shot|shootings?|custody|crisis|situation|governments?|officials) (?:\w+ ){0,2}(?:in|on)"
+    r"|support (?:of|for)|solidarity with|[Ff]ree|against|by) $",
+    "listed": r"(?:[A-Z][\w.]+[,;]|\band|including|such as|like) $",
+    "to": r"\bto $",
+}
+_AFTER = {
+    "describes": r" [A-Za-z]*(?:[Pp]olice|[Mm]ayor|officer|resident|native|man|woman|officials?)\b",
+    "names": r" [A-Z]|-based",
+    "owns": r"[’']s",
+    "goes on": r",? and [A-Z]|[,;] [A-Z]",
+}
+
+
+def town_anchors(story: Story, field: str) -> list[Anchor]:
+    """The towns that it names, and the outlet's. With neither, the whole article is the anchor."""
+    mentions: dict[Place, list[PlaceMention]] = defaultdict(list)
+    for mention in story.places if field else ():
+        if mention.level == "city":
+            mentions[mention.place].append(mention)
+    weights = {
+        place: sum(story.told[m.sentence] + 0.05 for m in each) for place, each in mentions.items()
+    }
+    places = sorted(weights, key=lambda place: -weights[place])[:_MOST_TOWNS]
+    current = [story.home] if story.home and field else places[:1] or [Place()]
+    places = list(dict.fromkeys(current + places))
+    towns_in = by_sentence(mention for each in mentions.values() for mention in each)
+    sentences = defaultdict(set)
+    for number in story.reading.numbers:
+        named = towns_in[number]
+        current = [m.place for m in named if not _ASIDE & place_cues(story, m)] or current
+        for place in [mention.place for mention in named] + current:
+            sentences[place].add(number)
+    return [
+        Anchor(
+            story,
+            (place.city or "") if mentions[place] else "",
+            mentions[place],
+            frozenset(sentences[place] or story.reading.numbers),
+            place=(written := as_written(place, mentions[place])),
+            reports=[
+                report
+                for report in story.reports or ()
+                if town_key(report.values.get(field)) in (town_key(place), town_key(written))
+            ],
+        )
+        for place in places
+    ]
+
+
+def place_cues(story: Story, mention: PlaceMention) -> set[str]:
+    """What the words around a name make of it: "in Dayton", "Ana Ruiz of Dayton"."""
+    before, after = story.reading.around(mention)
+    cues = {name for name, words in _BEFORE.items() if re.search(words, before[-40:])}
+    cues |= {name for name, words in _AFTER.items() if re.match(words, after)}
+    if mention.form in ("landmark", "statehouse") and cues & {"at", "in", "to"}:
+        cues.add(f"at {mention.form}")
+    return cues - {"in"} if cues & _ASIDE else cues
+
+
+def town_features(anchors: list[Anchor], field: str) -> list[Features]:
+    """For all of one story's anchors."""
+    story = anchors[0].story
+    rows = [_own_features(anchor, field) for anchor in anchors]
+    for name in ("weight", "told", "share told", "marked", "marked in all"):
+        ordered = sorted((row[name] for row in rows), reverse=True)
+        for row in rows:
+            row[f"{name}, behind"] = row[name] - ordered[0]
+            row[f"{name}, first"] = row[name] == ordered[0]
+    shared = {
+        "only": len(anchors) == 1,
+        "towns": log1p(len(anchors)),
+        "told in the article": log1p(sum(story.told)),
+        "best told": 2 * max(story.told),
+        "article": log_odds(story.article_mark) if story.marks else 0,
+    }
+    return [row | shared for row in rows]
+
+
+def _own_features(anchor: Anchor, field: str) -> dict[str, float]:
+    story, place, key = anchor.story, anchor.place or Place(), anchor.key_sentence
+    mentions = [each for each in anchor.mentions if isinstance(each, PlaceMention)]
+    marks = [story.mark(field, mention) for mention in mentions]
+    countries = Counter(mention.place.country for mention in story.places)
+    told_there = sum(story.told[number] ** 2 for number in anchor.sentences)
+    features: dict[str, float] = defaultdict(float)
+    for mention in mentions:
+        for cue in (*place_cues(story, mention), mention.form):
+            features[cue] = 1
+            features[f"{cue}, told"] = max(features[f"{cue}, told"], story.told[mention.sentence])
+    if story.home:
+        distance = distance_km(place, story.home)
+        is_home = town_key(place) == town_key(story.home)
+        is_near = distance is not None and distance < _LOCAL_KM
+        features["home" if is_home else "near home" if is_near else "far from home"] = 1
+    return {
+        **features,
+        **{f"says {name}": 1 for name in story.words_in[key]},
+        "unnamed": not mentions,
+        "no town": not place.city,
+        "mentions": log1p(len(mentions)),
+        "weight": log1p(sum(story.told[mention.sentence] for mention in mentions)),
+        "told": 2 * story.told[key],
+        "told there": log1p(told_there),
+        "share told": 2 * told_there / (0.01 + sum(told**2 for told in story.told)),
+        "mark": log_odds(max(marks)) if marks and story.marks else 0,
+        "marked": 2 * max(marks, default=0),
+        "marked in all": log1p(sum(marks)),
+        "in title": TITLE in anchor.named_in,
+        "early": 1 / (1 + max(0, min(anchor.sentences)) / 4),
+        "dated": 2
+        * max((story.mark("date", d) for d in story.dates if d.sentence == key), default=0),
+        "sized": 2
+        * max((story.mark("size", s) for s in story.sizes if s.sentence == key), default=0),
+        "population": log10(1e4 + max((m.population for m in mentions), default=0)) / 3,
+        "country": countries[place.country] / (1 + countries.total()),
+        "capital": place.region == "DC",
+    }
