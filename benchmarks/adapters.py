@@ -1,9 +1,9 @@
-"""Fine-tunes the shipped adapters on labelled files.
+"""Fine-tunes the shipped adapters on the training articles.
 
-    python -m benchmarks.adapters FILE.jsonl... [--out FILE] [--epochs N]
+    python -m benchmarks.adapters DATA [--out FILE] [--epochs N]
 
 The stories are dealt into two parts, and each part trains a LoRA adapter in a process of its own.
-The heads must be refitted afterwards: `python -m benchmarks.shipped_heads DATA`.
+The heads must be refitted afterwards: `python -m benchmarks.shipped_heads DATA --save`.
 """
 
 import argparse
@@ -25,8 +25,9 @@ from safetensors.torch import save_file
 from torch.nn.functional import binary_cross_entropy_with_logits
 from torch.nn.utils.rnn import pad_sequence
 
-from nightdesk.core.codebook import Field, load_codebooks
-from nightdesk.core.pipeline.labelled import reviewed_in_files, story_numbers
+from benchmarks.labelled import CODEBOOKS, READER, training_sets
+from nightdesk.core.codebook import Field
+from nightdesk.core.pipeline.labelled import story_numbers
 from nightdesk.core.records import Report, Size, Values
 from nightdesk.core.suggest import marks
 from nightdesk.core.suggest.device import fastest_dtype
@@ -34,7 +35,6 @@ from nightdesk.core.suggest.labels import country_key, is_background, is_evidenc
 from nightdesk.core.suggest.marking_network import MarkingNetwork, Top
 from nightdesk.core.suggest.passes import Array
 from nightdesk.core.suggest.pretrained import ROBERTA, load_pretrained
-from nightdesk.core.suggest.reader import Reader, open_cache
 from nightdesk.core.suggest.reading import Mention
 from nightdesk.core.suggest.story import Story
 
@@ -147,7 +147,7 @@ def _options(
                 yield mention, f"{field.name}.{option.name}", option.name in chosen, weight
 
 
-def lessons(story: Story, wanted: list[Target], names: list[str], tokenizer) -> Iterator[Lesson]:  # type: ignore[no-untyped-def]
+def lessons(story: Story, wanted: list[Target], names: list[str], tokenizer) -> Iterator[Lesson]:
     book = story.codebook.name
     columns = {name: column for column, name in enumerate(names)}
     rows = {mention: row for row, mention in enumerate(dict.fromkeys(t[0] for t in wanted))}
@@ -175,7 +175,7 @@ def train(taught: list[Lesson], epochs: int, seed: int) -> dict[str, torch.Tenso
     torch.set_num_threads(max(1, torch.get_num_threads() // PARTS))
     torch.manual_seed(seed)
     dtype = fastest_dtype(torch.device("cpu"))
-    tokenizer, roberta = load_pretrained(ROBERTA, None, dtype)
+    _, roberta = load_pretrained(ROBERTA, None, dtype)
     roberta.set_attn_implementation("eager")  # a third quicker to train on a CPU
     shared = MarkingNetwork(roberta, []).eval()
     top = Top(roberta, taught[0].wanted.shape[1]).eval()  # dropout would double the time
@@ -235,11 +235,8 @@ def train(taught: list[Lesson], epochs: int, seed: int) -> dict[str, torch.Tenso
         optimizer.zero_grad()
         losses.append(loss.item())
         if step % 50 == 0:
-            seconds = time.monotonic() - started
-            print(
-                f"{seed}: step {step} of {len(steps)}, {seconds:.0f} s, loss {np.mean(losses[-50:]):.2f}",
-                flush=True,
-            )
+            seconds, recent = time.monotonic() - started, np.mean(losses[-50:])
+            print(f"{seed}: step {step} of {len(steps)}, {seconds:.0f} s, loss {recent:.2f}")
     return {
         name.replace("lora_A.default.weight", "weight.down").replace(
             "lora_B.default.weight", "weight.up"
@@ -251,13 +248,13 @@ def train(taught: list[Lesson], epochs: int, seed: int) -> dict[str, torch.Tenso
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("data", type=Path)
     parser.add_argument("--out", type=Path, default=marks.ADAPTERS)
     parser.add_argument("--epochs", type=int, default=4)
     arguments = parser.parse_args()
-    codebooks = load_codebooks()
-    coded = reviewed_in_files(arguments.files, codebooks)
-    readings = Reader(open_cache()).read([each.article for each in coded])
+    sets = [each for name in CODEBOOKS for each in training_sets(arguments.data, name).values()]
+    coded = [each for articles in sets for each in articles]
+    readings = READER.read([each.article for each in coded])
     uses = Counter(
         tag
         for each in coded
@@ -268,7 +265,7 @@ def main() -> None:
         (number % PARTS, story, list(targets(story, reports, tags)))
         for each, reading, number in zip(coded, readings, story_numbers(coded), strict=True)
         for name, reports in each.reports.items()
-        for story in [Story(reading, codebooks[name])]
+        for story in [Story(reading, CODEBOOKS[name])]
     ]
     names = sorted({f"{s.codebook.name}.{t[1]}".rstrip(".") for _, s, each in wanted for t in each})
     tokenizer = load_pretrained(ROBERTA, None, torch.bfloat16)[0].backend_tokenizer

@@ -10,8 +10,7 @@ import argparse
 import time
 from pathlib import Path
 
-from benchmarks.labelled import CODEBOOKS, READER, labelled
-from nightdesk.core.pipeline.labelled import stories_of
+from benchmarks.labelled import CODEBOOKS, READER, TRAIN_FILES, labelled
 from nightdesk.core.pipeline.learning import read_examples
 from nightdesk.core.suggest.heads import Heads
 from nightdesk.core.suggest.scoring import score
@@ -23,14 +22,16 @@ COLOURS = {"protests": "#0072b2", "attacks": "#d55e00"}
 
 def curve(data, name):
     """Each point is the number of articles, the edits saved, and whether the refit was taken."""
-    codebook, coded = CODEBOOKS[name], labelled(data, name, "train")
-    examples = read_examples(coded, name, READER)
-    dev = read_examples(labelled(data, name, "dev"), name, READER)
+    codebook, coded = CODEBOOKS[name], labelled(data / TRAIN_FILES[name])
+    examples = read_examples(coded, codebook, READER)
+    dev = read_examples(
+        labelled(data / TRAIN_FILES[name].replace("train", "dev")), codebook, READER
+    )
     first = current = fit_heads(examples[:STEP], READER, codebook, Heads())
     for count in range(STEP, len(examples) + 1, STEP):
         started, taken = time.process_time(), True
         if reviews := examples[STEP:count]:
-            held = hold_out(reviews, stories_of(coded[STEP:count]), codebook, current)
+            held = hold_out(reviews, codebook, current)
             trial = try_refit(reviews, held, READER, codebook, first, current)
             if taken := trial.passed and not trial.additions_only:
                 current = fit_heads(reviews, READER, codebook, first)

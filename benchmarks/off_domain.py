@@ -2,8 +2,8 @@
 
     python -m benchmarks.off_domain DATA
 
-Market and sport rallies and the month of March should stay blank (95%). In the attack files,
-which come from papers around the world, protests should rank above other news (AUC 90). There
+Market and sport rallies and the month of March should stay blank. In the attack files,
+which come from papers around the world, protests should rank above other news. There
 an article counts as a protest if its title says so, and is scored with the title hidden too.
 """
 
@@ -81,7 +81,9 @@ def main():
         print(
             f"{kind}: {len(articles) - len(filled)} of {len(articles)} blank", *filled, sep="\n  "
         )
-    world = [c.article for split in ("train", "dev") for c in labelled(data, "attacks", split)]
+    world = [
+        c.article for split in ("train", "dev") for c in labelled(data / f"attacks-{split}.jsonl")
+    ]
     protests = [each for each in world if PROTEST.search(each.title)]
     others = random.Random(0).sample([each for each in world if each not in protests], SAMPLE)
     truth = [True] * len(protests) + [False] * len(others)

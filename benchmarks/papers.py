@@ -19,8 +19,9 @@ from msgspec.structs import replace
 
 from benchmarks.labelled import CODEBOOKS, READER, labelled
 from nightdesk.core.pipeline.evaluation import evaluate
-from nightdesk.core.suggest.engine import Engine, blank
+from nightdesk.core.suggest.engine import Engine
 from nightdesk.core.suggest.heads import SHIPPED, heads_in
+from nightdesk.core.suggest.model import blank
 from nightdesk.core.suggest.papers import PAPER_MODELS, load_paper_model, paper_folder_name
 from nightdesk.core.suggest.papers.t5.answering import Answer, Answerer
 from nightdesk.core.suggest.reader import Reader, open_cache
@@ -49,7 +50,7 @@ def remember_answers(answerer: Answerer, afresh):
 
 
 def headline_figures(model, coded, topic):
-    figures = evaluate(model, coded, CODEBOOKS[topic])
+    figures = evaluate(model, coded, CODEBOOKS[topic], main_only=True)
     return "  ".join(f"{name} {figures[name]}" for name in HEADLINES[topic].split())
 
 
@@ -81,7 +82,7 @@ def main():
         reader = Reader(open_cache()) if arguments.time else READER
         default = Engine("shipped", reader, heads_in(SHIPPED))
         for topic in HEADLINES:
-            coded = labelled(arguments.data, topic, "dev")
+            coded = labelled(arguments.data / f"{topic}-dev.jsonl")
             names = ["shipped", *(name for name, its in PAPER_MODELS.items() if its == topic)]
             for name in (name for name in names if name in (arguments.only or names)):
                 folder = arguments.models / paper_folder_name(name)

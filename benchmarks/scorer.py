@@ -15,10 +15,18 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from benchmarks.labelled import CODEBOOKS, labelled, shipped_suggestions
+from benchmarks.labelled import CODEBOOKS, DEV_FILES, labelled, shipped_suggestions
 from nightdesk.core.formats.jsonl import suggestion_record
+from nightdesk.core.pipeline.evaluation import figures_of, has_main_attacks_only
 from nightdesk.core.records import SuggestedReport, Suggestion
-from nightdesk.core.suggest.scoring import case_of, score
+from nightdesk.core.text import paragraph_spans
+
+FILES = {
+    **{f"{stem}-train.jsonl": "attacks" for stem in ("attacks", "every-attack")},
+    "protests-train.jsonl": "protests",
+    "attacks-dev.jsonl": "attacks",
+    **DEV_FILES,
+}
 
 
 def spoilt(coded, name, rate):
@@ -49,14 +57,14 @@ def spoilt(coded, name, rate):
             if "victims" in values:
                 values["victims"] = tuple(map(person, values["victims"]))
         reports = tuple(map(SuggestedReport, given))
-        yield Suggestion(
-            name, "spoilt", round(0.3 * bool(given) + 0.7 * chance.random(), 4), reports
-        )
+        paragraphs = paragraph_spans(each.article.text or "")
+        digest = tuple(span for span in paragraphs if chance.random() >= rate)
+        score = round(0.3 * bool(given) + 0.7 * chance.random(), 4)
+        yield Suggestion(name, "spoilt", score, reports, digest=digest)
 
 
 def disagreements(their_score, path, coded, name, suggestions):
-    cases = [case_of(c.reports[name], s) for c, s in zip(coded, suggestions, strict=True)]
-    ours = score(CODEBOOKS[name], cases)
+    ours = figures_of(coded, suggestions, CODEBOOKS[name], has_main_attacks_only(coded))
     records = [
         suggestion_record(each.article, {name: suggestion}, CODEBOOKS)
         for each, suggestion in zip(coded, suggestions, strict=True)
@@ -75,18 +83,17 @@ def main():
     arguments = parser.parse_args()
     their_score = runpy.run_path(str(arguments.scorer))["score"]
     compared = differing = 0
-    for name in CODEBOOKS:
-        for split in ("train", "dev"):
-            path = arguments.data / f"{name}-{split}.jsonl"
-            coded = labelled(arguments.data, name, split)
-            runs = {"blank": [Suggestion(name, "blank", 0.0)] * len(coded)}
-            runs |= {f"{r:.0%} spoilt": list(spoilt(coded, name, r)) for r in (0, 0.1, 0.3, 0.6)}
-            if split == "dev" and not arguments.no_models:
-                runs["shipped"] = shipped_suggestions(coded, name)
-            for run, suggestions in runs.items():
-                count, different = disagreements(their_score, path, coded, name, suggestions)
-                compared, differing = compared + count, differing + len(different)
-                print(f"{path.name:22}{run:12}{different or 'same'}")
+    for file, name in FILES.items():
+        path = arguments.data / file
+        coded = labelled(path)
+        runs = {"blank": [Suggestion(name, "blank", 0.0)] * len(coded)}
+        runs |= {f"{r:.0%} spoilt": list(spoilt(coded, name, r)) for r in (0, 0.1, 0.3, 0.6)}
+        if "dev" in file and not arguments.no_models:
+            runs["shipped"] = shipped_suggestions(coded, name)
+        for run, suggestions in runs.items():
+            count, different = disagreements(their_score, path, coded, name, suggestions)
+            compared, differing = compared + count, differing + len(different)
+            print(f"{file:26}{run:12}{different or 'same'}")
     print(f"{compared - differing} of {compared} figures agree")
     sys.exit(bool(differing))
 

@@ -38,6 +38,8 @@ def figures_of(
     reported = [each.reports[codebook.name] for each in coded]
     figures = score(codebook, list(map(case_of, reported, suggested)), main_only)
     digests = [suggestion.digest for suggestion in suggested]
+    if not any(digests):
+        return figures
     articles = (each.article for each in coded)
     return figures | digest_figures(codebook, zip(articles, reported, digests, strict=True))
 

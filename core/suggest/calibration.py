@@ -1,5 +1,6 @@
-"""Turns findings into suggestions, and says which values and counts a coder can take as they are."""
+"""Turns findings into suggestions, and says which values and counts a coder can trust."""
 
+from collections import Counter
 from collections.abc import Sequence
 from math import prod
 
@@ -18,6 +19,8 @@ IS_COUNT_RIGHT = Design({"bias": -1, "all": 1.2}, 2)
 _AIMED_AT = 0.92
 """A little over nine in ten, since new articles are never quite like the old."""
 _NEVER = 2.0
+_FEWEST_TRIED = 30
+"""A field is never sure until so many of its suggested values have been checked by a refit."""
 _ALTERNATIVES = 4
 _OFFERED_FROM = 0.02
 _MOST_SPARE = 4
@@ -46,9 +49,19 @@ def suggestions_from(
     ]
     chances = weigher.chance("value", IS_RIGHT, asked)
     least = weigher.threshold("sure", sure_from(_known(chances, verdicts), _AIMED_AT), _NEVER)
+    tried = Counter(
+        field.name for (_, field), v in zip(cells, verdicts, strict=True) if v is not None
+    )
+    is_proven = {
+        field.name: weigher.threshold(
+            f"{field.name} tried", 1 if tried[field.name] >= _FEWEST_TRIED else None, 0
+        )
+        for field in codebook.fields
+    }
     guesses: dict[Event, dict[str, Guess]] = {event: {} for event in shown}
     for (event, field), chance in zip(cells, chances, strict=True):
-        is_sure = chance >= least and shown[event][1]
+        is_sure = chance >= least and bool(is_proven[field.name]) and shown[event][1]
+        is_sure = is_sure and _may_be_sure(event, field, values[event])
         guesses[event][field.name] = _guess(event, field, values[event], chance, is_sure)
     reports = {e: SuggestedReport(values[e], guesses[e], _evidence(e)) for e in shown}
 
@@ -87,7 +100,7 @@ def _values(event: Event, codebook: Codebook) -> Values:
 
 def _is_right(event: Event, field: Field, values: Values, findings: Findings) -> bool | None:
     """No value of a spurious event is right, nor of a second event for the same report."""
-    if event.story.reports is None:
+    if event.story.reports is None or field.name in event.story.uncoded:
         return None
     report: Report | None = event.report
     earlier = findings.events[: findings.events.index(event)]
@@ -115,6 +128,14 @@ def _value_features(event: Event, field: Field, findings: Findings) -> Features:
         "article": log_odds(findings.score),
         field.name: 1,
     }
+
+
+def _may_be_sure(event: Event, field: Field, values: Values) -> bool:
+    """Not a date counted from the day of the crawl, nor an event that is nowhere."""
+    story = event.story
+    if field.kind.name == "date" and not story.reading.article.published:
+        return False
+    return field.name in values or field.name != story.codebook.anchor
 
 
 def _guess(event: Event, field: Field, values: Values, chance: float, is_sure: bool) -> Guess:

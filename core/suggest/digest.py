@@ -24,7 +24,7 @@ class Sight(Record, frozen=True):
 
 
 def digest(sentences: Sequence[Sentence], sights: Iterable[Sight]) -> tuple[Span, ...]:
-    """The lead, then whatever brings most into sight for the fewest words. Neighbours are joined."""
+    """The lead, then whatever brings most into sight for the fewest words."""
     lengths = [len(sentence.text.split()) for sentence in sentences]
     room = max(_ALWAYS_ROOM, MOST_SHOWN * sum(lengths))
     unseen: list[float] = []

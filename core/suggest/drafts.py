@@ -134,7 +134,7 @@ class Draft:
     def wanted(self, path: str) -> Values | None:
         """The reviewed values among which a field or a column is."""
         holder = self.anchor.row if "." in path else self.report
-        return holder.values if holder else None
+        return holder.values if holder and path not in self.story.uncoded else None
 
 
 def tie_features(anchor: Anchor, path: str, mention: Mention) -> dict[str, float]:
@@ -180,5 +180,5 @@ def tie_strength(features: Features) -> float:
     return sum(features.get(name, 0) for name in names) - features.get("in title", 0)
 
 
-def counted(name: str, weights: Mapping[Hashable, float]) -> dict[str, float]:
+def log_counts(name: str, weights: Mapping[Hashable, float]) -> dict[str, float]:
     return {f"{name} {key}": log1p(weight) for key, weight in weights.items()}

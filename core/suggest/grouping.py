@@ -211,7 +211,10 @@ def _row_questions(
         features = strongest(tie_features(draft.anchor, name, m) for m in anchor.mentions[:12])
         features["mentions"] = log1p(len(anchor.mentions))
         features["group"] = not (anchor.somebody and anchor.somebody.is_named)
-        yield features, any(r is draft.report for r in anchor.reports) if draft.report else None
+        yield (
+            features,
+            any(r is draft.report for r in anchor.reports) if draft.wanted(name) else None,
+        )
 
 
 def _likeliest_first(chances: dict[Draft, float]) -> dict[Draft, float]:

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 class Precedents(Record, frozen=True):
-    """Reviewed articles, by what they were about, with the options and tags that they were given."""
+    """Reviewed articles, by what they were about, with their options and tags."""
 
     gists: np.ndarray
     terms: tuple[dict[str, tuple[str, ...]], ...]

@@ -1,5 +1,6 @@
 """RoBERTa with fine-tuned adapters: it gives every token a score for every mark."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -38,10 +39,10 @@ class MarkingNetwork(nn.Module):
     def shared_states(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         return _through(self.layers, self.embeddings(input_ids=input_ids), attention_mask)
 
-    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        """Log odds by prompt, token, adapter and mark."""
+    def forward(self, input_ids: Tensor, attention_mask: Tensor, adapters: Sequence[int]) -> Tensor:
+        """Log odds by prompt, token and mark: the mean of these adapters'."""
         states = self.shared_states(input_ids, attention_mask)
-        return torch.stack([top(states, attention_mask) for top in self.tops], dim=2)
+        return torch.stack([self.tops[n](states, attention_mask) for n in adapters]).mean(dim=0)
 
 
 def with_adapters(roberta: Any, path: Path) -> MarkingNetwork:

@@ -6,6 +6,7 @@ has no say on those, so that heads are never fitted on marks that an adapter kne
 """
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -19,6 +20,7 @@ from msgspec.structs import replace
 from safetensors import safe_open
 
 from nightdesk.core.records import Record, Span
+from nightdesk.core.suggest.heads import SHIPPED
 from nightdesk.core.suggest.passes import Array, Arrays, Batch, Pass
 from nightdesk.core.suggest.pretrained import ROBERTA
 from nightdesk.core.suggest.reader import Reader
@@ -28,7 +30,7 @@ if TYPE_CHECKING:
     from tokenizers import Encoding
     from torch import Tensor
 
-ADAPTERS = Path(__file__).with_name("shipped") / "adapters.safetensors"
+ADAPTERS = Path(os.environ.get("NIGHTDESK_ADAPTERS") or SHIPPED / "adapters.safetensors")
 MAX_TOKENS = 512
 _WINDOW_CHARACTERS = 1500
 _TITLE_CHARACTERS = 200
@@ -47,7 +49,7 @@ class Adapters(Record, frozen=True):
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """One article's. The tokens are in order, and the title's have places below zero."""
+    """One article's. The title's tokens have places below zero."""
 
     columns: dict[str, int]
     starts: Array
@@ -56,41 +58,55 @@ class Marks:
 
     def at(self, mention: Mention) -> Array:
         """The log odds of every mark, over the mention's tokens."""
-        tokens = self.log_odds[tokens_of(mention, self.starts, self.ends)]
+        tokens = self.log_odds[tokens_of(mention, self.starts, self.ends)].astype(np.float32)
         return tokens.mean(axis=0) if len(tokens) else np.full(len(self.columns), _UNMARKED)
 
 
 @cache
-def shipped_adapters() -> tuple[Adapters, Pass]:
-    path = Path(os.environ.get("NIGHTDESK_ADAPTERS") or ADAPTERS)
-    with safe_open(path, framework="numpy") as file:
-        adapters = msgspec.json.decode(file.metadata()["adapters"], type=Adapters)
-    name = f"marks {blake2b(path.read_bytes(), digest_size=6).hexdigest()}"
-    return adapters, Pass(
-        name, replace(ROBERTA, adapters=str(path)), _scores, _by_token, MAX_TOKENS
-    )
+def shipped_adapters() -> Adapters:
+    with safe_open(ADAPTERS, framework="numpy") as file:
+        return msgspec.json.decode(file.metadata()["adapters"], type=Adapters)
 
 
 def has_marks(codebook: str) -> bool:
-    return codebook in shipped_adapters()[0].marks
+    return codebook in shipped_adapters().marks
 
 
 def read_marks(readings: Sequence[Reading], reader: Reader) -> list[Marks]:
-    adapters, step = shipped_adapters()
+    adapters = shipped_adapters()
     columns = {name: column for column, name in enumerate(adapters.marks)}
-    spans = [list(windows(reading)) for reading in readings]
-    prompts = [[prompt(r, span) for span in each] for r, each in zip(readings, spans, strict=True)]
-    marks = []
-    for reading, each, results in zip(readings, spans, reader.run_each(step, prompts), strict=True):
-        is_fair = [text_print(reading.text) not in learnt for learnt in adapters.learnt]
-        places, scores = [np.zeros((0, 2))], [np.zeros((0, len(columns)))]
-        for window, result in zip(each, results, strict=True):
-            kept = (result["places"][:, 0] >= 0) | (window is each[0])
-            places.append(in_article(result["places"], window)[kept])
-            scores.append(result["scores"][kept][:, is_fair].mean(axis=1, dtype=np.float32))
-        starts, ends = np.concatenate(places).T
-        marks.append(Marks(columns, starts, ends, np.concatenate(scores, dtype=np.float32)))
-    return marks
+    by_adapters = defaultdict(list)
+    for reading in readings:
+        text = text_print(reading.text)
+        fair = tuple(n for n, learnt in enumerate(adapters.learnt) if text not in learnt)
+        by_adapters[fair].append(reading)
+    marks = {}
+    for fair, group in by_adapters.items():
+        prompts = [[prompt(reading, window) for window in windows(reading)] for reading in group]
+        for reading, results in zip(group, reader.run_each(_marking(fair), prompts), strict=True):
+            marks[reading] = _joined(columns, list(windows(reading)), results)
+    return [marks[reading] for reading in readings]
+
+
+@cache
+def _marking(adapters: tuple[int, ...]) -> Pass:
+    def scores(network: Any, tokenizer: Any, batch: Batch) -> "Tensor":
+        log_odds: Tensor = network(**batch, adapters=adapters)
+        return log_odds
+
+    name = f"marks {blake2b(ADAPTERS.read_bytes(), digest_size=6).hexdigest()} {adapters}"
+    return Pass(name, replace(ROBERTA, adapters=str(ADAPTERS)), scores, _by_token, MAX_TOKENS)
+
+
+def _joined(columns: dict[str, int], spans: list[Span], results: list[Arrays]) -> Marks:
+    """The title's marks are those of the first window."""
+    places, scores = [np.zeros((0, 2), np.int32)], [np.zeros((0, len(columns)), np.float16)]
+    for number, (window, result) in enumerate(zip(spans, results, strict=True)):
+        kept = (result["places"][:, 0] >= 0) | (number == 0)
+        places.append(in_article(result["places"], window)[kept])
+        scores.append(result["scores"][kept])
+    starts, ends = np.concatenate(places).T
+    return Marks(columns, starts, ends, np.concatenate(scores))
 
 
 def text_print(text: str) -> str:
@@ -133,11 +149,6 @@ def tokens_of(mention: Mention, starts: Array, ends: Array) -> Array:
     if mention.sentence == TITLE:
         start, end = start - _TITLE_CHARACTERS - 1, min(0, end - _TITLE_CHARACTERS - 1)
     return np.flatnonzero((ends > start) & (starts < end))
-
-
-def _scores(network: Any, tokenizer: Any, batch: Batch) -> "Tensor":
-    scores: Tensor = network(**batch)
-    return scores
 
 
 def _by_token(row: Array, tokens: "Encoding") -> Arrays:

@@ -19,9 +19,16 @@ from nightdesk.core.suggest.weighing import Design, log_odds, terms_of
 
 IS_OPTION = Design(
     {
-        "bias": 3, "options": -2.2, "words about it": 2.5, "words anywhere": 1.5,
-        "likeness": 1, "likest": 1.2, "precedents": 1.5,
-        "held: bias": 4, "planned: after today": 6, "planned: told ahead": 2,
+        "bias": 3,
+        "options": -2.2,
+        "words about it": 2.5,
+        "words anywhere": 1.5,
+        "likeness": 1,
+        "likest": 1.2,
+        "precedents": 1.5,
+        "held: bias": 4,
+        "planned: after today": 6,
+        "planned: told ahead": 2,
     },
     stiffness=3,
 )

@@ -99,8 +99,10 @@ def added_fields(codebook: Codebook) -> list[Field]:
     return _lacking(codebook.fields, built_in.fields if built_in else ())
 
 
-def _added_columns(codebook: Codebook) -> list[Field]:
-    people = (book.people_field for book in (codebook, load_codebooks()["attacks"]))
+def added_columns(codebook: Codebook) -> list[Field]:
+    people = (
+        book and book.people_field for book in (codebook, load_codebooks().get(codebook.name))
+    )
     return _lacking(*(field.fields if field else () for field in people))
 
 
@@ -200,7 +202,7 @@ def _all_attacks(codebook: Codebook, case: Case) -> tuple[list[_Whole], list[_Wh
             facts["place"] = frozenset(place.items())
         victims = tuple(
             facts_of(row, ("name", "size", *_VICTIM_KEYS))
-            | _added_facts(_added_columns(codebook), person.values)
+            | _added_facts(added_columns(codebook), person.values)
             for row, person in zip(record.get("victims", ()), codebook.people(values), strict=False)
         )
         return _Whole(facts | _added_facts(added_fields(codebook), values), victims, is_background)
@@ -233,7 +235,7 @@ def _every_attack_edits(wanted: list[_Whole], given: list[_Whole]) -> int:
 
 
 def _same_attack(wanted: _Whole, given: _Whole) -> int:
-    """They share a named victim; or, if the labelled one names nobody, two of deed, day and place."""
+    """They share a named victim or, if the label names nobody, two of deed, day and place."""
     shared = sum(any(_same_victim(a, b) for b in given.named) for a in wanted.named)
     agreeing = sum(
         wanted.facts.get(k) == given.facts.get(k) for k in ("violations", "date", "place")
@@ -299,7 +301,7 @@ def _primary_attacks(codebook: Codebook, case: Case) -> tuple[_Attack, _Attack]:
         rows = record.get("victims", ()) if people else ()
         victims = tuple(
             facts_of(row, ("name", *_VICTIM_KEYS))
-            | _added_facts(_added_columns(codebook), person.values)
+            | _added_facts(added_columns(codebook), person.values)
             for row, person in zip(rows, people, strict=False)
         )
         names = tuple(row.get("name") for row in rows)

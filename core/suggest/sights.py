@@ -1,4 +1,4 @@
-"""What the default engine wants in a digest: each possible event, and each value that it may have."""
+"""What the default engine wants in a digest: each possible event, and its possible values."""
 
 from collections.abc import Iterable, Iterator, Sequence
 

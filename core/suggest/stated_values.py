@@ -1,4 +1,4 @@
-"""The candidates for a field whose value the article states: a date, place, size, number or text."""
+"""The candidates for a value that the article states: a date, place, size, number or text."""
 
 import re
 from collections import defaultdict

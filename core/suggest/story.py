@@ -31,6 +31,8 @@ class Story:
     marks: Marks | None = None
     reports: tuple[Report, ...] | None = None
     """What a review says of it, while heads are being fitted."""
+    uncoded: frozenset[str] = frozenset()
+    """The fields and columns that did not yet exist when that review was made."""
     _marked: dict[Mention, Array] = field(default_factory=dict)
 
     @property

@@ -38,6 +38,6 @@ def skippable_below(eventful: Iterable[float]) -> float | None:
 
 
 def surely_none_below(outcomes: Iterable[tuple[float, bool]]) -> float | None:
-    """From articles' scores and whether they had an event: the score under which 99 in 100 had none."""
+    """From scores and whether each had an event: the score under which hardly any had."""
     least = sure_from(((1 - score, not has) for score, has in outcomes), _RIGHT_WHEN_NONE)
     return None if least is None else min(1 - least, _MOST_FOR_NONE)

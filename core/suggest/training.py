@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
-from nightdesk.core.records import Article, Record, Report, Suggestion
+from nightdesk.core.records import Article, Record, Report, Suggestion, Values
 from nightdesk.core.suggest.allowed import allowed_values
 from nightdesk.core.suggest.calibration import suggestions_from
 from nightdesk.core.suggest.events import Findings, find_events
@@ -16,7 +16,14 @@ from nightdesk.core.suggest.heads import Heads
 from nightdesk.core.suggest.labels import is_background
 from nightdesk.core.suggest.reader import Reader
 from nightdesk.core.suggest.reading import Example
-from nightdesk.core.suggest.scoring import Case, case_of, count_edits, is_attack
+from nightdesk.core.suggest.scoring import (
+    Case,
+    added_columns,
+    added_fields,
+    case_of,
+    count_edits,
+    is_attack,
+)
 from nightdesk.core.suggest.story import Story, stories_of
 from nightdesk.core.suggest.weighing import Fitter, Weigher
 
@@ -68,14 +75,17 @@ def fit_heads(
 def cross_validate(
     examples: Sequence[Example], reader: Reader, codebook: Codebook, prior: Heads
 ) -> tuple[Heads, list[Findings], list[Suggestion]]:
-    """The heads fitted on all the examples, and what each example got from those fitted without it."""
+    """The heads fitted on all the examples, and what each got from heads fitted without it.
+
+    The examples come oldest first: until a team first uses a field that it added, a blank there
+    teaches nothing.
+    """
     (read,) = stories_of([example.reading for example in examples], reader, [codebook])
-    folds = {
-        Story(story.reading, codebook, story.marks, _as_allowed_now(example, codebook)): (
-            example.story % FOLDS
-        )
-        for story, example in zip(read, examples, strict=True)
-    }
+    uncoded, folds = _added_paths(codebook), {}
+    for story, example in zip(read, examples, strict=True):
+        reports = _as_allowed_now(example, codebook)
+        uncoded -= {path for report in reports for path in _paths_in(report.values, codebook)}
+        folds[Story(story.reading, codebook, story.marks, reports, uncoded)] = example.story % FOLDS
     fitter = Fitter(prior, folds)
     found = find_events(list(folds), codebook, reader, fitter)
     suggestions = suggestions_from(found, codebook, fitter)
@@ -144,6 +154,17 @@ def cases_for(
         find_events(stories, codebook, reader, weigher), codebook, weigher
     )
     return list(map(case_of, (example.reports for example in examples), suggestions))
+
+
+def _added_paths(codebook: Codebook) -> frozenset[str]:
+    people = codebook.people_field
+    columns = [f"{people.name}.{each.name}" for each in added_columns(codebook)] if people else []
+    return frozenset([*(field.name for field in added_fields(codebook)), *columns])
+
+
+def _paths_in(values: Values, codebook: Codebook) -> list[str]:
+    people, rows = codebook.people_field, codebook.people(values)
+    return [*values, *(f"{people.name}.{name}" for row in rows for name in row.values if people)]
 
 
 def _as_allowed_now(example: Example, codebook: Codebook) -> tuple[Report, ...]:

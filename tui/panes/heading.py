@@ -58,6 +58,8 @@ def _notes(opened: Opened) -> Iterator[str]:
         yield "Only a part of its text is here, such as a teaser."
     if opened.is_newer_than_draft:
         yield "It has been revised since this form was filled in."
+    for why in dict.fromkeys(each.unread for each in opened.suggestions.values() if each.unread):
+        yield f"The model cannot read this article ({why}), so nothing is pre-filled."
     if opened.look_again:
         yield f"{_revised(opened)} after it was reviewed. Have another look."
     elif opened.awaited and not opened.questions:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Literal, cast
 
-from nightdesk.core.codebook.dates import MONTHS, WEEKDAYS, as_date, read_dates
+from msgspec.structs import replace
+
+from nightdesk.core.codebook.dates import MONTHS, WEEKDAYS, as_date, is_possible, read_dates
 from nightdesk.core.records import PartialDate, Span
 from nightdesk.core.suggest.reading import Mention, Reading
 
@@ -24,10 +26,11 @@ class DateMention(Mention, frozen=True):
 
 _FULL_MONTH = "|".join(month.title() for month in MONTHS)
 _MONTH = rf"(?:{_FULL_MONTH}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b\.?)"
-_WEEKDAY = "(?:" + "|".join(day.title() for day in WEEKDAYS) + ")"
+_FULL_WEEKDAY = "|".join(day.title() for day in WEEKDAYS)
+_WEEKDAY = rf"(?:(?:{_FULL_WEEKDAY}|Tues|Weds|Thurs?)\b|(?:Mon|Tue|Wed|Thu|Fri|Sat)(?=\.)|(?<=[Oo]n )Sun(?=\.))"
 _DAY = r"[0-3]?[0-9](?:st|nd|rd|th)?\b(?![,.:][0-9]{2,3}\b)"
 _YEAR = r"(?:19|20)[0-9]{2}\b"
-_COUNT = r"(?:[0-9]{1,2}|a|one|two|three|four|five|six|seven|eight|nine|ten)"
+_COUNT = r"(?:[0-9]{1,2}|a|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
 _STEP = r"(?i:last|this|next)"
 # A month alone needs a word before it, or "March for Life" and "Theresa May" would be dates.
 _BEFORE_MONTH = "|".join(
@@ -35,8 +38,8 @@ _BEFORE_MONTH = "|".join(
     for word in (r"\bin ", r"\bsince ", r"\buntil ", r"\bearly ", r"\blate ", r"\bmid-", r"\bof ")
 )
 _PATTERNS: dict[Form, str] = {
-    "calendar": rf"(?:{_WEEKDAY},? \(?)?(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH}(?! {_DAY}))"
-    rf"(?:,? {_YEAR})?|{_YEAR}-[01][0-9]-[0-3][0-9]",
+    "calendar": rf"(?:{_WEEKDAY}\.?,? \(?)?(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH}(?! {_DAY}))"
+    rf"(?:,? {_YEAR})?|{_YEAR}-[01][0-9]-[0-3][0-9]|[0-3][0-9]\.[01][0-9]\.{_YEAR}",
     "weekday": rf"(?:{_STEP} )?{_WEEKDAY}\b",
     "relative": r"(?i:yesterday|today|tomorrow|tonight|last night"
     rf"|this (?:morning|afternoon|evening)|{_COUNT} days? ago)\b",
@@ -69,18 +72,22 @@ def find_dates(reading: Reading) -> list[DateMention]:
     article = reading.article
     today = article.published or article.crawled
     passages = [(article.title, 0), *((s.text, s.span.start) for s in reading.sentences)]
-    return [
-        DateMention(
-            Span(offset + found.start(), offset + found.end()),
-            number,
-            readings[0],
-            cast(Form, found.lastgroup),
-            ahead,
-            others=tuple(readings[1:]),
-        )
-        for number, (text, offset) in enumerate(passages, start=-1)
-        for found, ahead, readings in _dates_in(text, today)
-    ]
+    mentions, last_year = [], None
+    for number, (text, offset) in enumerate(passages, start=-1):
+        for found, ahead, (first, *others) in _dates_in(text, today):
+            if year := re.search(_YEAR, found[0]):
+                last_year = int(year[0])
+            elif last_year and re.search(_MONTH, found[0]) and not re.search(_STEP, found[0]):
+                # A story that has gone back to 2017 may well mean that year's March 20.
+                others.append(replace(first, year=last_year))
+            span = Span(offset + found.start(), offset + found.end())
+            rivals = tuple(
+                each for each in dict.fromkeys(others) if each != first and is_possible(each)
+            )
+            mentions.append(
+                DateMention(span, number, first, cast(Form, found.lastgroup), ahead, rivals)
+            )
+    return mentions
 
 
 def looks_ahead(text: str) -> bool:
@@ -112,11 +119,11 @@ def _is_ahead(text: str, found: re.Match[str]) -> bool:
 def _readings(found: re.Match[str], today: date | None, ahead: bool) -> list[PartialDate]:
     words = found[0].lower().replace("past ", "last ")
     if found.lastgroup == "calendar":  # the figures outrank a weekday that disagrees with them
-        words = re.sub(rf"(?i:{_WEEKDAY}),? \(?", "", words)
+        words = re.sub(rf"(?i:{_WEEKDAY})\.?,? \(?", "", words)
     of_year = _OF_YEAR.search(words) or _OF_YEAR.match(found.string, found.end())
     if of_year and (year := read_dates(of_year[1], today)):
         words = f"{_OF_YEAR.sub('', words)} {year[0].year}"
-    readings = read_dates(words, today, ahead)
+    readings = read_dates(words, today, ahead, day_first=words[2:3] == ".")
     if found.lastgroup == "calendar" and today:
         # Whatever the tense seems to be, "June 20" on June 12 is not last year's.
         readings.sort(key=lambda each: abs(((as_date(each) or today) - today).days) > _SOON_DAYS)

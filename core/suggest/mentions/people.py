@@ -29,7 +29,7 @@ _FULL_NAME = re.compile(r"[^\W\d_][\w.'’-]*(?: [^\W\d_][\w.'’-]*){1,3}")
 _DESCRIBED_AS_PERSON = re.compile(r", (?:\d\d[,.]|who\b|aged\b)| \(\d\d\)")
 _TITLE = re.compile(
     r"(?:Mrs?|Ms|Dr|Prof|Rev|Fr|Atty|Sheikh|Comrade|Pastor|Father|Journalist|Reporter|Blogger"
-    r"|Activist|Lawyer|Editor|Photographer)\.? (?=\S+ \S)"
+    r"|Activist|Lawyer|Editor|Photographer|Satirist|Cartoonist|Writer|Shaheed)\.? (?=\S+ \S)"
 )
 _DOUBTFUL = 0.8
 _NAMESAKES_COMPARED = 20
