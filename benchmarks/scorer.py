@@ -70,7 +70,10 @@ def disagreements(their_score, path, coded, name, suggestions):
         for each, suggestion in zip(coded, suggestions, strict=True)
     ]
     with path.open(encoding="utf-8") as lines:
-        theirs = their_score(list(map(json.loads, lines)), json.loads(json.dumps(records)))
+        labels = [json.loads(line) for line in lines]
+    # These digests count characters of the text as nightdesk stores it.
+    labels = [r | {"text": each.article.text or ""} for r, each in zip(labels, coded, strict=True)]
+    theirs = their_score(labels, json.loads(json.dumps(records)))
     assert list(ours) == list(theirs), "the two scorers give different sets of figures"
     return len(ours), {key: (ours[key], theirs[key]) for key in ours if ours[key] != theirs[key]}
 

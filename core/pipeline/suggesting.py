@@ -1,9 +1,13 @@
 """Suggestions for a file of records, with no database."""
 
 import logging
+import re
+from bisect import bisect_right
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
+
+from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.codebook.loader import BUILT_IN
@@ -13,10 +17,13 @@ from nightdesk.core.formats.files import InputFile, Refusal
 from nightdesk.core.formats.json_values import Located, read_values
 from nightdesk.core.formats.jsonl import read_entries, suggestion_record
 from nightdesk.core.progress import Progress, no_progress
-from nightdesk.core.records import Article
+from nightdesk.core.records import Article, Span
 from nightdesk.core.suggest.batches import suggest_in_batches
 from nightdesk.core.suggest.model import Model, blank
+from nightdesk.core.text import clean_text
 from nightdesk.core.web_addresses import as_web_address
+
+_WORD = re.compile(r"\S+")
 
 log = logging.getLogger(__name__)
 
@@ -31,16 +38,38 @@ def suggest_for_file(
     blanks = {name: blank(name) for name in codebooks}
     done = 0
     progress("Suggesting", done, len(found))
-    for batch in suggest_in_batches(model, (article for _, article in found), codebooks):
+    for batch in suggest_in_batches(model, (article for _, article, _ in found), codebooks):
         for article, suggestions in batch:
-            record = suggestion_record(article, blanks | suggestions, codebooks)
-            yield record | {"id": found[done][0]}
+            given_id, _, as_given = found[done]
+            moved = {
+                name: replace(
+                    each, digest=_in_given_text(each.digest, article.text or "", as_given)
+                )
+                for name, each in suggestions.items()
+            }
+            yield suggestion_record(article, blanks | moved, codebooks) | {"id": given_id}
             done += 1
         progress("Suggesting", done, len(found))
 
 
-def _identified_articles(path: Path, labels: Collection[str]) -> Iterator[tuple[Any, Article]]:
-    """Each id is exactly as the file has it, be it a number, so that the output joins on it."""
+def _in_given_text(spans: tuple[Span, ...], clean: str, given: str) -> tuple[Span, ...]:
+    """The same words in the text as it was before it was cleaned."""
+    if clean == given or not spans:
+        return spans
+    starts = [word.start() for word in _WORD.finditer(clean)]
+    words = [word for word in _WORD.finditer(given) for _ in clean_text(word[0]).split()]
+
+    def word_at(place: int) -> re.Match[str]:
+        return words[min(bisect_right(starts, place), len(words)) - 1]
+
+    return tuple(Span(word_at(each.start).start(), word_at(each.end - 1).end()) for each in spans)
+
+
+def _identified_articles(path: Path, labels: Collection[str]) -> Iterator[tuple[Any, Article, str]]:
+    """Each one's id, the cleaned article, and its text as the file has it.
+
+    The id is exactly the file's, be it a number, so that the output joins on it.
+    """
     ids: dict[str, Any] = {}
 
     def bare(found: Located | Refusal) -> Located | Refusal:
@@ -59,8 +88,9 @@ def _identified_articles(path: Path, labels: Collection[str]) -> Iterator[tuple[
         try:
             if isinstance(entry, Refusal):
                 raise NightdeskError(entry.reason)
-            yield ids.get(entry.where, entry.article.source_id), cleaned(entry.article)
+            given_id = ids.get(entry.where, entry.article.source_id)
+            yield given_id, cleaned(entry.article), entry.article.text or ""
         except NightdeskError as error:
             log.warning("No suggestion for %s: %s", entry.where, error)
             if entry.where in ids:
-                yield ids[entry.where], Article()
+                yield ids[entry.where], Article(), ""

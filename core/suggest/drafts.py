@@ -1,10 +1,9 @@
 """What the engine builds on its way to a suggestion: anchors, drafts of events, and their odds."""
 
 from bisect import bisect_left
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import log1p
 
 from nightdesk.core.records import Person, Place, Record, Report, Span, Value, Values
 from nightdesk.core.suggest.mentions.people import Somebody
@@ -178,7 +177,3 @@ def tie_strength(features: Features) -> float:
     """A rough sum, to order mentions by."""
     names = ("answer", "told of it", "marked for it", "marked", "field's words")
     return sum(features.get(name, 0) for name in names) - features.get("in title", 0)
-
-
-def log_counts(name: str, weights: Mapping[Hashable, float]) -> dict[str, float]:
-    return {f"{name} {key}": log1p(weight) for key, weight in weights.items()}

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from math import log1p
 
-from nightdesk.core.suggest.drafts import Anchor, log_counts
+from nightdesk.core.suggest.drafts import Anchor
 from nightdesk.core.suggest.labels import is_background, rows_of
 from nightdesk.core.suggest.mentions.people import Somebody
 from nightdesk.core.suggest.mentions.words import EVENT
@@ -85,7 +85,7 @@ def person_features(anchors: list[Anchor], field: str) -> list[Features]:
     return [row | ({} if row["named"] else _of_a_group(row)) for row in rows]
 
 
-def _of_a_group(row: Features) -> Features:
+def _of_a_group(row: Features) -> dict[str, float]:
     names = ("mark", "main", "article", "told", "mentions", "named beside", "best other", "early")
     return {f"group's {name}": row.get(name, 0) for name in names}
 
@@ -98,7 +98,7 @@ def _own_features(anchor: Anchor, field: str) -> dict[str, float]:
     near = Counter(name for mention in mentions for name in story.words_near(mention, 50, 60))
     title = set(re.findall(r"\w{3,}", story.reading.article.title.casefold()))
     features = {
-        **log_counts("near", near),
+        **{f"near {name}": log1p(count) for name, count in near.items()},
         "named": somebody.is_named,
         "one word": somebody.is_named and " " not in somebody.words,
         "untagged": not somebody.is_tagged,

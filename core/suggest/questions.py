@@ -91,7 +91,8 @@ def _passage(anchor: Anchor, path: str) -> list[int]:
         is_first = number in anchor.named_in[:2]
         return anchor.closeness(number) * says + is_first - number / 100
 
-    chosen, length = [], 0
+    chosen: list[int] = []
+    length = 0
     for number in sorted(range(len(story.reading.sentences)), key=worth, reverse=True):
         length += len(story.reading.texts[number])
         if chosen and length > _PASSAGE_CHARACTERS:

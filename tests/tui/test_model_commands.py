@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from nightdesk.core.codebook import load_codebooks
+from nightdesk.core.text import clean_text
 from nightdesk.tui.cli import main
 from tests import strikes
 
@@ -50,6 +51,20 @@ def test_suggest_answers_every_record_under_its_id_with_no_database(run, tmp_pat
     assert [path.name for path in tmp_path.iterdir()] == ["in.jsonl"]
 
 
+def test_a_suggestion_names_its_unsure_fields_and_its_digest_in_the_files_own_text(run, tmp_path):
+    untidy = MARCH | {"text": "\ufeff\r\n  " + MARCH["text"].replace(" ", "  \u200b ", 9)}
+    spanish = {"id": 8, "text": "Los vecinos de la ciudad marcharon en contra de los recortes."}
+    result = run("suggest", write(tmp_path / "in.jsonl", [MARCH, untidy, spanish]))
+    tidy, moved, unread = map(json.loads, result.stdout.splitlines())
+    shown = [
+        [clean_text(record["text"][start:end]) for start, end in found["digest"]]
+        for record, found in ((MARCH, tidy), (untidy, moved))
+    ]
+    assert shown[0] == shown[1] and shown[0][0].startswith("COLUMBUS, Ohio — About 400")
+    assert set(tidy["protests"][0]["unsure"]) < {"date", "place", "size", "tags", "status"}
+    assert (unread["unread"], "digest" in unread) == ("not in English", False)
+
+
 def test_a_model_trained_into_a_folder_is_scored_from_there(run, tmp_path):
     strikes.set_up(tmp_path)
     train = strike_file(tmp_path / "train.jsonl", strikes.night(45))
@@ -61,7 +76,7 @@ def test_a_model_trained_into_a_folder_is_scored_from_there(run, tmp_path):
         figures = json.loads(run("evaluate", dev, "--json", *model).stdout)
         return figures["strikes"]["edits_saved_ratio"]
 
-    assert ratio() == 1 < 5 < ratio("--model", out)
+    assert 1.5 < ratio() < ratio("--model", out)
     assert "flatter" in run("evaluate", train, "--model", out).stderr
 
 

@@ -27,7 +27,8 @@ class DateMention(Mention, frozen=True):
 _FULL_MONTH = "|".join(month.title() for month in MONTHS)
 _MONTH = rf"(?:{_FULL_MONTH}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b\.?)"
 _FULL_WEEKDAY = "|".join(day.title() for day in WEEKDAYS)
-_WEEKDAY = rf"(?:(?:{_FULL_WEEKDAY}|Tues|Weds|Thurs?)\b|(?:Mon|Tue|Wed|Thu|Fri|Sat)(?=\.)|(?<=[Oo]n )Sun(?=\.))"
+_SHORT_WEEKDAY = r"(?:Tues|Weds|Thurs?)\b|(?:Mon|Tue|Wed|Thu|Fri|Sat|(?<=[Oo]n )Sun)(?=\.)"
+_WEEKDAY = rf"(?:(?:{_FULL_WEEKDAY})\b|{_SHORT_WEEKDAY})"
 _DAY = r"[0-3]?[0-9](?:st|nd|rd|th)?\b(?![,.:][0-9]{2,3}\b)"
 _YEAR = r"(?:19|20)[0-9]{2}\b"
 _COUNT = r"(?:[0-9]{1,2}|a|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"

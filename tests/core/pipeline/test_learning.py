@@ -14,14 +14,14 @@ from nightdesk.core.records import (
     CodedArticle,
     Report,
     Review,
-    SuggestedReport,
-    Suggestion,
 )
 from nightdesk.core.settings import Settings
 from nightdesk.core.store.suggestions import suggestions_for
 from nightdesk.core.suggest.choosing import Models
 from nightdesk.core.suggest.heads import Heads, heads_path, save_heads
-from nightdesk.core.suggest.training import hold_out
+from nightdesk.core.suggest.ranking import unfitted_head
+from nightdesk.core.suggest.reading import Example
+from nightdesk.core.suggest.training import fit_heads, hold_out
 from tests import making, strikes
 
 pytestmark = pytest.mark.usefixtures("shared_reader")
@@ -74,31 +74,31 @@ def test_a_refit_that_is_worse_on_held_out_reviews_is_not_used(team):
 
 
 def test_a_new_field_is_learnt_even_when_the_rest_of_the_refit_is_worse(tmp_path, monkeypatch):
-    class Forgetful:
-        """Finds every protest with the shipped heads, and none after a refit."""
+    def forgetful(examples, reader, codebook, prior):
+        """A refit that learns the new field, and then finds no protest anywhere."""
+        heads = fit_heads(examples, reader, codebook, prior)
+        return replace(heads, by_name=heads.by_name | {"article": unfitted_head({"bias": -9}, 1)})
 
-        def fit(self, examples, reader, codebook, prior):
-            return Heads()
-
-        def suggest(self, readings, reader, codebook, heads):
-            found = (SuggestedReport(making.protest()),) if heads.linear else ()
-            return [Suggestion("protests", "", 0.5, found) for _ in readings]
-
-    for module in ("engine", "training"):
-        monkeypatch.setattr(f"nightdesk.core.suggest.{module}.suggester_for", lambda _: Forgetful())
+    for module in ("suggest.training", "pipeline.learning"):
+        monkeypatch.setattr(f"nightdesk.core.{module}.fit_heads", forgetful)
     (tmp_path / "codebooks").mkdir()
-    (tmp_path / "codebooks" / "protests.toml").write_text('[fields.arrests]\nkind = "number"')
+    toml = '[fields.sector]\nkind = "choice"\noptions = ["p", "q", "r"]'
+    (tmp_path / "codebooks" / "protests.toml").write_text(toml)
     codebooks = {"protests": load_codebooks(tmp_path)["protests"]}
+    letters = dict(zip(strikes.WORKERS, "pqr", strict=True))
     coded = [
-        CodedArticle(each.article, {"protests": (Report(making.protest(arrests=arrests)),)})
+        CodedArticle(each.article, {"protests": (Report(values),)})
         for each in strikes.night(45)
-        for arrests in (report.values.get("arrests") for report in each.reports["strikes"])
+        for strike in (report.values for report in each.reports["strikes"])
+        for values in [
+            making.protest(None, place=strike["place"], sector=letters[strike["sector"]])
+        ]
     ]
     models = Models(tmp_path, Settings())
     (outcome,) = Training(models).train(coded, codebooks)
     assert "only the new tags and fields" in outcome.message
-    (found,) = models.load().suggest([strikes.strike(100, arrests=26).article], codebooks)
-    assert found["protests"].reports[0].values == making.protest(arrests=26)
+    (found,) = models.load().suggest([strikes.strike(100, "health").article], codebooks)
+    assert found["protests"].reports[0].values["sector"] == "q"
 
 
 def test_too_few_reviews_are_named_as_such(team):
@@ -147,7 +147,8 @@ def test_copies_and_reports_of_one_event_are_one_story():
 
 
 def test_a_story_is_held_out_whole(team, reader):
-    examples = read_examples(strikes.night(45), "strikes", reader)
-    stories = [number // 3 for number in range(45)]
-    held = hold_out(examples, stories, team.codebooks["strikes"], Heads())
+    codebook, stories = team.codebooks["strikes"], [number // 3 for number in range(45)]
+    read = read_examples(strikes.night(45), codebook, reader)
+    examples = [Example(e.reading, e.reports, s) for e, s in zip(read, stories, strict=True)]
+    held = hold_out(examples, codebook, Heads())
     assert len(held) == 12 and len({stories[number] for number in held}) == 4

@@ -15,10 +15,11 @@ def held_out_of_200(with_attacks):
         Example(
             SimpleNamespace(article=Article(text=f"Fiction {number}.")),
             (Report(attack("Ana Rao")),) if number in with_attacks else (),
+            number,
         )
         for number in range(200)
     ]
-    return hold_out(examples, range(200), load_codebooks()["attacks"], Heads())
+    return hold_out(examples, load_codebooks()["attacks"], Heads())
 
 
 @pytest.mark.parametrize("with_attacks", [{0}, {1, 2}, {50, 100, 150}])

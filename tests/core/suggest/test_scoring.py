@@ -56,9 +56,23 @@ def test_part_of_a_name_counts_only_in_the_fuzzy_figure():
         attack("Ana Rao", "Ben Oke"),
         attack("Ana Rao", "Oke", date=PartialDate(2026)),
     )
-    figures = score(ATTACKS, [Case((wanted,), (suggested,))])
+    figures = score(ATTACKS, [Case((wanted,), (suggested,))], main_only=True)
     assert (figures["victim_name_f1"], figures["victim_name_fuzzy_f1"]) == (50, 100)
     assert (figures["year"], figures["month"], figures["city_where_stated"]) == (100, 0, None)
+
+
+def test_every_attack_counts_in_whatever_order():
+    first, second = attack("Ana Rao"), attack("Ben Oke", violations=("torture",))
+    assert count_edits(ATTACKS, [Case((first, second), (second, first))]) == 0
+    assert count_edits(ATTACKS, [Case((first, second), (first,))]) == 6
+    assert score(ATTACKS, [Case((first, second), (first,))])["victim_recall"] == 50
+
+
+def test_a_background_attack_may_be_left_out_or_given_rightly():
+    recalled = attack("Ana Rao")
+    offers = [(), (recalled,), (recalled | {"date": PartialDate(1999)},)]
+    cases = [Case((recalled,), given, background=frozenset({0})) for given in offers]
+    assert [count_edits(ATTACKS, [case]) for case in cases] == [0, 0, 1]
 
 
 def test_nothing_to_score_is_none_rather_than_zero():
