@@ -121,10 +121,10 @@ def _people(story: Story, reports: Sequence[Report], field: Field) -> Iterator[T
             is_main = any(not is_background(report) for report, _ in own)
             yield mention, f"{field.name}.main", is_main, weight / 2
             for report, row in (here or own)[:1]:
-                yield from _options(mention, story.codebook.fields, [report.values], (), weight / 3)
+                yield from _options(mention, story.codebook.fields, [report.values], (), weight / 2)
                 columns = [column for column in field.fields if not column.defaults_to]
                 for _, mark, bears, _ in _options(mention, columns, [row.values], (), 0):
-                    yield mention, f"{field.name}.{mark}", bears, weight / 3
+                    yield mention, f"{field.name}.{mark}", bears, weight / 2
 
 
 def _options(
@@ -250,7 +250,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--out", type=Path, default=marks.ADAPTERS)
-    parser.add_argument("--epochs", type=int, default=4)
+    parser.add_argument("--epochs", type=int, default=5)
     arguments = parser.parse_args()
     sets = [each for name in CODEBOOKS for each in training_sets(arguments.data, name).values()]
     coded = [each for articles in sets for each in articles]
