@@ -1,22 +1,23 @@
 """Turns findings into suggestions, and says which values and counts a coder can trust."""
 
 from collections import Counter
-from collections.abc import Sequence
-from math import prod
+from collections.abc import Mapping, Sequence
+from math import log1p, prod
 
 from nightdesk.core.codebook import Codebook, Field
-from nightdesk.core.records import Guess, Place, Report, SuggestedReport, Suggestion, Value, Values
+from nightdesk.core.records import Guess, Place, SuggestedReport, Suggestion, Value, Values
 from nightdesk.core.suggest.drafts import Odds
 from nightdesk.core.suggest.events import Findings
 from nightdesk.core.suggest.grouping import Event, person_of
 from nightdesk.core.suggest.labels import is_background, is_same_value
 from nightdesk.core.suggest.ranking import Features
+from nightdesk.core.suggest.scoring import Case, matched_events
 from nightdesk.core.suggest.thresholds import skippable_below, sure_from, surely_none_below
 from nightdesk.core.suggest.weighing import Design, Weigher, log_odds, yes_or_no
 
-IS_RIGHT = Design({"bias": -1, "both": 1.2}, 2)
+IS_RIGHT = Design({"bias": -1, "both": 1.2}, 8)
 IS_COUNT_RIGHT = Design({"bias": -1, "all": 1.2}, 2)
-_AIMED_AT = 0.92
+_AIMED_AT = 0.91
 """A little over nine in ten, since new articles are never quite like the old."""
 _NEVER = 2.0
 _FEWEST_TRIED = 30
@@ -39,10 +40,8 @@ def suggestions_from(
     }
     values = {event: _values(event, codebook) for event in shown}
     cells = [(event, field) for event in shown for field in codebook.fields]
-    verdicts = [
-        _is_right(event, field, values[event], shown[event][0]) if shown[event][1] else None
-        for event, field in cells
-    ]
+    wanted = {event: right for each in found for event, right in _matches(each, values).items()}
+    verdicts = [_is_right(event, field, values[event], wanted) for event, field in cells]
     asked = [
         yes_or_no(event.story, _value_features(event, field, shown[event][0]), verdict)
         for (event, field), verdict in zip(cells, verdicts, strict=True)
@@ -98,15 +97,24 @@ def _values(event: Event, codebook: Codebook) -> Values:
     return values
 
 
-def _is_right(event: Event, field: Field, values: Values, findings: Findings) -> bool | None:
-    """No value of a spurious event is right, nor of a second event for the same report."""
-    if event.story.reports is None or field.name in event.story.uncoded:
+def _matches(findings: Findings, values: Mapping[Event, Values]) -> dict[Event, Values | None]:
+    """While fitting, the reviewed values of each suggested event; None if it is spurious."""
+    story, events = findings.story, findings.events[: findings.count]
+    if story.reports is None:
+        return {}
+    case = Case(tuple(each.values for each in story.reports), tuple(values[e] for e in events))
+    pairs = matched_events(story.codebook, case)
+    return dict.fromkeys(events) | {events[given]: case.wanted[n] for n, given in pairs.items()}
+
+
+def _is_right(
+    event: Event, field: Field, values: Values, wanted: Mapping[Event, Values | None]
+) -> bool | None:
+    """No value of a spurious event is right."""
+    if event not in wanted or field.name in event.story.uncoded:
         return None
-    report: Report | None = event.report
-    earlier = findings.events[: findings.events.index(event)]
-    if report is None or any(each.report is report for each in earlier):
-        return False
-    return is_same_value(field, values.get(field.name), report.values.get(field.name))
+    right = wanted[event]
+    return right is not None and is_same_value(field, values.get(field.name), right.get(field.name))
 
 
 def _value_features(event: Event, field: Field, findings: Findings) -> Features:
@@ -120,13 +128,20 @@ def _value_features(event: Event, field: Field, findings: Findings) -> Features:
         chance = event.odds[field.name].chance
     anchor = event.drafts[0].anchor.chance
     return {
-        "both": log_odds(chance * event.chance),
+        "both": log_odds(chance * event.real),
+        "real": log_odds(event.real),
         "with anchor": log_odds(chance * anchor),
         "value": log_odds(chance),
         "event": log_odds(event.chance),
         "anchor": log_odds(anchor),
         "article": log_odds(findings.score),
+        "main": log_odds(event.chance),
+        "events": log1p(findings.count),
+        "position": log1p(findings.events.index(event)),
+        "named": any(d.anchor.somebody and d.anchor.somebody.is_named for d in event.listed),
+        "mentions": log1p(len(event.drafts[0].anchor.mentions)),
         field.name: 1,
+        f"{field.name}'s value": log_odds(chance),
     }
 
 

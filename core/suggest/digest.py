@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from nightdesk.core.records import Record, Span
 from nightdesk.core.suggest.reading import Sentence
 
-WORTH_A_WORD = 0.0016
+WORTH_A_WORD = 0.0008
 """A sentence is shown if it brings this much into sight for each of its words."""
 MOST_SHOWN = 0.42
 """Of one article's words, unless that is fewer than _ALWAYS_ROOM. Most digests are far shorter."""

@@ -47,12 +47,18 @@ class Anchor:
     row: Person | None = None
     """Its row in the first of those."""
     chance: float = 0.0
+    rivals: "Sequence[Anchor]" = ()
+    """The story's other likely anchors."""
     answers: dict[str, Answer] = field(default_factory=dict)
     """By field."""
 
     @cached_property
     def named_in(self) -> list[int]:
         return sorted({mention.sentence for mention in self.mentions})
+
+    @cached_property
+    def paragraphs(self) -> set[int]:
+        return set(map(self.story.reading.paragraph_of, self.named_in))
 
     @cached_property
     def key_sentence(self) -> int:
@@ -64,6 +70,16 @@ class Anchor:
         """In sentences, to the nearest that names it."""
         at = bisect_left(self.named_in, sentence)
         return min((abs(sentence - n) for n in self.named_in[max(0, at - 1) : at + 1]), default=9)
+
+    def gap_to(self, mention: Mention) -> int | None:
+        """In characters, from its nearest mention in the same sentence."""
+        here = (each for each in self.mentions if each.sentence == mention.sentence)
+        return min((abs(each.span.start - mention.span.start) for each in here), default=None)
+
+    @cached_property
+    def answered(self) -> dict[str, float]:
+        """Features: whether the reader found that each question about it has an answer."""
+        return {f"{path} answered": 2 * answer.exists for path, answer in self.answers.items()}
 
     def closeness(self, sentence: int) -> float:
         return 1.0 if sentence in self.sentences else 0.6 / max(1, self.distance(sentence))
@@ -123,6 +139,8 @@ class Draft:
     """The reviewed event that it stands for, while heads are being fitted."""
     odds: dict[str, Odds] = field(default_factory=dict)
     """By field, and by column as `victims.sex`."""
+    together: float = 0.5
+    """The chance that it belongs with the likelier drafts of its event."""
     features: dict[str, float] = field(default_factory=dict)
     """What speaks for a later draft being an event of its own."""
 
@@ -142,12 +160,16 @@ def tie_features(anchor: Anchor, path: str, mention: Mention) -> dict[str, float
     told, closeness = story.told[number], anchor.closeness(number)
     answer = anchor.answers.get(path, Answer())
     answered = answer.chance_of(mention)
-    gaps = [abs(m.span.start - mention.span.start) for m in anchor.mentions if m.sentence == number]
+    gap = anchor.gap_to(mention)
+    rivals = [(r.chance, g) for r in anchor.rivals if (g := r.gap_to(mention)) is not None]
     features = {
         "answer": 2 * answered,
         "sure answer": 2 * answered * answer.exists,
-        "named there": bool(gaps),
-        "beside": 2 / (1 + min(gaps) / 60) if gaps else 0,
+        "named there": gap is not None,
+        "beside": 0 if gap is None else 2 / (1 + gap / 60),
+        "only a rival there": 2 * max((c for c, _ in rivals if gap is None), default=0),
+        "a rival is nearer": 2 * max((c for c, g in rivals if gap and g < gap), default=0),
+        "same paragraph": story.reading.paragraph_of(number) in anchor.paragraphs,
         "about it": number in anchor.sentences,
         "closeness": closeness,
         "key sentence": number == anchor.key_sentence,
@@ -166,7 +188,7 @@ def tie_features(anchor: Anchor, path: str, mention: Mention) -> dict[str, float
             "mark": 1.5 + log_odds(marked) / 2,
             "marked": 2 * marked,
             "marked for it": 2 * marked * closeness,
-            "marked there": 2 * marked * bool(gaps),
+            "marked there": 2 * marked * (gap is not None),
             "marked answer": 2 * marked * answered,
             "main": 2 * story.mark("main", story.reading.whole(number)) * closeness,
         }

@@ -21,15 +21,18 @@ from nightdesk.core.suggest.story import Story
 from nightdesk.core.suggest.town_anchors import IS_TOWN, town_anchors, town_features
 from nightdesk.core.suggest.weighing import Design, Weigher, log_odds, yes_or_no
 
-IS_EVENT = Design({"anchor": 2, "later draft": -3}, 4, trees=100)
+IS_EVENT = Design({"anchor": 2, "later draft": -8}, 4, trees=100)
+IS_MAIN = Design({"bias": 4}, 4)
 HAS_EVENT = Design(
     {"bias": -3.5, "event words": 1.5, "opening words": 1.5, "title words": 1, "likeness": 1.2},
     stiffness=4,
     trees=60,
 )
 HAS_EVENT_FROM = 0.45
-EVENT_FROM = {"people": 0.27, "place": 0.36}
+EVENT_FROM = {"people": 0.22, "place": 0.36}
 """By the anchor's kind. Removing an event takes one key, and adding an attack about thirteen."""
+_MOST_ON_PEOPLE = 10
+"""An article with more cases than this recalls most of them. The next few are spare."""
 _ASKED_FROM = 0.07
 _MOST_ASKED = 24
 _ASKED_ANYWAY = 0.01
@@ -83,9 +86,8 @@ def find_events(
         for story, its_anchors, its_events in zip(stories, anchors, events, strict=True)
     ]
     scores = weigher.chance("article", HAS_EVENT, asked)
-    least = EVENT_FROM["people" if on_people else "place"]
     return [
-        Findings(story, score, each, _count(each, least) if score >= HAS_EVENT_FROM else 0)
+        Findings(story, score, each, _count(each, on_people) if score >= HAS_EVENT_FROM else 0)
         for story, score, each in zip(stories, scores, events, strict=True)
     ]
 
@@ -109,7 +111,10 @@ def _weighed_anchors(
     for each in anchors:
         for anchor in each:
             anchor.chance = next(chances)
-    return [sorted(each, key=lambda anchor: -anchor.chance) for each in anchors]
+        each.sort(key=lambda anchor: -anchor.chance)
+        for anchor in each:
+            anchor.rivals = [other for other in _likely(each) if other is not anchor]
+    return anchors
 
 
 def _likely(anchors: list[Anchor]) -> list[Anchor]:
@@ -119,20 +124,21 @@ def _likely(anchors: list[Anchor]) -> list[Anchor]:
 
 def _weigh_events(stories: list[list[Event]], weigher: Weigher) -> None:
     """Gives each event its chance, and puts each story's likeliest first."""
-    asked = []
+    is_real, is_main = [], []
     for events in stories:
         for position, event in enumerate(events):
-            report = event.report
-            is_new = report is not None and all(e.report is not report for e in events[:position])
-            is_right = bool(report and is_new and not is_background(report))
+            story, report = event.story, event.report
+            real = report is not None and all(e.report is not report for e in events[:position])
+            main = bool(report and real and not is_background(report))
             features = _event_features(event, position, events)
-            asked.append(
-                yes_or_no(event.story, features, None if event.story.reports is None else is_right)
-            )
-    chances = iter(weigher.chance("event", IS_EVENT, asked))
+            is_real.append(yes_or_no(story, features, None if story.reports is None else real))
+            is_main.append(yes_or_no(story, features, main if real else None))
+    reals = iter(weigher.chance("event", IS_EVENT, is_real))
+    mains = iter(weigher.chance("main event", IS_MAIN, is_main))
     for events in stories:
         for event in events:
-            event.chance = next(chances)
+            event.real = next(reals)
+            event.chance = event.real * next(mains)
         events.sort(key=lambda event: -event.chance)
 
 
@@ -143,6 +149,7 @@ def _event_features(event: Event, position: int, events: Sequence[Event]) -> Fea
     key = first.anchor.key_sentence
     features = {
         **first.features,
+        **first.anchor.answered,
         **{f"says {name}": 1 for name in story.words_in[key]},
         "anchor": log_odds(first.anchor.chance),
         "anchors": log1p(sum(anchor.chance for anchor in anchors)),
@@ -217,5 +224,7 @@ def _article_features(
     return features
 
 
-def _count(events: Sequence[Event], least: float) -> int:
+def _count(events: Sequence[Event], on_people: bool) -> int:
+    least = EVENT_FROM["people" if on_people else "place"]
+    events = events[:_MOST_ON_PEOPLE] if on_people else events
     return min(len(events), max(1, sum(event.chance >= least for event in events)))

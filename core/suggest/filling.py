@@ -10,6 +10,7 @@ from nightdesk.core.records import PartialDate, Place, Value
 from nightdesk.core.suggest import stated_values as stated
 from nightdesk.core.suggest.drafts import Anchor, Candidate, Draft, Odds
 from nightdesk.core.suggest.labels import country_key, is_same_value
+from nightdesk.core.suggest.mentions.dates import DateMention
 from nightdesk.core.suggest.option_values import IS_OPTION, option_candidates, options_of
 from nightdesk.core.suggest.questions import ask, question_for
 from nightdesk.core.suggest.reader import Reader
@@ -129,7 +130,7 @@ def _by_day(first: Draft, name: str) -> list[Draft]:
     marked = {
         day: max(story.mark(name, m) * anchor.closeness(m.sentence) for m in odds.mentions[day])
         for day in odds.ranked[1:]
-        if isinstance(day, PartialDate) and odds.mentions[day]
+        if isinstance(day, PartialDate) and any(_means(each, day) for each in odds.mentions[day])
     }
     likely = [day for day in marked if odds.chances[day] + marked[day] / 5 > _ANOTHER_DAY_FROM]
     drafts = [first]
@@ -140,7 +141,6 @@ def _by_day(first: Draft, name: str) -> list[Draft]:
             "day's mark": 2 * marked[day],
             "day's mentions": min(4, len(odds.mentions[day])) / 2,
             "whole day": day.day is not None,
-            "first reading": any(getattr(m, "date", None) == day for m in odds.mentions[day]),
         }
         drafts.append(Draft(anchor, rank, None, {name: Odds(chances, odds.mentions)}, features))
     unclaimed = list(anchor.reports)
@@ -150,6 +150,11 @@ def _by_day(first: Draft, name: str) -> list[Draft]:
         unclaimed = [report for report in unclaimed if report is not draft.report]
     first.report = first.report or next(iter(unclaimed), None)
     return drafts
+
+
+def _means(mention: Mention, day: PartialDate) -> bool:
+    """One "Friday" is not two days, but a weekend is."""
+    return isinstance(mention, DateMention) and (mention.date == day or mention.form == "weekend")
 
 
 def _is_same_country(field: Field, given: Value | None, wanted: Value | None) -> bool:

@@ -31,7 +31,10 @@ class Event:
     """The likeliest first."""
     rows: dict[Draft, float] = field(default_factory=dict)
     """Who may be among its people, with the chance of each, the likeliest first."""
+    real: float = 0.0
+    """The chance that the article tells of it."""
     chance: float = 0.0
+    """That it is also one to code, and not only recalled in passing."""
 
     @property
     def story(self) -> Story:
@@ -106,7 +109,6 @@ def _pair_features(a: Draft, b: Draft) -> Features:
     gap = min(
         abs(m.span.start - n.span.start) for m in ours.mentions[:12] for n in theirs.mentions[:12]
     )
-    paragraphs = [{story.reading.paragraph_of(n) for n in each.named_in} for each in (ours, theirs)]
     features: dict[str, float] = {
         "same sentence": bool(shared),
         "same sentences": 2 * len(shared) / min(len(ours.named_in), len(theirs.named_in)),
@@ -114,8 +116,15 @@ def _pair_features(a: Draft, b: Draft) -> Features:
         "same key sentence": ours.key_sentence == theirs.key_sentence,
         "first together": ours.named_in[0] == theirs.named_in[0],
         "key sentences apart": log1p(abs(ours.key_sentence - theirs.key_sentence)),
-        "same paragraph": bool(paragraphs[0] & paragraphs[1]),
+        "same paragraph": bool(ours.paragraphs & theirs.paragraphs),
         "apart": log1p(gap) / 3,
+        "side by side": gap < 45,
+        "unequal": abs(log1p(len(ours.mentions)) - log1p(len(theirs.mentions))),
+        "weaker": min(ours.chance, theirs.chance),
+        "same answers": sum(
+            max((chance * their.chance_of(mention) for mention, chance in our.spans), default=0)
+            for our, their in zip(ours.answers.values(), theirs.answers.values(), strict=True)
+        ),
         "groups": sum(not (each.somebody and each.somebody.is_named) for each in (ours, theirs)),
     }
     for name in a.odds:
@@ -141,6 +150,7 @@ def _clusters(drafts: Sequence[Draft], chances: dict[tuple[Draft, Draft], float]
 
         best = max(events, key=fit, default=None)
         if best and fit(best) >= TOGETHER_FROM:
+            draft.together = fit(best)
             best.drafts.append(draft)
         else:
             events.append(Event([draft]))
@@ -172,10 +182,20 @@ def _member_features(draft: Draft, earlier: Sequence[Draft], drafts: Sequence[Dr
         "first": not earlier,
         "best anchor": log_odds(drafts[0].anchor.chance),
         "drafts": log1p(len(drafts)),
+        "with the first": log_odds(draft.together),
+        "mentions": log1p(len(somebody.mentions)),
+        **draft.anchor.answered,
     }
     if somebody.is_named:
         return features | {"one word": " " not in somebody.words}
+    names = [m for d in drafts if (who := d.anchor.somebody) and who.is_named for m in who.mentions]
     return features | {
+        "names follow": any(
+            0 < name.span.start - mention.span.end < 25
+            for mention in somebody.mentions[:12]
+            for name in names[:50]
+        ),
+        "as many are named": somebody.size == round(named),
         "group": 1,
         "group's anchor": log_odds(draft.anchor.chance),
         "named": log1p(named),

@@ -123,10 +123,14 @@ def _signs(draft: Draft, path: str, key: str) -> dict[str, float]:
     if story.has_mark(key) and anchor.somebody:
         marks = [story.mark(key, mention) for mention in mentions]
         signs |= {"mark": log_odds(sum(marks) / len(marks)), "best mark": log_odds(max(marks))}
+        others = {r: r.chance * story.mark(key, r.mentions[0]) for r in anchor.rivals}
+        signs["others' mark"] = 2 * sum(others.values()) / (0.5 + sum(r.chance for r in others))
     if story.has_mark(key) and "." not in path:
         weights = {number: story.told[number] ** 2 + 1e-4 for number in anchor.sentences}
         told = sum(w * story.mark(key, story.reading.whole(n)) for n, w in weights.items())
         signs["sentences' mark"] = log_odds(told / sum(weights.values()))
+        best = max(story.told[n] * story.mark(key, story.reading.whole(n)) for n in weights)
+        signs["best sentence's mark"] = log_odds(best)
     return signs
 
 

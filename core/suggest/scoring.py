@@ -203,7 +203,9 @@ def _all_attacks(codebook: Codebook, case: Case) -> tuple[list[_Whole], list[_Wh
         victims = tuple(
             facts_of(row, ("name", "size", *_VICTIM_KEYS))
             | _added_facts(added_columns(codebook), person.values)
-            for row, person in zip(record.get("victims", ()), codebook.people(values), strict=False)
+            for row, person in zip(
+                record.get("victims") or (), codebook.people(values), strict=False
+            )
         )
         return _Whole(facts | _added_facts(added_fields(codebook), values), victims, is_background)
 
@@ -235,12 +237,13 @@ def _every_attack_edits(wanted: list[_Whole], given: list[_Whole]) -> int:
 
 
 def _same_attack(wanted: _Whole, given: _Whole) -> int:
-    """They share a named victim or, if the label names nobody, two of deed, day and place."""
+    """They share a named victim or, if either names nobody, two of deed, day and place."""
     shared = sum(any(_same_victim(a, b) for b in given.named) for a in wanted.named)
     agreeing = sum(
         wanted.facts.get(k) == given.facts.get(k) for k in ("violations", "date", "place")
     )
-    return 4 * shared + agreeing if shared or (not wanted.named and agreeing > 1) else 0
+    is_unnamed = not (wanted.named and given.named)
+    return 4 * shared + agreeing if shared or (is_unnamed and agreeing > 1) else 0
 
 
 def _same_victim(wanted: Facts, given: Facts) -> int:

@@ -9,7 +9,7 @@ from math import log1p, log10
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Field
-from nightdesk.core.codebook.dates import as_date, from_date
+from nightdesk.core.codebook.dates import as_date, from_date, iso
 from nightdesk.core.codebook.sizes import specificity
 from nightdesk.core.records import PartialDate, Place, Size, Value
 from nightdesk.core.suggest.drafts import Answer, Candidate, Draft, tie_features, tie_strength
@@ -68,14 +68,18 @@ def date_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
         stated = {each.value for each in candidates}
         rivals = {f"unstated, {name}": value for name, value in best.items()}
         candidates += [Candidate(d, {"unstated": 1, **rivals}) for d in unstated if d not in stated]
+    tied = {each.value: each.features.get("marked for it", 0) for each in candidates}
     described = [
-        Candidate(each.value, {**each.features, **_of_date(each, today)}, each.mentions)
+        Candidate(each.value, {**each.features, **_of_date(each, today, tied)}, each.mentions)
         for each in candidates
     ]
     return [*described, _blank(draft, path, best)]
 
 
-def _of_date(candidate: Candidate, today: date | None) -> Features:
+def _of_date(
+    candidate: Candidate, today: date | None, tied: Mapping[Value | None, float]
+) -> Features:
+    """An event is dated by when it began, and as exactly as the article allows."""
     value = candidate.value
     assert isinstance(value, PartialDate)
     precision = "day" if value.day else "month" if value.month else "year"
@@ -85,6 +89,14 @@ def _of_date(candidate: Candidate, today: date | None) -> Features:
         "other reading": bool(candidate.mentions) and not candidate.features["first reading"],
         "no year": value.year is None,
     }
+    ours = iso(value) or ""
+    others = {iso(day) or "": tie for day, tie in tied.items() if isinstance(day, PartialDate)}
+    for theirs, tie in others.items():
+        if ours and theirs and ours != theirs:
+            is_inside = theirs.startswith(ours) or ours.startswith(theirs)
+            kinds = ("a vaguer", "a more exact") if is_inside else ("an earlier", "a later")
+            name = f"{kinds[theirs > ours]} date, {state}"
+            features[name] = max(features.get(name, 0), tie)
     start = as_date(PartialDate(value.year, value.month or 1, value.day or 1))
     if today and start:
         gap = (start - today).days

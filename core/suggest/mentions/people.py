@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from nightdesk.core.codebook.names import fold
+from nightdesk.core.codebook.names import fold, name_likeness
 from nightdesk.core.codebook.sizes import read_size
 from nightdesk.core.records import Record, Span
 from nightdesk.core.suggest.mentions.sizes import AMOUNT
@@ -29,9 +29,10 @@ _FULL_NAME = re.compile(r"[^\W\d_][\w.'’-]*(?: [^\W\d_][\w.'’-]*){1,3}")
 _DESCRIBED_AS_PERSON = re.compile(r", (?:\d\d[,.]|who\b|aged\b)| \(\d\d\)")
 _TITLE = re.compile(
     r"(?:Mrs?|Ms|Dr|Prof|Rev|Fr|Atty|Sheikh|Comrade|Pastor|Father|Journalist|Reporter|Blogger"
-    r"|Activist|Lawyer|Editor|Photographer|Satirist|Cartoonist|Writer|Shaheed)\.? (?=\S+ \S)"
+    r"|Activist|Lawyer|Editor|Photographer|Satirist|Cartoonist|Writer|Shaheed)\.? (?=\S)"
 )
 _DOUBTFUL = 0.8
+_SPELT_ALIKE = 0.93
 _NAMESAKES_COMPARED = 20
 _DESCRIBING = r"(?: (?!(?:and|in|on|to|for|by|with|that|as|at|when|after|years?|days?)\b)[\w’'-]+)"
 _COUNTED = re.compile(rf"(?<![\w$£€,.-])({AMOUNT})(?: of)?{_DESCRIBING}{{0,3}} $", re.IGNORECASE)
@@ -47,10 +48,13 @@ def find_named(reading: Reading) -> list[Somebody]:
     words_of = {text: frozenset(fold(text).split()) for text in uses}
     fullest: dict[str, str] = {}
     by_word: dict[str, list[str]] = defaultdict(list)
-    for text in sorted(uses, key=lambda text: -len(words_of[text])):
+    for text in sorted(uses, key=lambda text: (-len(words_of[text]), -uses[text])):
         words = words_of[text]
         namesakes = by_word[min(words)][:_NAMESAKES_COMPARED]
         fuller = [name for name in namesakes if words <= words_of[name]]
+        if not fuller and len(words) > 1:
+            sharing = (n for word in sorted(words) for n in by_word[word][:_NAMESAKES_COMPARED])
+            fuller = [name for name in sharing if name_likeness(name, text) > _SPELT_ALIKE]
         fullest[text] = max(fuller, key=lambda name: uses[name], default=text)
         if not fuller:
             for word in words:

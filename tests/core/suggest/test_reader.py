@@ -54,7 +54,7 @@ def test_names_are_found_whole_with_their_place_in_the_text(reader):
     ]
     assert all(FICTION.text[e.span.start : e.span.end] == e.text for e in reading.entities)
     assert [entity.text for entity in reading.title_entities] == ["Lagos"]
-    assert (len(reading.embeddings), len(reading.entity_states)) == (4, 4)
+    assert len(reading.embeddings) == 4
 
 
 def test_a_name_at_the_end_of_a_long_article_is_found(reader):

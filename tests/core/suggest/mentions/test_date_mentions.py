@@ -15,7 +15,7 @@ from nightdesk.core.suggest.mentions.dates import find_dates
         ("She said Monday that they plan to march Tuesday.", ["2026-03-09", "2026-03-17"]),
         ("It began last night and ends tomorrow.", ["2026-03-13", "2026-03-15"]),
         ("He was held on Dec. 30.", ["2025-12-30"]),
-        ("They marched on Tues. and again on Thurs., March 12.", ["2026-03-10", "2026-03-12"]),
+        ("They marched on Tues. and again on Thurs.", ["2026-03-10", "2026-03-12"]),
         ("She was held on 04.03.2021.", ["2021-03-04"]),
         ("The vote is on April 2.", ["2026-04-02"]),
         ("She vanished on Monday, 5 June 2017.", ["2017-06-05"]),
