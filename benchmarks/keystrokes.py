@@ -16,13 +16,13 @@ from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.formats.jsonl import read_records
 from nightdesk.core.pipeline.prefill import prefill
 from nightdesk.core.suggest.choosing import Models
+from nightdesk.core.suggest.labels import is_background
 from nightdesk.tui.keymap import load_keymap
 
 
 def labels_of(coded, codebook):
-    """An attack with no violation is the label files' way of saying that there is none."""
-    reports = [report.values for report in coded.reports[codebook.name]]
-    return [each for each in reports if codebook.name != "attacks" or "violations" in each]
+    """Without the attacks that an article only recalls."""
+    return [each.values for each in coded.reports[codebook.name] if not is_background(each)]
 
 
 def is_right(codebook, review, wanted):
@@ -56,11 +56,11 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--split", default="dev")
     arguments = parser.parse_args()
-    for name in ("protests", "attacks"):
+    for name, stem in (("protests", "protests"), ("attacks", "every-attack")):
         keys = []
         for with_prefills in (False, True):
             with tempfile.TemporaryDirectory() as folder:
-                path = arguments.data / f"{name}-{arguments.split}.jsonl"
+                path = arguments.data / f"{stem}-{arguments.split}.jsonl"
                 per_article, right = code_file(path, name, Path(folder), with_prefills)
             keys.append(per_article)
             form = "pre-filled" if with_prefills else "blank form"

@@ -35,9 +35,9 @@ _OF_EVENT = {
     "people": "Who were the {label} of the {noun}?",
 }
 _NAMED_AFTER_KIND = {
-    "date": "When was the {noun}?",
-    "place": "Where was the {noun}?",
-    "size": "How many people took part in the {noun}?",
+    "date": "When was the {noun}{of}?",
+    "place": "Where was the {noun}{of}?",
+    "size": "How many people took part in the {noun}{of}?",
 }
 
 
@@ -48,7 +48,9 @@ def question_for(codebook: Codebook, field: Field, is_column: bool = False) -> s
     if is_column:
         return f"What is the {field.label} of {{anchor}}?"
     if field.name in _NAMED_AFTER_KIND and field.name == field.kind.name:
-        return _NAMED_AFTER_KIND[field.name].format(noun=codebook.noun)
+        on_people = codebook.anchor and codebook.field(codebook.anchor).fields
+        of = " of {anchor}" if on_people else " in {anchor}"
+        return _NAMED_AFTER_KIND[field.name].format(noun=codebook.noun, of=of)
     if asking := _ASKS.match(field.definition):
         return f"{asking[0]}?"
     return _OF_EVENT[field.kind.name].format(noun=codebook.noun, label=field.label)

@@ -200,12 +200,11 @@ def _all_attacks(codebook: Codebook, case: Case) -> tuple[list[_Whole], list[_Wh
             facts["date"] = iso(date)
         if place := facts_of(record, ("country", "city")):
             facts["place"] = frozenset(place.items())
+        rows = record.get("victims") or ()
         victims = tuple(
             facts_of(row, ("name", "size", *_VICTIM_KEYS))
             | _added_facts(added_columns(codebook), person.values)
-            for row, person in zip(
-                record.get("victims") or (), codebook.people(values), strict=False
-            )
+            for row, person in zip(rows, codebook.people(values), strict=False)
         )
         return _Whole(facts | _added_facts(added_fields(codebook), values), victims, is_background)
 
