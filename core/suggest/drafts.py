@@ -139,6 +139,8 @@ class Draft:
     """The reviewed event that it stands for, while heads are being fitted."""
     odds: dict[str, Odds] = field(default_factory=dict)
     """By field, and by column as `victims.sex`."""
+    is_counter: bool = False
+    """It answers the anchor's first event, on the same day."""
     together: float = 0.5
     """The chance that it belongs with the likelier drafts of its event."""
     features: dict[str, float] = field(default_factory=dict)

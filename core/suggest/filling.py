@@ -3,20 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import log1p
 
 from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.codebook.names import fold
-from nightdesk.core.records import PartialDate, Place, Value
+from nightdesk.core.records import PartialDate, Place, Report, Value
 from nightdesk.core.suggest import stated_values as stated
 from nightdesk.core.suggest.drafts import Anchor, Candidate, Draft, Odds
 from nightdesk.core.suggest.labels import country_key, is_same_value
 from nightdesk.core.suggest.mentions.dates import DateMention
+from nightdesk.core.suggest.mentions.words import COUNTER
 from nightdesk.core.suggest.option_values import IS_OPTION, option_candidates, options_of
 from nightdesk.core.suggest.questions import ask, question_for
 from nightdesk.core.suggest.reader import Reader
 from nightdesk.core.suggest.reading import Mention
-from nightdesk.core.suggest.tag_values import IS_SET, tag_candidates
-from nightdesk.core.suggest.weighing import Design, Rivals, Weigher, log_odds
+from nightdesk.core.suggest.tag_values import COUNTER_TAG, IS_SET, tag_candidates
+from nightdesk.core.suggest.weighing import Design, Rivals, Weigher, log_odds, terms_of
 
 IsRight = Callable[[Field, Value | None, Value | None], bool]
 
@@ -122,7 +124,7 @@ class Filler:
 
 
 def _by_day(first: Draft, name: str) -> list[Draft]:
-    """A town's draft, and one for each other day that it may have had an event on."""
+    """A town's draft, one for each other day that it may have had, and one for a counter-protest."""
     anchor, odds = first.anchor, first.odds[name]
     if anchor.somebody:
         return [first]
@@ -142,14 +144,30 @@ def _by_day(first: Draft, name: str) -> list[Draft]:
             "day's mentions": min(4, len(odds.mentions[day])) / 2,
             "whole day": day.day is not None,
         }
-        drafts.append(Draft(anchor, rank, None, {name: Odds(chances, odds.mentions)}, features))
-    unclaimed = list(anchor.reports)
+        drafts.append(
+            Draft(anchor, rank, None, {name: Odds(chances, odds.mentions)}, features=features)
+        )
+    if against := [m for m in story.words.get(COUNTER, ()) if m.sentence in anchor.sentences]:
+        features = {
+            "counter": 1,
+            "counter words": log1p(len(against)),
+            "counter told": 2 * max(story.told[each.sentence] for each in against),
+            "counter counted": any(
+                0 <= m.span.start - s.span.end < 30 for m in against[:9] for s in story.sizes
+            ),
+        }
+        drafts.append(Draft(anchor, len(drafts), None, {name: odds}, True, features=features))
+    unclaimed = sorted(anchor.reports, key=_is_counter)
     for draft in drafts:
         then = [report for report in unclaimed if report.values.get(name) == draft.odds[name].best]
         draft.report = then[0] if then else None
         unclaimed = [report for report in unclaimed if report is not draft.report]
     first.report = first.report or next(iter(unclaimed), None)
     return drafts
+
+
+def _is_counter(report: Report) -> bool:
+    return any(COUNTER_TAG in terms_of(value) for value in report.values.values())
 
 
 def _means(mention: Mention, day: PartialDate) -> bool:

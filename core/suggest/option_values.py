@@ -11,6 +11,7 @@ from nightdesk.core.codebook.kinds.base import Option
 from nightdesk.core.records import PartialDate, Value
 from nightdesk.core.suggest.drafts import Answer, Candidate, Draft
 from nightdesk.core.suggest.mentions.dates import DateMention, looks_ahead
+from nightdesk.core.suggest.mentions.words import CANCELLED, EVENT
 from nightdesk.core.suggest.passes import Array
 from nightdesk.core.suggest.person_anchors import MENTIONS_READ
 from nightdesk.core.suggest.ranking import Features
@@ -29,6 +30,7 @@ IS_OPTION = Design(
         "held: bias": 4,
         "planned: after today": 6,
         "planned: told ahead": 2,
+        "cancelled: called off": 12,
     },
     stiffness=3,
 )
@@ -186,6 +188,11 @@ def _tense(draft: Draft) -> dict[str, float]:
     weights = {number: story.told[number] ** 2 for number in draft.anchor.sentences}
     ahead = sum(w for number, w in weights.items() if looks_ahead(story.reading.texts[number]))
     return {
+        "called off": any(
+            EVENT in story.words_near(word, 70, 40)
+            for word in story.words.get(CANCELLED, ())
+            if word.sentence in sorted(draft.anchor.sentences)[:3]
+        ),
         "after today": bool(day and story.today and day > story.today),
         "before today": bool(day and story.today and day < story.today),
         "date ahead": 2 * sum(each.ahead for each in dates) / max(1, len(dates)),

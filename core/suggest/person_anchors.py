@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from heapq import nlargest
 from math import log1p
 
 from nightdesk.core.suggest.drafts import Anchor
@@ -27,10 +28,16 @@ _LISTED = re.compile(r"(?:including|namely|identified as|named|among them|, and|
 
 
 def person_anchors(story: Story, field: str) -> list[Anchor]:
-    """Without those whom the marks rule out, unless a review has them."""
+    """Without those whom the marks rule out, unless the story is about them."""
     rows = rows_of(story, sorted(story.reports or (), key=is_background), field)
     marks = {each: max(story.mark(field, m) for m in each.mentions) for each in story.people}
-    likely = [s for s in story.people if marks[s] > _UNLIKELY or not story.has_mark(field)]
+    named = (each for each in story.people if each.is_named)
+    prominent = nlargest(2, named, key=lambda somebody: len(somebody.mentions))
+    likely = [
+        each
+        for each in story.people
+        if marks[each] > _UNLIKELY or each in prominent or not story.has_mark(field)
+    ]
     likely = sorted(likely, key=lambda somebody: -marks[somebody])[:_MOST_PEOPLE]
     names_in = {m.sentence for each in story.people if each.is_named for m in each.mentions}
     return [

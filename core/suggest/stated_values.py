@@ -16,6 +16,7 @@ from nightdesk.core.suggest.drafts import Answer, Candidate, Draft, tie_features
 from nightdesk.core.suggest.labels import country_key
 from nightdesk.core.suggest.mentions.dates import DateMention
 from nightdesk.core.suggest.mentions.places import PlaceMention
+from nightdesk.core.suggest.mentions.words import COUNTER
 from nightdesk.core.suggest.ranking import Features
 from nightdesk.core.suggest.reading import Mention
 from nightdesk.core.suggest.resolving import values_at, values_mentioned
@@ -36,6 +37,15 @@ _DATE_CUES = {
     "until": re.compile(r"(?:after|until|by|before) (?:\w+ )?$"),
     "small hours": re.compile(r"(?:[Ee]arly|a\.m\.|overnight|hours of) (?:on )?$"),
     "opens": re.compile(r"^\W*(?:\w+ ){0,2}$"),
+}
+_BEFORE_AMOUNT = {
+    "opens": re.compile(r"^\W*$|[,—–”-] $|\b(?:as|when|where|after|while|said|that|but|and) $"),
+    "is a label": re.compile(r"[A-Z][a-z]+\.?,? $"),
+}
+_AFTER_AMOUNT = {
+    "is an age": re.compile(","),
+    "is a part": re.compile(r" (?:of (?:the|them|those)|others?|more)\b"),
+    "were": re.compile(r"(?: \S+){0,3} (?:were|have been|had been) \w+ed\b"),
 }
 _SITE = re.compile(
     r"\b(?:park|square|plaza|hall|capitol|statehouse|courthouse|center|centre|school|university"
@@ -117,8 +127,14 @@ def amount_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
 
     def cues(value: Value, mention: Mention) -> Features:
         size = value if isinstance(value, Size) else Size(value if isinstance(value, int) else None)
-        number = mention.sentence
+        number, (before, after) = mention.sentence, story.reading.around(mention)
+        is_counter = COUNTER in story.words_near(mention, 20, 45)
         return {
+            **{name: 1 for name, words in _BEFORE_AMOUNT.items() if words.search(before[-90:])},
+            **{name: 1 for name, words in _AFTER_AMOUNT.items() if words.match(after)},
+            "the other side's": is_counter != draft.is_counter,
+            "counts the counter-protest": is_counter and draft.is_counter,
+            "hedged": " " in (size.phrase or ""),
             "exact": specificity(size) / 3,
             "magnitude": log10(1 + (size.number or 0)) / 3,
             "few": (size.number or 0) < 10,
@@ -135,7 +151,21 @@ def amount_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
         first = firsts.setdefault(field.kind.identity(value), value)
         merged.setdefault(first, []).extend(mentions)
     candidates = _mentioned(draft, path, merged, cues)
+    if field.kind.name == "size":
+        candidates = _with_count_loves_rule(field, candidates)
     return [*candidates, _blank(draft, path, _best_of(candidates))]
+
+
+def _with_count_loves_rule(field: Field, candidates: list[Candidate]) -> list[Candidate]:
+    """Of the figures that may count one crowd, the most specific is coded, and then the lowest."""
+    ties = {c.value: c.features.get("marked for it", c.features["answer"]) for c in candidates}
+    least = max(0.3, max(ties.values(), default=0) / 2)
+    plausible = [value for value, tie in ties.items() if value is not None and tie >= least]
+    chosen = field.kind.combine(plausible) if plausible else None
+    return [
+        Candidate(c.value, {**c.features, "by the rule": c.value == chosen}, c.mentions)
+        for c in candidates
+    ]
 
 
 def text_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
@@ -264,6 +294,8 @@ def _blank(draft: Draft, path: str, best: Features) -> Candidate:
         "blank, answer exists": draft.anchor.answers.get(path, Answer()).exists,
         "blank, anchor": draft.anchor.chance,
         "blank, anchor's mentions": log1p(len(draft.anchor.mentions)) / 2,
+        "blank, counter": draft.is_counter,
+        "blank, rivals": log1p(sum(rival.chance for rival in draft.anchor.rivals)),
         "blank, later draft": draft.rank > 0,
         **{f"blank, {name}": value for name, value in best.items()},
     }

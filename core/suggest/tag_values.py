@@ -21,6 +21,7 @@ Votes = Mapping[TagSet, float]
 # Neither head has a weight for any one tag, so both serve tags that a team makes up later.
 HAS_TAG = Design({"bias": -3, "close": 1.5, "named": 1.5, "precedents share": 4}, 2)
 IS_SET = Design({"bias": 1, "fit": 3}, 3)
+COUNTER_TAG = "Counter protest"
 _SETS_WEIGHED = 12
 _FOR = "pro|for|support(?:ing| of)?|demand(?:ing)?|defend(?:ing)?"
 _AGAINST = "anti|against|oppos(?:e|ed|ing)|end|stop|ban"

@@ -16,7 +16,16 @@ from nightdesk.core.suggest.story import Story, by_sentence
 from nightdesk.core.suggest.weighing import Design, log_odds
 
 IS_TOWN = Design(
-    {"bias": -3, "told": 1, "share told": 2, "in": 0.7, "from": -1.5, "about": -1, "only": 1},
+    {
+        "bias": -3,
+        "told": 1,
+        "share told": 2,
+        "in": 0.7,
+        "from": -1.5,
+        "about": -1,
+        "only": 1,
+        "home": 1.5,
+    },
     stiffness=6,
     trees=120,
 )
@@ -98,6 +107,10 @@ def town_features(anchors: list[Anchor], field: str) -> list[Features]:
         for row in rows:
             row[f"{name}, behind"] = row[name] - ordered[0]
             row[f"{name}, first"] = row[name] == ordered[0]
+    marks = sorted((row["marked"] for row in rows), reverse=True)
+    for row in rows:  # with no town marked, the event is in the outlet's
+        row["best other mark"] = marks[row["marked"] == marks[0]] if len(marks) > 1 else 0
+        row["home, and no other"] = row.get("home", 0) * (2 - row["best other mark"])
     shared = {
         "only": len(anchors) == 1,
         "towns": log1p(len(anchors)),
@@ -123,7 +136,12 @@ def _own_features(anchor: Anchor, field: str) -> dict[str, float]:
         distance = distance_km(place, story.home)
         is_home = town_key(place) == town_key(story.home)
         is_near = distance is not None and distance < _LOCAL_KM
-        features["home" if is_home else "near home" if is_near else "far from home"] = 1
+        where = "home" if is_home else "near home" if is_near else "far from home"
+        features |= {
+            where: 1,
+            f"{where}, told": 2 * story.told[key],
+            f"{where}, marked": 2 * max(marks, default=0),
+        }
     return {
         **features,
         **{f"says {name}": 1 for name in story.words_in[key]},

@@ -1,6 +1,7 @@
-"""Demonyms, landmarks and capitals: the ways of naming a place that the gazetteer lacks."""
+"""Demonyms, landmarks, districts and capitals: names of places that the gazetteer lacks."""
 
 import tomllib
+from collections import defaultdict
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -20,6 +21,11 @@ def country_of_demonym(name: str) -> str | None:
 def town_of_landmark(name: str) -> Place | None:
     location = _landmarks().get(place_key(name))
     return gazetteer().town(split_location(location)) if location else None
+
+
+def cities_with_district(name: str) -> list[Place]:
+    locations = _districts().get(place_key(name), ())
+    return [town for each in locations if (town := gazetteer().town(split_location(each)))]
 
 
 def capital_of_state(code: str) -> Place | None:
@@ -45,6 +51,15 @@ def _demonyms() -> dict[str, str]:
 @cache
 def _landmarks() -> dict[str, str]:
     return _by_name(_tables()["landmarks"])
+
+
+@cache
+def _districts() -> dict[str, list[str]]:
+    cities = defaultdict(list)
+    for city, names in _tables()["districts"].items():
+        for name in names.split(","):
+            cities[place_key(name)].append(city)
+    return dict(cities)
 
 
 def _by_name(lists: dict[str, str]) -> dict[str, str]:

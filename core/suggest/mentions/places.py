@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import log10
 
+from nightdesk.core.codebook.countries import state_code
 from nightdesk.core.codebook.gazetteer import Entry, Level, gazetteer
 from nightdesk.core.codebook.places import distance_km, split_location
 from nightdesk.core.records import Article, Place, Span
-from nightdesk.core.suggest.mentions.place_names import capital_of_state
+from nightdesk.core.suggest.mentions.place_names import capital_of_state, cities_with_district
 from nightdesk.core.suggest.mentions.place_spotting import Form, Spotted, spot_places
-from nightdesk.core.suggest.reading import Mention, Reading
+from nightdesk.core.suggest.reading import TITLE, Mention, Reading
 
 
 class PlaceMention(Mention, frozen=True):
@@ -31,6 +32,7 @@ Areas = Counter[tuple[str | None, str | None]]
 _STATEHOUSE = re.compile(r"\b(?:[Ss]tate ?house|State House|(?<!U\.S\. )[Cc]apitol(?! Hill))\b")
 _TOWNS_BEFORE_STATES = ("New York", "Washington")
 _NEARBY_KM = 120
+_CITY_KM = 40
 _WORLD_CITY = 2_000_000
 """A paper that meant Rome, New York would say so."""
 
@@ -53,6 +55,7 @@ def find_places(reading: Reading) -> list[PlaceMention]:
         )
         for each, entry in zip(spotted, chosen, strict=True)
     ]
+    mentions = _with_districts(reading, mentions, home)
     mentions += _statehouses(reading, mentions, home)
     return sorted(mentions, key=lambda mention: (mention.sentence, mention.span.start))
 
@@ -120,6 +123,40 @@ def _likeliest(spotted: Spotted, areas: Areas, home: Place | None) -> Entry:
         return total
 
     return max(spotted.meanings, key=weight)
+
+
+def _with_districts(
+    reading: Reading, mentions: Sequence[PlaceMention], home: Place | None
+) -> list[PlaceMention]:
+    """Astoria is New York to a New York paper, unless the article says "Astoria, Oregon"."""
+    by_entity = {mention.entity: mention for mention in mentions if mention.entity is not None}
+    replaced, districts = set(), []
+    numbered = [*((None, each) for each in reading.title_entities), *enumerate(reading.entities)]
+    in_title = {mention.span: mention for mention in mentions if mention.sentence == TITLE}
+    for number, name in numbered:
+        known = in_title.get(name.span) if number is None else by_entity.get(number)
+        if (known is None and name.label != "LOC") or (known and known.form == "demonym"):
+            continue
+        for city in cities_with_district(known.name if known else name.text):
+            distance = distance_km(known.place, city) if known else None
+            is_near = distance is not None and distance < _CITY_KM
+            is_inside = known is not None and is_near and known.place.region == city.region
+            if is_inside or (city == home and not _names_its_state(reading, known)):
+                replaced.add(known)
+                districts.append(
+                    PlaceMention(
+                        name.span, name.sentence, name.text, city, "city", 0, "landmark", number
+                    )
+                )
+                break
+    return [mention for mention in mentions if mention not in replaced] + districts
+
+
+def _names_its_state(reading: Reading, mention: PlaceMention | None) -> bool:
+    after = (
+        re.match(r", ([A-Z][\w.]+(?: [A-Z]\w+)?)", reading.around(mention)[1]) if mention else None
+    )
+    return bool(after and (state_code(after[1]) or state_code(after[1].split()[0].rstrip("."))))
 
 
 def _statehouses(

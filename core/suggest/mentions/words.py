@@ -22,6 +22,10 @@ GROUPS = "groups"
 """The list of nouns for people who are not named."""
 DEEDS = "deeds"
 """The list of verbs that may fill `{deed}` in a question."""
+COUNTER = "counter"
+"""The list of words that tell of a second event in answer to the first."""
+CANCELLED = "cancelled"
+"""The list of words that tell of an event being called off."""
 _SHORTEST_STEM = 4
 _SAYS_NOTHING = ("other", "unknown", "none", "number", "count", "with", "used", "type", "kind")
 

@@ -71,6 +71,19 @@ def test_a_dateline_outranks_the_outlets_town(suggest):
     assert report.values["place"].city == "Dayton"
 
 
+def test_a_district_is_its_city_in_the_citys_own_outlet(suggest):
+    story = "About 60 tenants protested against evictions in Jamaica on Friday, waving signs."
+    (report,) = suggest("protests", "Tenants protest", story, town="New York, NY").reports
+    assert (report.values["place"].city, report.values["place"].country) == ("New York", "US")
+
+
+def test_a_cancellation_is_suggested_but_not_sure(suggest):
+    story = "A protest against the gun law planned for Sunday in Tulsa was canceled on Friday."
+    found = suggest("protests", "Organizers cancel protest", story)
+    report = (found.reports or found.spare)[0]
+    assert (report.values["status"], report.guesses["status"].sure) == ("cancelled", False)
+
+
 def test_with_no_town_at_all_the_place_is_left_to_the_coder(suggest):
     (report,) = suggest("protests", *NO_TOWN).reports
     assert "place" not in report.values
