@@ -124,7 +124,7 @@ class Filler:
 
 
 def _by_day(first: Draft, name: str) -> list[Draft]:
-    """A town's draft, one for each other day that it may have had, and one for a counter-protest."""
+    """A town's draft, one for each other day it may have had, and one for a counter-protest."""
     anchor, odds = first.anchor, first.odds[name]
     if anchor.somebody:
         return [first]
