@@ -100,7 +100,7 @@ def _values(event: Event, codebook: Codebook) -> Values:
 def _matches(findings: Findings, values: Mapping[Event, Values]) -> dict[Event, Values | None]:
     """While fitting, the reviewed values of each suggested event; None if it is spurious."""
     story, events = findings.story, findings.events[: findings.count]
-    if story.reports is None:
+    if story.reports is None or story.is_fiction:
         return {}
     case = Case(tuple(each.values for each in story.reports), tuple(values[e] for e in events))
     pairs = matched_events(story.codebook, case)
@@ -198,7 +198,11 @@ def _evidence(event: Event) -> tuple[int, ...]:
 
 def _has_any(findings: Findings) -> bool | None:
     reports = findings.story.reports
-    return None if reports is None else not all(map(is_background, reports))
+    return (
+        None
+        if reports is None or findings.story.is_fiction
+        else not all(map(is_background, reports))
+    )
 
 
 def _counts_sure(found: Sequence[Findings], weigher: Weigher) -> list[bool]:
@@ -220,7 +224,7 @@ def _counts_sure(found: Sequence[Findings], weigher: Weigher) -> list[bool]:
 
 def _is_count_right(findings: Findings) -> bool | None:
     reports = findings.story.reports
-    if reports is None:
+    if reports is None or findings.story.is_fiction:
         return None
     return sum(not is_background(each) for each in reports) <= findings.count <= len(reports)
 

@@ -39,6 +39,11 @@ class Story:
     def today(self) -> date | None:
         return self.reading.article.published or self.reading.article.crawled
 
+    @property
+    def is_fiction(self) -> bool:
+        """Made up for training. It is easier than real news, so it says nothing of what is sure."""
+        return self.reading.article.extras.get("fiction") is True
+
     @cached_property
     def home(self) -> Place | None:
         """The outlet's town."""

@@ -37,7 +37,8 @@ class Rivals:
 
 
 def yes_or_no(story: Story, features: Features, right: bool | None) -> Rivals:
-    return Rivals(story, [{"bias": 1, **features}], None if right is None else [right])
+    row = {"bias": 1, "fiction": story.is_fiction and story.reports is not None, **features}
+    return Rivals(story, [row], None if right is None else [right])
 
 
 @dataclass
