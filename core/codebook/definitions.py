@@ -35,7 +35,7 @@ _OWN_KEYS = {
     "date": ("record_parts",),
     "place": (),
     "size": (),
-    "tags": ("categories", "positions", "details", "opposites", "needs", "no_position"),
+    "tags": ("categories", "positions", "details", "opposites", "cues", "needs", "no_position"),
     "people": ("noun", "fields"),
     "status": (),
 }
@@ -89,6 +89,7 @@ class _FieldTable(Struct):
     positions: dict[str, str] = {}
     details: dict[str, str] = {}
     opposites: dict[str, str] = {}
+    cues: dict[str, tuple[Stem, ...]] = {}
     needs: list[TagKind] = []
     no_position: str = ""
     noun: str = "person"
@@ -195,14 +196,14 @@ def _tags(given: _FieldTable, key: str) -> Iterator[Tag]:
         raise DefinitionError(f"{key}.details", f"“{name}” is a position too")
     for name in given.categories:
         _check_item(name, f"{key}.categories")
-        yield Tag(name, "category", name)
+        yield Tag(name, "category", name, cues=given.cues.get(name, ()))
     kinds: dict[TagKind, dict[str, str]] = {"position": given.positions, "detail": given.details}
     for kind, tags in kinds.items():
         for name, category in tags.items():
             _check_item(name, f"{key}.{kind}s")
             if category and category not in given.categories:
                 raise DefinitionError(f"{key}.{kind}s.{name}", f"“{category}” is not a category")
-            yield Tag(name, kind, category or None, opposites.get(name))
+            yield Tag(name, kind, category or None, opposites.get(name), given.cues.get(name, ()))
     if given.no_position:
         yield Tag(given.no_position, "position")
 

@@ -1,7 +1,7 @@
 """The words that make a link worth following."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from urllib.parse import unquote
 
@@ -20,6 +20,12 @@ def link_words(text: str) -> str:
 
 def has_stem(words: str, stems: Sequence[str]) -> bool:
     return bool(stems) and _pattern(tuple(stems)).search(f" {words}") is not None
+
+
+def find_stems(words: str, stems: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Where in some folded words each stem begins, and which it is."""
+    found = _pattern(tuple(stems)).finditer(f" {words}")
+    return ((each.start(), each[0]) for each in found)
 
 
 @cache

@@ -4,19 +4,23 @@ import csv
 import gzip
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from math import log
 from urllib.parse import unquote, urlsplit
 
 import numpy as np
 
-from nightdesk.core.suggest.headlines import SHIPPED_TAGGER, HeadlineTagger, TagSet
+from nightdesk.core.suggest.headlines import SHIPPED_TAGGER, HeadlineTagger, TagSet, stems_in
 from nightdesk.core.suggest.heads import save_heads
 from nightdesk.core.suggest.reader import Reader, open_cache
 
 _FEWEST_WORDS = 4
-_FEWEST_HEADLINES = 3
+_FEWEST_HEADLINES = 2
 _SHRINKAGE = 0.3
+_MANY_HEADLINES = 30
+"""Beyond this, a set's headlines count for less, or a few mass movements would own every word."""
+_WEAKEST_STEM = 0.02
 
 
 def headline_in(url: str) -> str | None:
@@ -45,7 +49,34 @@ def fit_tagger(events: Iterable[tuple[str, TagSet]], reader: Reader) -> Headline
     spread += _SHRINKAGE * spread.diagonal().mean() * np.eye(len(spread))
     weights = np.linalg.solve(spread, centres.T).T
     biases = -(weights * centres).sum(axis=1) / 2
-    return HeadlineTagger(sets, sizes, weights.astype(np.float16), biases)
+    by_stem = _tags_by_stem([(headline, tags) for headline, tags in found if headline], counts)
+    return HeadlineTagger(sets, sizes, weights.astype(np.float16), biases, by_stem)
+
+
+def _tags_by_stem(
+    headlines: Sequence[tuple[str, TagSet]], counts: Counter[TagSet]
+) -> dict[str, dict[str, float]]:
+    """A tag's share of the headlines with a stem, times the log of how much above usual that is."""
+    with_tag: dict[str, float] = defaultdict(float)
+    with_stem: dict[str, float] = defaultdict(float)
+    with_both: dict[tuple[str, str], float] = defaultdict(float)
+    total = 0.0
+    for headline, tags in headlines:
+        weight = min(1, (_MANY_HEADLINES / counts[tags]) ** 0.5)
+        total += weight
+        for tag in tags:
+            with_tag[tag] += weight
+        for stem in stems_in(headline):
+            with_stem[stem] += weight
+            for tag in tags:
+                with_both[stem, tag] += weight
+    by_stem: dict[str, dict[str, float]] = defaultdict(dict)
+    for (stem, tag), both in with_both.items():
+        share = both / (with_stem[stem] + 5)  # a rare stem says little
+        strength = share * log(share * total / with_tag[tag])
+        if both > 1 and strength > _WEAKEST_STEM:
+            by_stem[stem][tag] = round(strength, 2)
+    return dict(by_stem)
 
 
 if __name__ == "__main__":

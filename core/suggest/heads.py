@@ -31,6 +31,8 @@ class Precedents(Record, frozen=True):
     gists: np.ndarray
     terms: tuple[dict[str, tuple[str, ...]], ...]
     """By field."""
+    days: np.ndarray
+    """The ordinal of each one's day of publication, or 0."""
 
 
 class Heads(Record, frozen=True):

@@ -1,30 +1,28 @@
 """An event's tags: first each tag is weighed alone, then whole sets that go together."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
+from itertools import combinations
 from math import exp, log, log1p
 
 import numpy as np
 
 from nightdesk.core.codebook import Field
-from nightdesk.core.codebook.countries import country_name
 from nightdesk.core.codebook.kinds.tags import TagsKind
-from nightdesk.core.suggest.drafts import Candidate, Draft
-from nightdesk.core.suggest.headlines import TagSet, shipped_tagger
+from nightdesk.core.suggest.drafts import Anchor, Candidate, Draft
+from nightdesk.core.suggest.headlines import TagSet, headline_counts, shipped_tagger
+from nightdesk.core.suggest.passes import Array
 from nightdesk.core.suggest.reader import Reader
+from nightdesk.core.suggest.story import Story
+from nightdesk.core.suggest.tag_signs import Votes, Wording, sentence_weights, tag_signs
 from nightdesk.core.suggest.weighing import Design, Rivals, Weigher, log_odds, terms_of, yes_or_no
 
-Votes = Mapping[TagSet, float]
-
-# Neither head has a weight for any one tag, so both serve tags that a team makes up later.
-HAS_TAG = Design({"bias": -3, "close": 1.5, "named": 1.5, "precedents share": 4}, 2)
+HAS_TAG = Design({"bias": -3, "close": 1.5, "named": 1, "cues": 0.5, "precedents share": 4}, 2)
 IS_SET = Design({"bias": 1, "fit": 3}, 3)
 COUNTER_TAG = "Counter protest"
-_SETS_WEIGHED = 12
-_FOR = "pro|for|support(?:ing| of)?|demand(?:ing)?|defend(?:ing)?"
-_AGAINST = "anti|against|oppos(?:e|ed|ing)|end|stop|ban"
+_RECENT_DAYS = 14
+_SETS_WEIGHED = 16
+_TAGS_COMBINED = 7
 _UNWEIGHED = 0.003
 """The chance of a tag that nothing pointed to."""
 
@@ -35,145 +33,113 @@ def tag_candidates(
     """For each draft, the sets of tags that it could have."""
     kind = field.kind
     assert isinstance(kind, TagsKind)
-    polls = [_polls(draft, path, kind, weigher) for draft in drafts]
-    names = sorted({*kind.known, *(t for p in polls for tags in p["precedents"] for t in tags)})
+    firsts = {draft.anchor: draft for draft in reversed(drafts)}
+    wordings = {anchor.story: Wording(anchor.story, kind) for anchor in firsts}
+    precedents = {story: _precedents(story, path, weigher) for story in wordings}
+    used = (tags for each in precedents.values() for votes in each.values() for tags in votes)
+    names = sorted(set(kind.known).union(*used))
     if not names:
         return [[] for _ in drafts]
     meanings = reader.embed(names)
-    rows = []
+    polls, signs, taught = {}, {}, set()
     asked: list[Rivals] = []
-    for draft, its_polls in zip(drafts, polls, strict=True):
-        closeness = dict(zip(names, (meanings @ draft.story.gist).tolist(), strict=True))
-        rows.append(_tag_features(draft, path, kind, its_polls, closeness))
-        wanted = terms_of((draft.wanted(path) or {}).get(field.name))
+    for anchor, draft in firsts.items():
+        story, weights = anchor.story, sentence_weights(anchor, path)
+        cause = _cause(anchor, weights)
+        votes = shipped_tagger().votes_on(cause)
+        polls[anchor] = {
+            "headlines": {tags: v for tags, v in votes.items() if tags <= kind.known.keys()},
+            **precedents[story],
+        }
+        closeness = dict(zip(names, (meanings @ cause).tolist(), strict=True))
+        signs[anchor] = tag_signs(anchor, path, wordings[story], weights, polls[anchor], closeness)
+        wanted = frozenset(terms_of((draft.wanted(path) or {}).get(field.name)))
+        teaches = wanted and (story, wanted) not in taught  # a round-up is one lesson, not twenty
+        taught.add((story, wanted))
         asked += [
-            yes_or_no(draft.story, features, tag in wanted if wanted else None)
-            for tag, features in rows[-1].items()
+            yes_or_no(story, features, tag in wanted if teaches else None)
+            for tag, features in signs[anchor].items()
         ]
-    chances = iter(weigher.chance(f"{path} tag", HAS_TAG, asked))
+    weighed = iter(weigher.chance(f"{path} tag", HAS_TAG, asked))
+    chances = {anchor: {tag: next(weighed) for tag in tags} for anchor, tags in signs.items()}
+    sets = {anchor: _set_candidates(kind, polls[anchor], chances[anchor]) for anchor in firsts}
     return [
-        _set_candidates(kind, its_polls, {tag: next(chances) for tag in tags})
-        for its_polls, tags in zip(polls, rows, strict=True)
+        _set_candidates(kind, {}, _countered(chances[draft.anchor], kind))
+        if draft.is_counter
+        else sets[draft.anchor]
+        for draft in drafts
     ]
 
 
-def _polls(draft: Draft, path: str, kind: TagsKind, weigher: Weigher) -> dict[str, Votes]:
-    """What Count Love's headlines and the likest reviewed articles say."""
-    headlines = shipped_tagger().votes_on(draft.story.gist)
-    precedents = weigher.precedents(draft.story, path)
+def _precedents(story: Story, path: str, weigher: Weigher) -> dict[str, Votes]:
+    """The likest reviewed articles of any time, and of the same weeks, which share their causes."""
     return {
-        "headlines": {
-            tags: share for tags, share in headlines.items() if tags <= kind.known.keys()
-        },
-        "precedents": {frozenset(tags): share for tags, share in precedents.items()},
+        name: {frozenset(tags): v for tags, v in weigher.precedents(story, path, days).items()}
+        for name, days in (("precedents", None), ("recent", _RECENT_DAYS))
     }
 
 
-def _tag_features(
-    draft: Draft, path: str, kind: TagsKind, polls: Mapping[str, Votes], closeness: dict[str, float]
-) -> dict[str, dict[str, float]]:
-    story = draft.story
-    text, title = _plain(" ".join(story.reading.texts)), _plain(story.reading.article.title)
-    shares = {name: _by_tag(votes) for name, votes in polls.items()}
-    named = Counter({tag: text.count(_topic(tag)) for tag in closeness})
-    telling = nlargest(5, draft.anchor.sentences, key=story.told.__getitem__)
-    marks = {
-        tag: sum(story.mark(f"{path}.{tag}", story.reading.whole(n)) for n in telling)
-        / len(telling)
-        for tag in closeness
-        if story.has_mark(f"{path}.{tag}")
-    }
-    tags = {
-        tag for each in (*shares.values(), marks) for tag, share in each.items() if share > 0.02
-    }
-    tags.update(nlargest(5, +named, key=closeness.__getitem__))
-    tags.update(nlargest(3, closeness, key=closeness.__getitem__))
-    country = draft.anchor.place.country if draft.anchor.place else None
-    is_abroad = country not in (None, "US")
-    rows = {}
-    for tag in sorted(tags):
-        signs = {name: log_odds(each[tag]) for name, each in shares.items()}
-        signs |= {"named": log1p(named[tag]), "close": 4 * closeness[tag]}
-        signs |= {"marked": 1, "mark": log_odds(marks[tag])} if tag in marks else {}
-        rows[tag] = {
-            **signs,
-            **{f"{name}, of a {kind.kind_of(tag)}": sign for name, sign in signs.items()},
-            **{f"{name} share": each[tag] for name, each in shares.items()},
-            **{f"{name} cast": sum(votes.values()) for name, votes in polls.items()},
-            kind.kind_of(tag): 1,
-            "in title": _topic(tag) in title,
-            "side taken": _side_taken(tag, text),
-            "is the country": tag == country_name(country or ""),
-            "abroad": is_abroad,
-            "headlines, abroad": is_abroad * signs["headlines"],
-            "foreign tag": (2 * is_abroad - 1) * (tag == "International" or "foreign" in tag),
-        }
-    return rows
+def _cause(anchor: Anchor, weights: Array) -> Array:
+    """An embedding of length 1 of what the anchor's event is about."""
+    reading = anchor.story.reading
+    total = weights @ np.vstack([*reading.embeddings, reading.title_embedding])
+    return np.asarray(total / np.linalg.norm(total), dtype=np.float32)
+
+
+def _countered(chances: Mapping[str, float], kind: TagsKind) -> dict[str, float]:
+    """Those who turn out against an event take the other side of its positions."""
+    turned = {tag: c for tag, c in chances.items() if kind.kind_of(tag) != "position"}
+    for tag, chance in chances.items():
+        if tag in kind.known and (opposite := kind.known[tag].opposite):
+            turned[opposite] = chance
+    if kind.no_position:
+        turned[kind.no_position] = 0.05
+    return turned | ({COUNTER_TAG: 0.99} if COUNTER_TAG in kind.known else {})
 
 
 def _set_candidates(
-    kind: TagsKind, polls: Mapping[str, Votes], chances: dict[str, float]
+    kind: TagsKind, polls: Mapping[str, Votes], chances: Mapping[str, float]
 ) -> list[Candidate]:
     """The sets that the polls name or that the likeliest tags make, if the codebook allows them."""
-    composed = [_composed(chances, kind, least) for least in (0.5, 0.3)]
-    offered = [*composed, *(tags for votes in polls.values() for tags in votes)]
-    fits = {
-        tags: sum(2 * log_odds(chances.get(tag, _UNWEIGHED)) for tag in tags)
-        for tags in offered
-        if not (kind.needs and kind.problems(tuple(tags)))
-    }
-    best = nlargest(_SETS_WEIGHED, fits, key=fits.__getitem__)
+    offered = {*_combined(chances, kind), *(tags for votes in polls.values() for tags in votes)}
+    counts = headline_counts()
+    fits = {tags: sum(2 * log_odds(chances.get(t, _UNWEIGHED)) for t in tags) for tags in offered}
+
+    def promise(tags: TagSet) -> tuple[float, list[str]]:
+        return fits[tags] + log1p(counts.get(tags, 0)) / 2, sorted(tags)
+
+    ranked = sorted(offered, key=promise, reverse=True)
+    best = [tags for tags in ranked if not (kind.needs and kind.problems(tuple(tags)))]
+    best = best[:_SETS_WEIGHED]
     total = np.logaddexp.reduce([fits[tags] for tags in best])
     without_any = sum(log(1.001 - chance) for chance in chances.values())
     candidates = []
     for tags in best:
         shared = sum(chances.get(tag, 0) for tag in tags)
+        kinds = [kind.kind_of(tag) for tag in tags]
+        categories = {tag for tag in tags if kind.kind_of(tag) == "category"}
+        usual = {kind.known[tag].category for tag in tags - categories if tag in kind.known}
         features = {name: log_odds(votes.get(tags, 0)) for name, votes in polls.items()} | {
             "bias": 1,
             "fit": (fits[tags] + without_any) / 4,
             "fit among these": log_odds(exp(fits[tags] - total)),
             "overlap": 4 * shared / (len(tags) + sum(chances.values())),
-            "composed": tags == composed[0],
-            "size": len(tags) / 2,
+            "in headlines": tags in counts,
+            "headlines with it": log1p(counts.get(tags, 0)) / 3,
+            "usual categories": categories <= usual,
+            **{
+                f"{each} tags": kinds.count(each) - 1 for each in ("category", "position", "detail")
+            },
         }
         candidates.append(Candidate(kind.in_order(sorted(tags)) or None, features))
     return candidates
 
 
-def _side_taken(tag: str, text: str) -> int:
-    """1 if the words say that people are on the tag's side of its topic, -1 if on the other."""
-    topic = _topic(tag).split(" ")[0] if tag.startswith(("For ", "Against ")) else ""
-    if not topic or topic not in text:
-        return 0
-    pro, anti = (
-        len(re.findall(rf"\b(?:{side})[ -]{re.escape(topic)}", text)) for side in (_FOR, _AGAINST)
-    )
-    return ((pro > anti) - (anti > pro)) * (1 if tag.startswith("For ") else -1)
-
-
-def _plain(text: str) -> str:
-    return text.lower().replace("’", "'")
-
-
-def _topic(tag: str) -> str:
-    """The topic of "For greater gun control" is "gun control"."""
-    return _plain(tag).removeprefix("for ").removeprefix("against ").removeprefix("greater ")
-
-
-def _by_tag(votes: Votes) -> dict[str, float]:
-    shares: dict[str, float] = defaultdict(float)
-    for tags, share in votes.items():
-        for tag in tags:
-            shares[tag] = min(1, shares[tag] + share)
-    return shares
-
-
-def _composed(chances: dict[str, float], kind: TagsKind, least: float) -> TagSet:
-    """The likely tags, with the likeliest of each kind that the codebook needs."""
-    ranked = sorted(chances, key=lambda tag: -chances[tag])
-    needed = {next((t for t in ranked if kind.kind_of(t) == need), None) for need in kind.needs}
-    tags: list[str] = []
-    for tag in ranked:
-        if (chances[tag] > least or tag in needed) and not any(kind.opposed(tag, t) for t in tags):
-            tags.append(tag)
-    return frozenset(tags)
+def _combined(chances: Mapping[str, float], kind: TagsKind) -> Iterator[TagSet]:
+    """Every choice among the likeliest tags, and the likeliest of each kind that is needed."""
+    likely = set(nlargest(_TAGS_COMBINED, chances, key=chances.__getitem__))
+    for need in kind.needs:
+        of_kind = (tag for tag in chances if kind.kind_of(tag) == need)
+        likely.update(nlargest(2, of_kind, key=chances.__getitem__))
+    for size in range(6):
+        yield from map(frozenset, combinations(likely, size))

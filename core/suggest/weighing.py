@@ -69,12 +69,16 @@ class Weigher:
         """`found` is what the reviews at hand suggest, which matters only when fitting."""
         return self.heads.thresholds.get(name, default)
 
-    def precedents(self, story: Story, field: str) -> dict[tuple[str, ...], float]:
+    def precedents(
+        self, story: Story, field: str, within_days: int | None = None
+    ) -> dict[tuple[str, ...], float]:
         """The options or tags that the likest reviewed articles were given, with their votes."""
         known = self._precedents()
         if known is None:
             return {}
         likeness = np.where(self._may_consult(story), known.gists @ story.gist, -1)
+        if within_days is not None:
+            likeness[(abs(known.days - _day(story)) > within_days) | (known.days == 0)] = -1
         votes: dict[tuple[str, ...], float] = defaultdict(float)
         rows = [row for row in np.argsort(-likeness)[:_NEIGHBOURS] if field in known.terms[row]]
         weights = np.exp(12 * (likeness[rows] - 0.5))
@@ -106,16 +110,21 @@ class Fitter(Weigher):
         gists = [*(known.gists if known else ()), *(story.gist for story in stories)]
         terms = [*(known.terms if known else ()), *map(_terms, stories)]
         folds = [-1] * (len(gists) - len(stories)) + [self.folds[story] for story in stories]
+        days = [*(known.days if known else ()), *map(_day, stories)]
         latest = slice(-_MOST_PRECEDENTS, None)
         self._folds = np.array(folds[latest])
-        self._known = Precedents(np.array(gists[latest]), tuple(terms[latest])) if gists else None
+        self._known = (
+            Precedents(np.array(gists[latest]), tuple(terms[latest]), np.array(days[latest]))
+            if gists
+            else None
+        )
 
     def result(self) -> Heads:
         known = self._known
         return Heads(
             self.heads.by_name | self.fitted,
             self.heads.thresholds | self.thresholds,
-            known and Precedents(known.gists.astype(np.float16), known.terms),
+            known and Precedents(known.gists.astype(np.float16), known.terms, known.days),
         )
 
     def threshold(self, name: str, found: float | None, default: float) -> float:
@@ -145,6 +154,10 @@ class Fitter(Weigher):
 
     def _may_consult(self, story: Story) -> Array | bool:
         return np.asarray(self._folds != self.folds[story])
+
+
+def _day(story: Story) -> int:
+    return story.today.toordinal() if story.today else 0
 
 
 def _terms(story: Story) -> dict[str, tuple[str, ...]]:

@@ -21,6 +21,8 @@ class Tag(Record, frozen=True):
     category: str | None = None
     """The category that it usually comes with."""
     opposite: str | None = None
+    cues: tuple[str, ...] = ()
+    """Stems of the words that point to it in an article."""
 
 
 class TagsKind(Kind):
