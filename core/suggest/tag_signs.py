@@ -72,8 +72,7 @@ class Wording:
         return {
             tag.name: [(self.numbers[bisect_right(ends, at)], stem) for at, stem in found]
             for tag in self.kind.known.values()
-            if (stems := tag.cues or _topic(tag.name) and (_topic(tag.name),))
-            and (found := list(find_stems(self.text, stems)))
+            if (found := list(find_stems(self.text, tag.cues or [_topic(tag.name)])))
         }
 
 
@@ -182,7 +181,7 @@ def _side_taken(tag: str, text: str) -> int:
 
 def _topic(tag: str) -> str:
     """The topic of "For greater gun control" is "gun control"."""
-    return fold(tag).removeprefix("for ").removeprefix("against ").removeprefix("greater ")
+    return re.sub("^(?:(?:for|against) )?(?:greater )?", "", fold(tag)) or tag
 
 
 def _by_tag(votes: Votes) -> dict[str, float]:
