@@ -8,7 +8,7 @@ from nightdesk.core.codebook.places import distance_km
 from nightdesk.core.records import Place
 from nightdesk.core.suggest.drafts import Anchor
 from nightdesk.core.suggest.labels import town_key
-from nightdesk.core.suggest.mentions.places import PlaceMention
+from nightdesk.core.suggest.mentions.places import PlaceMention, names_its_state
 from nightdesk.core.suggest.ranking import Features
 from nightdesk.core.suggest.reading import TITLE
 from nightdesk.core.suggest.resolving import as_written
@@ -25,12 +25,15 @@ IS_TOWN = Design(
         "about": -1,
         "only": 1,
         "home": 1.5,
+        "obscure": -1.5,
     },
     stiffness=6,
     trees=120,
 )
 _MOST_TOWNS = 40
 _LOCAL_KM = 150
+_SCENE_FROM = 0.15
+_SMALL_TOWN = 50_000
 _ASIDE = {"from", "about"}
 _BEFORE = {
     "in": r"\b(?:in|across|throughout|through|around|into)(?: the)?(?: [a-z]+)?(?: city of)? $",
@@ -59,16 +62,20 @@ def town_anchors(story: Story, field: str) -> list[Anchor]:
         if mention.level == "city":
             mentions[mention.place].append(mention)
     weights = {
-        place: sum(story.told[m.sentence] + 0.05 for m in each) for place, each in mentions.items()
+        place: sum(story.told[m.sentence] + 2 * story.mark(field, m) + 0.05 for m in each)
+        for place, each in mentions.items()
     }
     places = sorted(weights, key=lambda place: -weights[place])[:_MOST_TOWNS]
-    current = [story.home] if story.home and field else places[:1] or [Place()]
+    home = [story.home] if story.home and field else []
+    # The opening is set in the outlet's town, or in the one that the story goes on to name.
+    scenes = [p for p in places[:1] if any(_sets_the_scene(story, m, field) for m in mentions[p])]
+    current = home + scenes or places[:1] or [Place()]
     places = list(dict.fromkeys(current + places))
     towns_in = by_sentence(mention for each in mentions.values() for mention in each)
     sentences = defaultdict(set)
     for number in story.reading.numbers:
         named = towns_in[number]
-        current = [m.place for m in named if not _ASIDE & place_cues(story, m)] or current
+        current = [m.place for m in named if _sets_the_scene(story, m, field)] or current
         for place in [mention.place for mention in named] + current:
             sentences[place].add(number)
     return [
@@ -86,6 +93,13 @@ def town_anchors(story: Story, field: str) -> list[Anchor]:
         )
         for place in places
     ]
+
+
+def _sets_the_scene(story: Story, mention: PlaceMention, field: str) -> bool:
+    """What follows "buses came from Akron" is not set in Akron."""
+    if story.has_mark(field):
+        return story.mark(field, mention) > _SCENE_FROM or mention.place == story.home
+    return not _ASIDE & place_cues(story, mention)
 
 
 def place_cues(story: Story, mention: PlaceMention) -> set[str]:
@@ -111,6 +125,15 @@ def town_features(anchors: list[Anchor], field: str) -> list[Features]:
     for row in rows:  # with no town marked, the event is in the outlet's
         row["best other mark"] = marks[row["marked"] == marks[0]] if len(marks) > 1 else 0
         row["home, and no other"] = row.get("home", 0) * (2 - row["best other mark"])
+    for anchor, row in zip(anchors, rows, strict=True):  # towns in one list stand or fall together
+        fellows = (
+            other["marked"]
+            for each, other in zip(anchors, rows, strict=True)
+            if each is not anchor and anchor.key_sentence in each.named_in
+        )
+        row["listed with a marked town"] = max(fellows, default=0) * (
+            row.get("listed", 0) or row.get("goes on", 0)
+        )
     shared = {
         "only": len(anchors) == 1,
         "towns": log1p(len(anchors)),
@@ -146,6 +169,9 @@ def _own_features(anchor: Anchor, field: str) -> dict[str, float]:
         **features,
         **{f"says {name}": 1 for name in story.words_in[key]},
         "unnamed": not mentions,
+        "obscure": _is_obscure(story, place, mentions) and "near home" not in features,
+        "only in a name": bool(mentions) and all(m.form == "within" for m in mentions),
+        "only in title": anchor.named_in == [TITLE],
         "no town": not place.city,
         "mentions": log1p(len(mentions)),
         "weight": log1p(sum(story.told[mention.sentence] for mention in mentions)),
@@ -165,3 +191,19 @@ def _own_features(anchor: Anchor, field: str) -> dict[str, float]:
         "country": countries[place.country] / (1 + countries.total()),
         "capital": place.region == "DC",
     }
+
+
+def _is_obscure(story: Story, place: Place, mentions: list[PlaceMention]) -> bool:
+    """A small town that nothing else points to is more likely a street, a firm or a person."""
+    area = (place.country, place.region if place.country == "US" else None)
+    return (
+        bool(mentions)
+        and place != story.home
+        and all(m.form in ("name", "within") and m.population < _SMALL_TOWN for m in mentions)
+        and not any(names_its_state(story.reading, mention) for mention in mentions)
+        and not any(
+            each.place != place
+            and area in ((each.place.country, None), (each.place.country, each.place.region))
+            for each in story.places
+        )
+    )

@@ -41,7 +41,7 @@ def find_places(reading: Reading) -> list[PlaceMention]:
     """In reading order, the title's first."""
     spotted = spot_places(reading)
     home = outlet_town(reading.article)
-    chosen = _choose(spotted, home)
+    chosen = _in_washington_state(spotted, _choose(spotted, home), home)
     mentions = [
         PlaceMention(
             each.span,
@@ -125,6 +125,20 @@ def _likeliest(spotted: Spotted, areas: Areas, home: Place | None) -> Entry:
     return max(spotted.meanings, key=weight)
 
 
+def _in_washington_state(
+    spotted: Sequence[Spotted], chosen: list[Entry], home: Place | None
+) -> list[Entry]:
+    """A bare "Washington" is the capital, unless the outlet or the first town is in the state."""
+    towns = (e.place for e in chosen if e.level == "city" and e.place.city != "Washington")
+    setting = home or next(towns, Place())
+    if (setting.country, setting.region) != ("US", "WA"):
+        return chosen
+    return [
+        next((m for m in each.meanings if m.level == "region" and m.place.region == "WA"), entry)
+        for each, entry in zip(spotted, chosen, strict=True)
+    ]
+
+
 def _with_districts(
     reading: Reading, mentions: Sequence[PlaceMention], home: Place | None
 ) -> list[PlaceMention]:
@@ -141,7 +155,7 @@ def _with_districts(
             distance = distance_km(known.place, city) if known else None
             is_near = distance is not None and distance < _CITY_KM
             is_inside = known is not None and is_near and known.place.region == city.region
-            if is_inside or (city == home and not _names_its_state(reading, known)):
+            if is_inside or (city == home and not names_its_state(reading, known)):
                 replaced.add(known)
                 districts.append(
                     PlaceMention(
@@ -152,7 +166,7 @@ def _with_districts(
     return [mention for mention in mentions if mention not in replaced] + districts
 
 
-def _names_its_state(reading: Reading, mention: PlaceMention | None) -> bool:
+def names_its_state(reading: Reading, mention: PlaceMention | None) -> bool:
     after = (
         re.match(r", ([A-Z][\w.]+(?: [A-Z]\w+)?)", reading.around(mention)[1]) if mention else None
     )

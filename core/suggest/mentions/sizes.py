@@ -25,8 +25,8 @@ AMOUNT = (
     rf"|(?:{_FIGURE}|(?:{_SPELT})(?:-(?:one|{_SPELT}))?)(?:[ -]{_SCALE}){{0,2}})"
 )
 _SIZE = re.compile(
-    rf"(?<![\w$£€#@/:.,-])(?:{_HEDGE} )?{AMOUNT}(?:(?: to | or | and |[-–]){AMOUNT})?"
-    r"(?![\w%/:]|[.,][0-9])",
+    rf"(?<![\w$£€#@/:.,-])(?:{_HEDGE}[ -])?{AMOUNT}(?:(?: to | or | and |[-–]){AMOUNT})?"
+    r"(?![\w%/:]|[.,][0-9])|\b(?:a lone|a single|one)(?= (?:protest|demonstrat|activist|m[ae]n\b|wom))",
     re.IGNORECASE,
 )
 _NOT_PEOPLE = re.compile(
