@@ -1,6 +1,7 @@
 """Crowd sizes, by Count Love's rule: the most specific, conservative figure."""
 
 import re
+from collections.abc import Iterable
 from itertools import dropwhile, takewhile
 
 from nightdesk.core.codebook.numerals import GROUPED_FIGURE, LARGEST, WORDS, read_count
@@ -74,9 +75,14 @@ def read_crowd(phrase: str) -> Size | None:
     hedges, rest = set(_HEDGES.split()), words[end:]
     if not hedges.issuperset(words[:start]) or any(word[0].isdigit() for word in rest):
         return None
-    noun = dropwhile(hedges.__contains__, rest)  # In "3 buses of students", it is the buses.
+    return size if hedges.issuperset(rest) or counts_people(rest) else None
+
+
+def counts_people(words: Iterable[str]) -> bool:
+    """Whether the lower-case words after a number say that it counts people."""
+    noun = dropwhile(_HEDGES.split().__contains__, words)  # "3 buses of students" counts buses.
     counted = list(takewhile(lambda word: word not in _PREPOSITIONS, noun))[:4]
-    return size if hedges.issuperset(rest) or any(map(_PEOPLE.fullmatch, counted)) else None
+    return any(map(_PEOPLE.fullmatch, counted))
 
 
 def specificity(size: Size) -> int:

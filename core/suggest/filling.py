@@ -3,22 +3,20 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import log1p
 
 from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.codebook.names import fold
-from nightdesk.core.records import PartialDate, Place, Report, Value
+from nightdesk.core.records import Place, Value
 from nightdesk.core.suggest import stated_values as stated
 from nightdesk.core.suggest.drafts import Anchor, Candidate, Draft, Odds
 from nightdesk.core.suggest.labels import country_key, is_same_value
-from nightdesk.core.suggest.mentions.dates import DateMention
-from nightdesk.core.suggest.mentions.words import COUNTER
 from nightdesk.core.suggest.option_values import IS_OPTION, option_candidates, options_of
 from nightdesk.core.suggest.questions import ask, question_for
 from nightdesk.core.suggest.reader import Reader
 from nightdesk.core.suggest.reading import Mention
-from nightdesk.core.suggest.tag_values import COUNTER_TAG, IS_SET, tag_candidates
-from nightdesk.core.suggest.weighing import Design, Rivals, Weigher, log_odds, terms_of
+from nightdesk.core.suggest.tag_values import IS_SET, tag_candidates
+from nightdesk.core.suggest.town_days import drafts_by_day
+from nightdesk.core.suggest.weighing import Design, Rivals, Weigher
 
 IsRight = Callable[[Field, Value | None, Value | None], bool]
 
@@ -31,8 +29,6 @@ _STATED = {
     "number": (stated.amount_candidates, stated.IS_AMOUNT),
     "text": (stated.text_candidates, stated.IS_TEXT),
 }
-_MOST_DAYS = 3
-_ANOTHER_DAY_FROM = 0.04
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,7 @@ class Filler:
         drafts = [Draft(anchor, report=next(iter(anchor.reports), None)) for anchor in anchors]
         if day := codebook.field_of_kind("date"):
             self._fill(drafts, day, day.name)
-            drafts = [each for draft in drafts for each in _by_day(draft, day.name)]
+            drafts = [each for draft in drafts for each in drafts_by_day(draft, day.name)]
         for field in codebook.fields:
             if field is not day and not field.fields:
                 self._fill(drafts, field, field.name)
@@ -121,58 +117,6 @@ class Filler:
                 totals[candidate.value] += chance
                 mentions.setdefault(candidate.value, candidate.mentions)
             draft.odds[name] = Odds(dict(totals), mentions)
-
-
-def _by_day(first: Draft, name: str) -> list[Draft]:
-    """A town's draft, one for each other day it may have had, and one for a counter-protest."""
-    anchor, odds = first.anchor, first.odds[name]
-    if anchor.somebody:
-        return [first]
-    story = anchor.story
-    marked = {
-        day: max(story.mark(name, m) * anchor.closeness(m.sentence) for m in odds.mentions[day])
-        for day in odds.ranked[1:]
-        if isinstance(day, PartialDate) and any(_means(each, day) for each in odds.mentions[day])
-    }
-    likely = [day for day in marked if odds.chances[day] + marked[day] / 5 > _ANOTHER_DAY_FROM]
-    drafts = [first]
-    for rank, day in enumerate(likely[: _MOST_DAYS - 1], start=1):
-        chances = {**odds.chances, odds.best: 0, day: odds.chance + odds.chances[day]}
-        features = {
-            "day's chance": log_odds(odds.chances[day]),
-            "day's mark": 2 * marked[day],
-            "day's mentions": min(4, len(odds.mentions[day])) / 2,
-            "whole day": day.day is not None,
-        }
-        drafts.append(
-            Draft(anchor, rank, None, {name: Odds(chances, odds.mentions)}, features=features)
-        )
-    if against := [m for m in story.words.get(COUNTER, ()) if m.sentence in anchor.sentences]:
-        features = {
-            "counter": 1,
-            "counter words": log1p(len(against)),
-            "counter told": 2 * max(story.told[each.sentence] for each in against),
-            "counter counted": any(
-                0 <= m.span.start - s.span.end < 30 for m in against[:9] for s in story.sizes
-            ),
-        }
-        drafts.append(Draft(anchor, len(drafts), None, {name: odds}, True, features=features))
-    unclaimed = sorted(anchor.reports, key=_is_counter)
-    for draft in drafts:
-        then = [report for report in unclaimed if report.values.get(name) == draft.odds[name].best]
-        draft.report = then[0] if then else None
-        unclaimed = [report for report in unclaimed if report is not draft.report]
-    first.report = first.report or next(iter(unclaimed), None)
-    return drafts
-
-
-def _is_counter(report: Report) -> bool:
-    return any(COUNTER_TAG in terms_of(value) for value in report.values.values())
-
-
-def _means(mention: Mention, day: PartialDate) -> bool:
-    """One "Friday" is not two days, but a weekend is."""
-    return isinstance(mention, DateMention) and (mention.date == day or mention.form == "weekend")
 
 
 def _is_same_country(field: Field, given: Value | None, wanted: Value | None) -> bool:

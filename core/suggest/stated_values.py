@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Field
 from nightdesk.core.codebook.dates import as_date, from_date, iso
-from nightdesk.core.codebook.sizes import specificity
+from nightdesk.core.codebook.sizes import counts_people, specificity
 from nightdesk.core.records import PartialDate, Place, Size, Value
 from nightdesk.core.suggest.drafts import Answer, Candidate, Draft, tie_features, tie_strength
 from nightdesk.core.suggest.labels import country_key
@@ -32,6 +32,7 @@ IS_TEXT = Design({"answer": 1, "sure answer": 2.5, "stated": -1, "blank": 2})
 
 _MOST_CANDIDATES = 14
 _CONTESTED = ("answer", "marked", "marked for it", "told of it")
+_DAY_FROM = 0.3
 _DATE_CUES = {
     "since": re.compile(r"(?:since|from) (?:\w+ )?$"),
     "until": re.compile(r"(?:after|until|by|before) (?:\w+ )?$"),
@@ -124,12 +125,25 @@ def amount_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
     dated = {m.sentence for m in days.mentions.get(days.best, ())} if days else set()
     other_days = {each.sentence for each in story.dates} - dated
     towns_in = {each.sentence for each in story.places if each.level == "city"}
+    told_days = [each for each in story.dates if story.mark("date", each) > _DAY_FROM]
 
     def cues(value: Value, mention: Mention) -> Features:
         size = value if isinstance(value, Size) else Size(value if isinstance(value, int) else None)
         number, (before, after) = mention.sentence, story.reading.around(mention)
         is_counter = COUNTER in story.words_near(mention, 20, 45)
+        marked = 2 * story.mark(path, mention)
+        last_day = next((d for d in reversed(told_days) if d.sentence <= number), None)
+        is_then = last_day is None or last_day.sentence in dated
+        sharing = sum(r.chance for r in draft.anchor.rivals if number in r.sentences)
+        is_ours = is_then and number in draft.anchor.sentences and is_counter == draft.is_counter
         return {
+            **{f"says {name}": 1 for name in story.words_in[number]},
+            "counts people": counts_people(re.findall("[a-z]+", after[:80].lower())),
+            "is the subject": "gathered" in story.words_near(mention, 0, 120),
+            "in its day's part": is_then,
+            "shared with rivals": log1p(sharing),
+            "marked, shared": marked * min(1, sharing),
+            "marked, its own": marked * is_ours / (1 + 3 * sharing),
             **{name: 1 for name, words in _BEFORE_AMOUNT.items() if words.search(before[-90:])},
             **{name: 1 for name, words in _AFTER_AMOUNT.items() if words.match(after)},
             "the other side's": is_counter != draft.is_counter,
@@ -153,7 +167,8 @@ def amount_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
     candidates = _mentioned(draft, path, merged, cues)
     if field.kind.name == "size":
         candidates = _with_count_loves_rule(field, candidates)
-    return [*candidates, _blank(draft, path, _best_of(candidates))]
+    own = max((each.features["marked, its own"] for each in candidates), default=0)
+    return [*candidates, _blank(draft, path, {**_best_of(candidates), "marked, its own": own})]
 
 
 def _with_count_loves_rule(field: Field, candidates: list[Candidate]) -> list[Candidate]:
@@ -163,7 +178,22 @@ def _with_count_loves_rule(field: Field, candidates: list[Candidate]) -> list[Ca
     plausible = [value for value, tie in ties.items() if value is not None and tie >= least]
     chosen = field.kind.combine(plausible) if plausible else None
     return [
-        Candidate(c.value, {**c.features, "by the rule": c.value == chosen}, c.mentions)
+        Candidate(
+            c.value,
+            {
+                **c.features,
+                "by the rule": c.value == chosen,
+                "a more exact one": max(
+                    (
+                        ties[o.value]
+                        for o in candidates
+                        if o.features["exact"] > c.features["exact"]
+                    ),
+                    default=0,
+                ),
+            },
+            c.mentions,
+        )
         for c in candidates
     ]
 

@@ -26,7 +26,8 @@ AMOUNT = (
 )
 _SIZE = re.compile(
     rf"(?<![\w$£€#@/:.,-])(?:{_HEDGE}[ -])?{AMOUNT}(?:(?: to | or | and |[-–]){AMOUNT})?"
-    r"(?![\w%/:]|[.,][0-9])|\b(?:a lone|a single|one)(?= (?:protest|demonstrat|activist|m[ae]n\b|wom))",
+    r"(?![\w%/:]|[.,][0-9])"
+    r"|\b(?:a lone|a single|one)(?= (?:protest|demonstrat|activist|man\b|woman))",
     re.IGNORECASE,
 )
 _NOT_PEOPLE = re.compile(
