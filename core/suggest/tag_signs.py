@@ -13,8 +13,8 @@ from math import log1p
 import numpy as np
 
 from nightdesk.core.codebook.countries import country_name
-from nightdesk.core.codebook.keywords import find_stems
-from nightdesk.core.codebook.kinds.tags import TagsKind
+from nightdesk.core.codebook.keywords import find_stems, has_stem
+from nightdesk.core.codebook.kinds.tags import Tag, TagsKind
 from nightdesk.core.codebook.names import fold
 from nightdesk.core.suggest.drafts import Anchor, Answer
 from nightdesk.core.suggest.headlines import TagSet, shipped_tagger, stems_in
@@ -72,8 +72,34 @@ class Wording:
         return {
             tag.name: [(self.numbers[bisect_right(ends, at)], stem) for at, stem in found]
             for tag in self.kind.known.values()
-            if (found := list(find_stems(self.text, tag.cues or [_topic(tag.name)])))
+            if (found := list(find_stems(self.text, _cues_of(tag))))
         }
+
+
+@dataclass(frozen=True)
+class Demand:
+    """The reader's answer to the field's question: what the people wanted."""
+
+    words: str
+    chance: float
+
+    @cached_property
+    def _pointed_to(self) -> dict[str, float]:
+        return shipped_tagger().pointed_to(dict.fromkeys(stems_in(self.words), 1))
+
+    def signs_of(self, tag: Tag | None, closeness: float) -> dict[str, float]:
+        signs = {"close to the demand": 4 * closeness}
+        if tag:
+            signs["cue in the demand"] = has_stem(self.words, _cues_of(tag))
+            signs["words of the demand"] = log1p(2 * self._pointed_to.get(tag.name, 0))
+        return {name: self.chance * sign for name, sign in signs.items()}
+
+
+def demand_of(anchor: Anchor, path: str) -> Demand:
+    answer = anchor.answers.get(path, Answer())
+    if not answer.spans:
+        return Demand("", 0)
+    return Demand(fold(anchor.story.reading.words_at(answer.spans[0][0])), answer.exists)
 
 
 def sentence_weights(anchor: Anchor, path: str) -> Array:
@@ -177,6 +203,10 @@ def _side_taken(tag: str, text: str) -> int:
         return 0
     pro, anti = (len(re.findall(rf"\b(?:{side}) {topic}", text)) for side in (_FOR, _AGAINST))
     return ((pro > anti) - (anti > pro)) * (1 if tag.startswith("For ") else -1)
+
+
+def _cues_of(tag: Tag) -> Sequence[str]:
+    return tag.cues or [_topic(tag.name)]
 
 
 def _topic(tag: str) -> str:

@@ -14,12 +14,13 @@ from nightdesk.core.suggest.headlines import TagSet, headline_counts, shipped_ta
 from nightdesk.core.suggest.passes import Array
 from nightdesk.core.suggest.reader import Reader
 from nightdesk.core.suggest.story import Story
-from nightdesk.core.suggest.tag_signs import Votes, Wording, sentence_weights, tag_signs
+from nightdesk.core.suggest.tag_signs import Votes, Wording, demand_of, sentence_weights, tag_signs
 from nightdesk.core.suggest.weighing import Design, Rivals, Weigher, log_odds, terms_of, yes_or_no
 
 HAS_TAG = Design({"bias": -3, "close": 1.5, "named": 1, "cues": 0.5, "precedents share": 4}, 2)
 IS_SET = Design({"bias": 1, "fit": 3}, 3)
 COUNTER_TAG = "Counter protest"
+_DEMAND_SHARE = 0.25
 _RECENT_DAYS = 14
 _SETS_WEIGHED = 16
 _TAGS_COMBINED = 7
@@ -43,9 +44,11 @@ def tag_candidates(
     meanings = reader.embed(names)
     polls, signs, taught = {}, {}, set()
     asked: list[Rivals] = []
-    for anchor, draft in firsts.items():
+    demands = [demand_of(anchor, path) for anchor in firsts]
+    embeddings = reader.embed([demand.words for demand in demands])
+    for (anchor, draft), demand, embedding in zip(firsts.items(), demands, embeddings, strict=True):
         story, weights = anchor.story, sentence_weights(anchor, path)
-        cause = _cause(anchor, weights)
+        cause = _cause(anchor, weights, demand.chance * embedding)
         votes = shipped_tagger().votes_on(cause)
         polls[anchor] = {
             "headlines": {tags: v for tags, v in votes.items() if tags <= kind.known.keys()},
@@ -53,6 +56,9 @@ def tag_candidates(
         }
         closeness = dict(zip(names, (meanings @ cause).tolist(), strict=True))
         signs[anchor] = tag_signs(anchor, path, wordings[story], weights, polls[anchor], closeness)
+        likeness = dict(zip(names, (meanings @ embedding).tolist(), strict=True))
+        for tag, features in signs[anchor].items():
+            features |= demand.signs_of(kind.known.get(tag), likeness[tag])
         wanted = frozenset(terms_of((draft.wanted(path) or {}).get(field.name)))
         teaches = wanted and (story, wanted) not in taught  # a round-up is one lesson, not twenty
         taught.add((story, wanted))
@@ -79,10 +85,11 @@ def _precedents(story: Story, path: str, weigher: Weigher) -> dict[str, Votes]:
     }
 
 
-def _cause(anchor: Anchor, weights: Array) -> Array:
+def _cause(anchor: Anchor, weights: Array, demand: Array) -> Array:
     """An embedding of length 1 of what the anchor's event is about."""
     reading = anchor.story.reading
     total = weights @ np.vstack([*reading.embeddings, reading.title_embedding])
+    total = total / np.linalg.norm(total) + _DEMAND_SHARE * demand
     return np.asarray(total / np.linalg.norm(total), dtype=np.float32)
 
 
