@@ -15,15 +15,14 @@ from nightdesk.core.suggest.scoring import Case, matched_events
 from nightdesk.core.suggest.thresholds import skippable_below, sure_from, surely_none_below
 from nightdesk.core.suggest.weighing import Design, Weigher, log_odds, yes_or_no
 
-IS_RIGHT = Design({"bias": -1, "both": 1.2}, 8)
+IS_RIGHT = Design({"bias": -1, "both": 1.2}, 8, trees=60)
 IS_COUNT_RIGHT = Design({"bias": -1, "all": 1.2}, 2)
-_AIMED_AT = 0.91
-"""A little over nine in ten, since new articles are never quite like the old."""
 _NEVER = 2.0
 _FEWEST_TRIED = 30
 """A field is never sure until so many of its suggested values have been checked by a refit."""
 _ALTERNATIVES = 4
 _OFFERED_FROM = 0.02
+_MAY_BE_UNSTATED = ("size", "number", "text")
 _MOST_SPARE = 4
 _SPARE_FROM = 0.03
 _MOST_EVIDENCE = 4
@@ -43,11 +42,13 @@ def suggestions_from(
     wanted = {event: right for each in found for event, right in _matches(each, values).items()}
     verdicts = [_is_right(event, field, values[event], wanted) for event, field in cells]
     asked = [
-        yes_or_no(event.story, _value_features(event, field, shown[event][0]), verdict)
+        yes_or_no(
+            event.story, _value_features(event, field, values[event], shown[event][0]), verdict
+        )
         for (event, field), verdict in zip(cells, verdicts, strict=True)
     ]
     chances = weigher.chance("value", IS_RIGHT, asked)
-    least = weigher.threshold("sure", sure_from(_known(chances, verdicts), _AIMED_AT), _NEVER)
+    least = weigher.threshold("sure", sure_from(_known(chances, verdicts)), _NEVER)
     tried = Counter(
         field.name for (_, field), v in zip(cells, verdicts, strict=True) if v is not None
     )
@@ -117,7 +118,7 @@ def _is_right(
     return right is not None and is_same_value(field, values.get(field.name), right.get(field.name))
 
 
-def _value_features(event: Event, field: Field, findings: Findings) -> Features:
+def _value_features(event: Event, field: Field, values: Values, findings: Findings) -> Features:
     if field.fields:
         rows = prod(c if d in event.listed else 1 - c for d, c in event.rows.items())
         cells = (o.chance for d in event.listed for name, o in d.odds.items() if "." in name)
@@ -140,6 +141,10 @@ def _value_features(event: Event, field: Field, findings: Findings) -> Features:
         "position": log1p(findings.events.index(event)),
         "named": any(d.anchor.somebody and d.anchor.somebody.is_named for d in event.listed),
         "mentions": log1p(len(event.drafts[0].anchor.mentions)),
+        "blank": field.name not in values,
+        "share told": event.features["share told"],
+        "early": event.features["early"],
+        "rivals": event.features["rivals"],
         field.name: 1,
         f"{field.name}'s value": log_odds(chance),
     }
@@ -162,7 +167,9 @@ def _guess(event: Event, field: Field, values: Values, chance: float, is_sure: b
         return Guess(chance, is_sure, next(spans, None), others)
     odds = event.odds[field.name]
     offered = [value for value in odds.ranked if odds.chances.get(value, 0) >= _OFFERED_FROM]
-    if field.name == event.story.codebook.anchor:
+    if field.kind.name in _MAY_BE_UNSTATED:
+        offered.append(None)
+    elif field.name == event.story.codebook.anchor:
         offered += _other_towns(event, odds)
     rivals = [
         each for each in dict.fromkeys(offered) if not field.kind.same(each, values.get(field.name))
@@ -213,7 +220,7 @@ def _counts_sure(found: Sequence[Findings], weigher: Weigher) -> list[bool]:
         for each, verdict in zip(found, verdicts, strict=True)
     ]
     chances = weigher.chance("count", IS_COUNT_RIGHT, asked)
-    least = weigher.threshold("count", sure_from(_known(chances, verdicts), _AIMED_AT), _NEVER)
+    least = weigher.threshold("count", sure_from(_known(chances, verdicts)), _NEVER)
     outcomes = _known([each.score for each in found], list(map(_has_any, found)))
     none_below = weigher.threshold("none", surely_none_below(outcomes), 0)
     return [

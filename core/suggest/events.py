@@ -130,7 +130,7 @@ def _weigh_events(stories: list[list[Event]], weigher: Weigher) -> None:
             story, report = event.story, event.report
             real = report is not None and all(e.report is not report for e in events[:position])
             main = bool(report and real and not is_background(report))
-            features = _event_features(event, position, events)
+            features = event.features = _event_features(event, position, events)
             is_real.append(yes_or_no(story, features, None if story.reports is None else real))
             is_main.append(yes_or_no(story, features, main if real else None))
     reals = iter(weigher.chance("event", IS_EVENT, is_real))

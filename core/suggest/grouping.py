@@ -31,6 +31,8 @@ class Event:
     """The likeliest first."""
     rows: dict[Draft, float] = field(default_factory=dict)
     """Who may be among its people, with the chance of each, the likeliest first."""
+    features: Features = field(default_factory=dict)
+    """What speaks for it."""
     real: float = 0.0
     """The chance that the article tells of it."""
     chance: float = 0.0

@@ -30,7 +30,7 @@ IS_OPTION = Design(
         "held: bias": 4,
         "planned: after today": 6,
         "planned: told ahead": 2,
-        "cancelled: called off": 12,
+        "cancelled: called off": 18,
     },
     stiffness=3,
 )

@@ -213,7 +213,7 @@ def venue_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
     town, answer = draft.anchor.place or Place(), draft.anchor.answers.get(path, Answer())
     areas = {each.name for each in draft.story.places if each.form in ("name", "dateline")}
     candidates = []
-    for mention, chance in answer.spans[:5]:
+    for mention, chance in answer.spans[:5] if town.city else ():
         words = draft.story.reading.words_at(mention)
         venue = words[_LEADING.match(words).end() :].partition(",")[0].partition(" in ")[0]  # type: ignore[union-attr]
         if (venue not in areas and not venue.islower()) or _SITE.search(venue):

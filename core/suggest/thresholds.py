@@ -7,7 +7,8 @@ from operator import itemgetter
 RIGHT_WHEN_SURE = 0.9
 ALLOWED_SKIP_MISSES = 0.017
 _RIGHT_WHEN_NONE = 0.985
-_MOST_FOR_NONE = 0.04
+_FEWEST_FOR_NONE = 50
+_MOST_FOR_NONE = 0.03
 """However seldom the others are wrong, an article with a higher score is worth a look."""
 _LEAST_SURE = 0.7
 """However right the others are, a guess below this is worth a look."""
@@ -39,5 +40,10 @@ def skippable_below(eventful: Iterable[float]) -> float | None:
 
 def surely_none_below(outcomes: Iterable[tuple[float, bool]]) -> float | None:
     """From scores and whether each had an event: the score under which hardly any had."""
-    least = sure_from(((1 - score, not has) for score, has in outcomes), _RIGHT_WHEN_NONE)
-    return None if least is None else min(1 - least, _MOST_FOR_NONE)
+    threshold, wrong = None, 0
+    low = sorted(outcome for outcome in outcomes if outcome[0] <= _MOST_FOR_NONE)
+    for count, (score, has_event) in enumerate(low, start=1):
+        wrong += has_event
+        if count >= _FEWEST_FOR_NONE and wrong <= (1 - _RIGHT_WHEN_NONE) * count:
+            threshold = score
+    return threshold
