@@ -15,7 +15,7 @@ from nightdesk.core.suggest.questions import ask, question_for
 from nightdesk.core.suggest.reader import Reader
 from nightdesk.core.suggest.reading import Mention
 from nightdesk.core.suggest.tag_values import IS_SET, tag_candidates
-from nightdesk.core.suggest.town_days import drafts_by_day
+from nightdesk.core.suggest.town_days import drafts_by_day, one_crowd_each
 from nightdesk.core.suggest.weighing import Design, Rivals, Weigher
 
 IsRight = Callable[[Field, Value | None, Value | None], bool]
@@ -49,6 +49,8 @@ class Filler:
         for field in codebook.fields:
             if field is not day and not field.fields:
                 self._fill(drafts, field, field.name)
+                if field.kind.name == "size":
+                    one_crowd_each(drafts, field.name)
         return drafts
 
     def fill_columns(self, drafts: Sequence[Draft], people: Field) -> None:

@@ -57,13 +57,16 @@ def values_at(story: Story, field: Field, quoted: Mention) -> list[Value]:
 
 
 def as_written(town: Place, mentions: Sequence[PlaceMention]) -> Place:
-    """Outside the US, a town keeps the article's spelling: Grodno, where GeoNames has Hrodna."""
-    names = (m.name for m in mentions if m.form == "name" and not m.name.isupper())
-    return (
-        town
-        if town.country == "US" or not town.city
-        else replace(town, city=next(names, town.city))
-    )
+    """A town keeps the article's spelling: Grodno, where GeoNames has Hrodna.
+
+    An American one has the gazetteer's, except that Saint Paul is St. Paul, as in the papers.
+    """
+    names = [m.name for m in mentions if m.form == "name" and not m.name.isupper()]
+    if not town.city or (town.country == "US" and town.city in names):
+        return town
+    if town.country == "US":
+        return replace(town, city=re.sub("^Saint ", "St. ", town.city))
+    return replace(town, city=next(iter(names), town.city))
 
 
 def _places(story: Story) -> Iterator[tuple[Place, PlaceMention]]:

@@ -59,7 +59,9 @@ _LEADING = re.compile(r"(?:(?:in front of|outside(?: of)?|at|in|on|near|the|step
 
 def date_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
     """The dates that are mentioned, and those that need no mention, such as the day before."""
-    story = draft.story
+    story, key = draft.story, draft.anchor.key_sentence
+    told_days = [each for each in story.dates if story.mark(path, each) > _DAY_FROM]
+    governing = next((each for each in reversed(told_days) if 0 <= each.sentence <= key), None)
 
     def cues(value: Value, mention: Mention) -> Features:
         assert isinstance(mention, DateMention)
@@ -68,6 +70,10 @@ def date_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
         return found | {
             mention.form: 1,
             "ahead": mention.ahead,
+            "last before its telling": mention == governing,
+            "first told": mention in told_days[:1],
+            "another anchor's": mention.sentence not in draft.anchor.sentences
+            and any(mention.sentence in rival.named_in for rival in draft.anchor.rivals),
             "first reading": value == mention.date,
         }
 

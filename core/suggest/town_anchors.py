@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from math import log1p, log10
 
 from nightdesk.core.codebook.places import distance_km
@@ -9,6 +10,7 @@ from nightdesk.core.records import Place
 from nightdesk.core.suggest.drafts import Anchor
 from nightdesk.core.suggest.labels import town_key
 from nightdesk.core.suggest.mentions.places import PlaceMention, names_its_state
+from nightdesk.core.suggest.mentions.words import EVENT
 from nightdesk.core.suggest.ranking import Features
 from nightdesk.core.suggest.reading import TITLE
 from nightdesk.core.suggest.resolving import as_written
@@ -40,7 +42,8 @@ _BEFORE = {
     "opens": r"^\W*(?:And |Meanwhile,? )?[Ii]n (?:[a-z]+ )?$",
     "at": r"\b(?:at|outside|near|front of|on|toward|towards)(?: of)?(?: the)? $",
     "streets of": r"\b(?:streets of|downtown|central) $",
-    "from": r"(?:\bfrom|[a-z0-9], of|[A-Z][a-z]+ of|lives in|based in) $",
+    "from": r"(?:\b(?:from|as far (?:away )?as)|[a-z0-9], of|[A-Z][a-z]+ of|lives? in|based in"
+    r"|grew up in|headquartered in) (?:(?:[A-Z][\w.]+,? ){1,8}(?:and )?)?$",
     "about": r"\b(?:(?:war|fire|conflict|genocide|bombing|attacks?|deaths?|kill\w+|died"
     r"|shot|shootings?|custody|crisis|situation|governments?|officials) (?:\w+ ){0,2}(?:in|on)"
     r"|support (?:of|for)|solidarity with|[Ff]ree|against|by) $",
@@ -61,6 +64,10 @@ def town_anchors(story: Story, field: str) -> list[Anchor]:
     for mention in story.places if field else ():
         if mention.level == "city":
             mentions[mention.place].append(mention)
+    if story.home:  # its own readers would be told where a small town far away is
+        mentions = defaultdict(
+            list, {p: m for p, m in mentions.items() if not _is_obscure(story, p, m)}
+        )
     weights = {
         place: sum(story.told[m.sentence] + 2 * story.mark(field, m) + 0.05 for m in each)
         for place, each in mentions.items()
@@ -75,7 +82,8 @@ def town_anchors(story: Story, field: str) -> list[Anchor]:
     sentences = defaultdict(set)
     for number in story.reading.numbers:
         named = towns_in[number]
-        current = [m.place for m in named if _sets_the_scene(story, m, field)] or current
+        if number != TITLE:
+            current = [m.place for m in named if _sets_the_scene(story, m, field)] or current
         for place in [mention.place for mention in named] + current:
             sentences[place].add(number)
     return [
@@ -97,15 +105,17 @@ def town_anchors(story: Story, field: str) -> list[Anchor]:
 
 def _sets_the_scene(story: Story, mention: PlaceMention, field: str) -> bool:
     """What follows "buses came from Akron" is not set in Akron."""
-    if story.has_mark(field):
-        return story.mark(field, mention) > _SCENE_FROM or mention.place == story.home
-    return not _ASIDE & place_cues(story, mention)
+    cues = place_cues(story, mention)
+    if not story.has_mark(field):
+        return not _ASIDE & cues
+    is_back_home = mention.place == story.home and "in" in cues
+    return is_back_home or story.mark(field, mention) > (0.7 if "from" in cues else _SCENE_FROM)
 
 
 def place_cues(story: Story, mention: PlaceMention) -> set[str]:
     """What the words around a name make of it: "in Dayton", "Ana Ruiz of Dayton"."""
     before, after = story.reading.around(mention)
-    cues = {name for name, words in _BEFORE.items() if re.search(words, before[-40:])}
+    cues = {name for name, words in _BEFORE.items() if re.search(words, before[-70:])}
     cues |= {name for name, words in _AFTER.items() if re.match(words, after)}
     if mention.form in ("landmark", "statehouse") and cues & {"at", "in", "to"}:
         cues.add(f"at {mention.form}")
@@ -134,6 +144,8 @@ def town_features(anchors: list[Anchor], field: str) -> list[Features]:
         row["listed with a marked town"] = max(fellows, default=0) * (
             row.get("listed", 0) or row.get("goes on", 0)
         )
+    for anchor, row in zip(anchors, rows, strict=True):
+        row |= _alone_features(anchor, anchors, field, bool(row.get("home")))
     shared = {
         "only": len(anchors) == 1,
         "towns": log1p(len(anchors)),
@@ -142,6 +154,37 @@ def town_features(anchors: list[Anchor], field: str) -> list[Features]:
         "article": log_odds(story.article_mark) if story.marks else 0,
     }
     return [row | shared for row in rows]
+
+
+def _alone_features(
+    anchor: Anchor, anchors: list[Anchor], field: str, is_home: bool
+) -> dict[str, float]:
+    """What is told of a town and of no other. The outlet's has all that comes before the others."""
+    story = anchor.story
+    others = [each for each in anchors if each is not anchor]
+    scenes = [
+        m.sentence
+        for each in others
+        for m in each.mentions
+        if m.sentence != TITLE and story.mark(field, m) > 0.4
+    ]
+    before = range(min(scenes, default=len(story.reading.sentences)))
+    alone = anchor.sentences.difference([TITLE], *(each.sentences for each in others))
+
+    def gathered(numbers: Iterable[int]) -> float:
+        return 2 * max(
+            (story.told[n] for n in numbers if {EVENT, "gathered"} & story.words_in[n].keys()),
+            default=0,
+        )
+
+    crowds = (story.mark("size", each) for each in story.sizes if each.sentence in alone)
+    return {
+        "told alone": log1p(sum(story.told[number] ** 2 for number in alone)),
+        "gathered alone": gathered(alone),
+        "crowd alone": 2 * max(crowds, default=0),
+        "home, gathered first": is_home * gathered(before),
+        "home, another is first": is_home and bool(scenes) and gathered(before) < 1,
+    }
 
 
 def _own_features(anchor: Anchor, field: str) -> dict[str, float]:
@@ -156,9 +199,8 @@ def _own_features(anchor: Anchor, field: str) -> dict[str, float]:
             features[cue] = 1
             features[f"{cue}, told"] = max(features[f"{cue}, told"], story.told[mention.sentence])
     if story.home:
-        distance = distance_km(place, story.home)
         is_home = town_key(place) == town_key(story.home)
-        is_near = distance is not None and distance < _LOCAL_KM
+        is_near = _is_near(place, story.home)
         where = "home" if is_home else "near home" if is_near else "far from home"
         features |= {
             where: 1,
@@ -169,8 +211,13 @@ def _own_features(anchor: Anchor, field: str) -> dict[str, float]:
         **features,
         **{f"says {name}": 1 for name in story.words_in[key]},
         "unnamed": not mentions,
-        "obscure": _is_obscure(story, place, mentions) and "near home" not in features,
+        "obscure": _is_obscure(story, place, mentions),
         "only in a name": bool(mentions) and all(m.form == "within" for m in mentions),
+        "only a landmark in passing": bool(mentions)
+        and all(m.form == "landmark" for m in mentions)
+        and "at landmark" not in features,
+        "only where people are from": bool(mentions)
+        and all(place_cues(story, m) & {"from", "describes"} for m in mentions),
         "only in title": anchor.named_in == [TITLE],
         "no town": not place.city,
         "mentions": log1p(len(mentions)),
@@ -193,13 +240,19 @@ def _own_features(anchor: Anchor, field: str) -> dict[str, float]:
     }
 
 
+def _is_near(place: Place, home: Place) -> bool:
+    distance = distance_km(place, home)
+    return distance is not None and distance < _LOCAL_KM
+
+
 def _is_obscure(story: Story, place: Place, mentions: list[PlaceMention]) -> bool:
     """A small town that nothing else points to is more likely a street, a firm or a person."""
     area = (place.country, place.region if place.country == "US" else None)
     return (
         bool(mentions)
-        and place != story.home
+        and not (story.home and _is_near(place, story.home))
         and all(m.form in ("name", "within") and m.population < _SMALL_TOWN for m in mentions)
+        and not (story.home and area == (story.home.country, story.home.region))
         and not any(names_its_state(story.reading, mention) for mention in mentions)
         and not any(
             each.place != place

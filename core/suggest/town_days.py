@@ -1,5 +1,6 @@
 """The several events that one town may have: on other days, or against the first."""
 
+from collections.abc import Sequence
 from math import log1p
 
 from nightdesk.core.codebook.dates import as_date
@@ -8,6 +9,7 @@ from nightdesk.core.suggest.drafts import Anchor, Draft, Odds
 from nightdesk.core.suggest.mentions.dates import DateMention
 from nightdesk.core.suggest.mentions.words import COUNTER
 from nightdesk.core.suggest.reading import Mention
+from nightdesk.core.suggest.story import Story
 from nightdesk.core.suggest.tag_values import COUNTER_TAG
 from nightdesk.core.suggest.weighing import log_odds, terms_of
 
@@ -40,6 +42,21 @@ def drafts_by_day(first: Draft, name: str) -> list[Draft]:
         drafts.append(Draft(anchor, len(drafts), None, {name: odds}, True, features=features))
     _deal_out_reports(drafts, name)
     return drafts
+
+
+def one_crowd_each(drafts: Sequence[Draft], name: str) -> None:
+    """A figure counts one crowd, so the draft with the best claim takes it from the others."""
+
+    def claim(draft: Draft) -> float:
+        return draft.odds[name].chance * draft.anchor.chance / (1 + draft.rank / 4)
+
+    taken: set[tuple[Story, Mention]] = set()
+    for draft in sorted((d for d in drafts if not d.anchor.somebody), key=claim, reverse=True):
+        odds = draft.odds[name]
+        spent = {v for v, m in odds.mentions.items() if m and (draft.story, m[0]) in taken}
+        chances = {v: c / 10 if v in spent else c for v, c in odds.chances.items()}
+        draft.odds[name] = odds = Odds(chances, odds.mentions)
+        taken.update((draft.story, mention) for mention in odds.mentions.get(odds.best, ())[:1])
 
 
 def _claim(anchor: Anchor, name: str, mention: Mention) -> float:

@@ -1,15 +1,24 @@
 """Dates in an article, resolved against its publication date and the sentence's tense."""
 
 import re
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+from itertools import islice
 from typing import Literal, cast
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook.dates import MONTHS, WEEKDAYS, as_date, is_possible, read_dates
+from nightdesk.core.codebook.dates import (
+    MONTHS,
+    WEEKDAYS,
+    as_date,
+    from_date,
+    is_possible,
+    read_dates,
+)
+from nightdesk.core.codebook.numerals import read_count
 from nightdesk.core.records import PartialDate, Span
-from nightdesk.core.suggest.reading import Mention, Reading
+from nightdesk.core.suggest.reading import TITLE, Mention, Reading
 
 Form = Literal["calendar", "weekday", "relative", "weekend", "week", "month", "year"]
 """March 13; Friday; yesterday; over the weekend; last week; in March; in 2017."""
@@ -27,7 +36,9 @@ class DateMention(Mention, frozen=True):
 _FULL_MONTH = "|".join(month.title() for month in MONTHS)
 _MONTH = rf"(?:{_FULL_MONTH}|(?:Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\b\.?)"
 _FULL_WEEKDAY = "|".join(day.title() for day in WEEKDAYS)
-_SHORT_WEEKDAY = r"(?:Tues|Weds|Thurs?)\b|(?:Mon|Tue|Wed|Thu|Fri|Sat|(?<=[Oo]n )Sun)(?=\.)"
+_SHORT_WEEKDAY = (
+    r"(?:Tues|Weds|Thurs?)\b|(?:Mon|Tue|Wed|Thu|Fri|Sat|(?<=[Oo]n )Sun|Sun(?=\. [a-z]))(?=\.)"
+)
 _WEEKDAY = rf"(?:(?:{_FULL_WEEKDAY})\b|{_SHORT_WEEKDAY})"
 _DAY = r"[0-3]?[0-9](?:st|nd|rd|th)?\b(?![,.:][0-9]{2,3}\b)"
 _YEAR = r"(?:19|20)[0-9]{2}\b"
@@ -65,6 +76,11 @@ _LOOKS_AHEAD = re.compile(
 )
 _SAID = re.compile(r"\b(?:said|told|announced|tweeted|wrote|reported|confirmed)\b[^,.]{0,30}$")
 _PAST_VERB = re.compile(r"\b(?:[a-z]{3,}ed|was|were|took|held|began|came|went|stood)\b(?! to\b)")
+_LATER = re.compile(
+    rf"\b(?:(?P<count>{_COUNT}) days? (?:later|(?P<back>earlier))"
+    r"|the (?:next|following) (?:day|morning|afternoon|evening|night))\b",
+    re.IGNORECASE,
+)
 _SOON_DAYS = 45
 
 
@@ -87,6 +103,24 @@ def find_dates(reading: Reading) -> list[DateMention]:
             )
             mentions.append(
                 DateMention(span, number, first, cast(Form, found.lastgroup), ahead, rivals)
+            )
+        mentions += _counted_on(text, offset, number, mentions)
+    return sorted(mentions, key=lambda mention: (mention.sentence, mention.span.start))
+
+
+def _counted_on(
+    text: str, offset: int, number: int, earlier: Sequence[DateMention]
+) -> list[DateMention]:
+    """ "Two days later" counts from the last whole date before it."""
+    mentions = []
+    for found in _LATER.finditer(text):
+        span = Span(offset + found.start(), offset + found.end())
+        before = (m for m in reversed(earlier) if m.sentence != TITLE and m.span.end <= span.start)
+        if day := next(filter(None, (as_date(m.date) for m in islice(before, 3))), None):
+            count = read_count(found["count"]) if found["count"] else None
+            days = (count or 1) * (-1 if found["back"] else 1)
+            mentions.append(
+                DateMention(span, number, from_date(day + timedelta(days)), "relative", False)
             )
     return mentions
 

@@ -46,7 +46,7 @@ _WELL_KNOWN = 200_000
 _NO_TOWN = re.compile(
     r".|north|south|east|west|central|africa|asia|europe|earth|capit[ao]l|mall|city|cent(?:er|re)"
     r"|union|university|college|downtown|midwest|congress|senate|house|street|square|park|gulf"
-    r"|pacific|atlantic|hill|state|(?:west|east) coast|bay area|middle east",
+    r"|plaza|metro|pacific|atlantic|hill|state|(?:west|east) coast|bay area|middle east",
     re.IGNORECASE,
 )
 _SITE = re.compile(r"\b(?:County|University|College|School|Center|Airport|Capitol|Square|Street)\b")

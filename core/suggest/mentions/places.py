@@ -29,7 +29,9 @@ class PlaceMention(Mention, frozen=True):
 Areas = Counter[tuple[str | None, str | None]]
 """How often an article points to each country (with no region) and to each region."""
 
-_STATEHOUSE = re.compile(r"\b(?:[Ss]tate ?house|State House|(?<!U\.S\. )[Cc]apitol(?! Hill))\b")
+_STATEHOUSE = re.compile(
+    r"\b(?:[Ss]tate ?house|State House|state capital|(?<!U\.S\. )[Cc]apitol(?! Hill))\b"
+)
 _TOWNS_BEFORE_STATES = ("New York", "Washington")
 _NEARBY_KM = 120
 _CITY_KM = 40
@@ -176,15 +178,23 @@ def names_its_state(reading: Reading, mention: PlaceMention | None) -> bool:
 def _statehouses(
     reading: Reading, mentions: Sequence[PlaceMention], home: Place | None
 ) -> Iterator[PlaceMention]:
-    """A statehouse stands in the capital of the state that was named last."""
-    states = {
-        mention.sentence: mention.place.region
-        for mention in mentions
-        if mention.place.country == "US" and mention.place.region and mention.form != "landmark"
+    """A statehouse is that of a state in its sentence, or the outlet's, or the one named most."""
+    american = [m for m in mentions if m.place.country == "US" and m.form != "landmark"]
+    named = {
+        m.sentence: m.place.region
+        for m in american
+        if m.level == "region" or m.place == capital_of_state(m.place.region or "")
     }
-    state = home.region if home and home.country == "US" else next(iter(states.values()), None)
+    counts = Counter(
+        m.place.region
+        for m in american
+        for _ in range(3 if m.level == "region" or m.form == "dateline" else 1)
+        if m.place.region
+    )
+    commonest = max(counts, key=counts.__getitem__, default=None)
+    usual = home.region if home and home.country == "US" else commonest
     for number, sentence in enumerate(reading.sentences):
-        state = states.get(number, state)
+        state = named.get(number, usual)
         found = _STATEHOUSE.search(sentence.text)
         if found and state and (capital := capital_of_state(state)):
             span = Span(sentence.span.start + found.start(), sentence.span.start + found.end())
