@@ -21,12 +21,12 @@ from nightdesk.core.suggest.story import Story
 from nightdesk.core.suggest.town_anchors import IS_TOWN, town_anchors, town_features
 from nightdesk.core.suggest.weighing import Design, Weigher, log_odds, yes_or_no
 
-IS_EVENT = Design({"anchor": 2, "later draft": -8}, 4, trees=100)
+IS_EVENT = Design({"anchor": 2, "later draft": -8, "unmentioned, behind": -3}, 4, trees=160)
 IS_MAIN = Design({"bias": 4}, 4)
 HAS_EVENT = Design(
     {"bias": -3.5, "event words": 1.5, "opening words": 1.5, "title words": 1, "likeness": 1.2},
     stiffness=4,
-    trees=60,
+    trees=100,
 )
 HAS_EVENT_FROM = 0.45
 EVENT_FROM = {"people": 0.22, "place": 0.3}
@@ -156,6 +156,8 @@ def _event_features(event: Event, position: int, events: Sequence[Event]) -> Fea
         "best anchor": log_odds(events[0].drafts[0].anchor.chance),
         "later draft": first.rank > 0,
         "first": position == 0,
+        "unmentioned, behind": first.anchor is not events[0].drafts[0].anchor
+        and not first.anchor.mentions,
         "position": log1p(position),
         "rivals": log1p(sum(each.drafts[0].anchor.chance for each in events if each is not event)),
         "mentions": log1p(max(len(anchor.mentions) for anchor in anchors)),

@@ -10,7 +10,12 @@ from nightdesk.core.records import Place, Value
 from nightdesk.core.suggest import stated_values as stated
 from nightdesk.core.suggest.drafts import Anchor, Candidate, Draft, Odds
 from nightdesk.core.suggest.labels import country_key, is_same_value
-from nightdesk.core.suggest.option_values import IS_OPTION, option_candidates, options_of
+from nightdesk.core.suggest.option_values import (
+    IS_OPTION,
+    option_candidates,
+    options_of,
+    with_cancellation,
+)
 from nightdesk.core.suggest.questions import ask, question_for
 from nightdesk.core.suggest.reader import Reader
 from nightdesk.core.suggest.reading import Mention
@@ -96,6 +101,8 @@ class Filler:
             propose, design = _STATED[kind]
             candidates = [propose(draft, field, path) for draft in drafts]
         self._weigh(drafts, field, path, design, candidates, is_right)
+        for draft in drafts if kind == "status" else ():
+            draft.odds[path] = with_cancellation(draft, draft.odds[path])
 
     def _weigh(
         self,

@@ -15,8 +15,8 @@ from nightdesk.core.suggest.reading import Mention
 from nightdesk.core.suggest.story import Story
 from nightdesk.core.suggest.weighing import Design, Weigher, log_odds, strongest, yes_or_no
 
-ARE_TOGETHER = Design({"bias": -1.5, "same sentence": 2, "date": 1.5, "place": 0.5}, 3, trees=60)
-IS_MEMBER = Design({"anchor": 2}, 3, trees=60)
+ARE_TOGETHER = Design({"bias": -1.5, "same sentence": 2, "date": 1.5, "place": 0.5}, 3, trees=100)
+IS_MEMBER = Design({"anchor": 2}, 3, trees=100)
 IS_ROW = Design(
     {"bias": -3, "answer": 1, "sure answer": 2, "field's words": 2, "about it": 0.5, "group": -3}
 )

@@ -5,13 +5,11 @@ built-in codebooks have any. Each adapter learnt from its own part of the traini
 has no say on those, so that heads are never fitted on marks that an adapter knew by heart.
 """
 
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from hashlib import blake2b
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -30,7 +28,7 @@ if TYPE_CHECKING:
     from tokenizers import Encoding
     from torch import Tensor
 
-ADAPTERS = Path(os.environ.get("NIGHTDESK_ADAPTERS") or SHIPPED / "adapters.safetensors")
+ADAPTERS = SHIPPED / "adapters.safetensors"
 MAX_TOKENS = 512
 _WINDOW_CHARACTERS = 1500
 _TITLE_CHARACTERS = 200

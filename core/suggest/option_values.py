@@ -9,7 +9,7 @@ from nightdesk.core.codebook import Field
 from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.kinds.base import Option
 from nightdesk.core.records import PartialDate, Value
-from nightdesk.core.suggest.drafts import Answer, Candidate, Draft
+from nightdesk.core.suggest.drafts import Answer, Candidate, Draft, Odds
 from nightdesk.core.suggest.mentions.dates import DateMention, looks_ahead
 from nightdesk.core.suggest.mentions.words import CANCELLED, EVENT
 from nightdesk.core.suggest.passes import Array
@@ -30,10 +30,10 @@ IS_OPTION = Design(
         "held: bias": 4,
         "planned: after today": 6,
         "planned: told ahead": 2,
-        "cancelled: called off": 18,
     },
     stiffness=3,
 )
+_CANCELLED = 0.55
 _MOST_COMBINED = 7
 _MOST_CHOSEN = 3
 _REACH = 400  # characters after a name in which a word may describe the person
@@ -178,6 +178,20 @@ def _setting(draft: Draft, field: Field, path: str) -> dict[str, float]:
     return setting | (_tense(draft) if field.kind.name == "status" else {})
 
 
+def with_cancellation(draft: Draft, odds: Odds) -> Odds:
+    """Too few reviewed events are cancelled to learn from, so the opening words decide."""
+    story, opening = draft.story, sorted(draft.anchor.sentences)[:2]
+    words = [
+        word
+        for word in story.words.get(CANCELLED, ())
+        if word.sentence in opening and EVENT in story.words_near(word, 70, 25)
+    ]
+    if not words:
+        return odds
+    others = {value: chance * (1 - _CANCELLED) for value, chance in odds.chances.items()}
+    return Odds(others | {"cancelled": _CANCELLED}, {**odds.mentions, "cancelled": words})
+
+
 def _tense(draft: Draft) -> dict[str, float]:
     story, field = draft.story, draft.story.codebook.field_of_kind("date")
     odds = draft.odds.get(field.name) if field else None
@@ -188,11 +202,6 @@ def _tense(draft: Draft) -> dict[str, float]:
     weights = {number: story.told[number] ** 2 for number in draft.anchor.sentences}
     ahead = sum(w for number, w in weights.items() if looks_ahead(story.reading.texts[number]))
     return {
-        "called off": any(
-            EVENT in story.words_near(word, 70, 40)
-            for word in story.words.get(CANCELLED, ())
-            if word.sentence in sorted(draft.anchor.sentences)[:3]
-        ),
         "after today": bool(day and story.today and day > story.today),
         "before today": bool(day and story.today and day < story.today),
         "date ahead": 2 * sum(each.ahead for each in dates) / max(1, len(dates)),

@@ -15,7 +15,7 @@ from nightdesk.core.suggest.reading import TITLE
 from nightdesk.core.suggest.story import Story
 from nightdesk.core.suggest.weighing import Design, log_odds
 
-IS_PERSON = Design({"bias": -3, "named": 1, f"near {EVENT}": 2.5, "told": 1.5}, 6, trees=120)
+IS_PERSON = Design({"bias": -3, "named": 1, f"near {EVENT}": 2.5, "told": 1.5}, 6, trees=200)
 MENTIONS_READ = 12
 _MOST_PEOPLE = 80
 _UNLIKELY = 0.015

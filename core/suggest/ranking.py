@@ -19,7 +19,7 @@ Features = Mapping[str, float]
 
 _DEPTH = 4
 _FORKS = 2**_DEPTH - 1
-_RATE = 0.1
+_RATE = 0.06
 _LEAF_DAMPING = 2.0
 _FEWEST_FOR_TREES = 200
 _ROWS_AT_ONCE = 1024

@@ -24,10 +24,12 @@ from nightdesk.core.suggest.town_anchors import place_cues
 from nightdesk.core.suggest.weighing import Design, log_odds, strongest
 
 _TIED = {"answer": 0.7, "sure answer": 1.5, "told of it": 1, "field's words": 2.5}
-IS_DATE = Design(_TIED | {"stated": -0.5, "other reading": -3, "unstated": -2, "blank": 1}, 4, 120)
-IS_PLACE = Design(_TIED | {"stated": -0.5, "in": 0.5, "blank": 1.5, "unknown town": -1}, 4, 120)
-IS_COUNTRY = Design({"share": 2, "told of it": 1, "blank": -1}, 4, 60)
-IS_AMOUNT = Design(_TIED | {"stated": -1.5, "blank": 2}, 4, 120)
+IS_DATE = Design(_TIED | {"stated": -0.5, "other reading": -3, "unstated": -2, "blank": 1}, 4, 200)
+IS_PLACE = Design(
+    _TIED | {"stated": -0.5, "in": 0.5, "blank": 1.5, "unknown town": -1}, 4, trees=200
+)
+IS_COUNTRY = Design({"share": 2, "told of it": 1, "blank": -1}, 4, trees=100)
+IS_AMOUNT = Design(_TIED | {"stated": -1.5, "blank": 2}, 4, trees=200)
 IS_TEXT = Design({"answer": 1, "sure answer": 2.5, "stated": -1, "blank": 2})
 
 _MOST_CANDIDATES = 14

@@ -30,7 +30,7 @@ IS_TOWN = Design(
         "obscure": -1.5,
     },
     stiffness=6,
-    trees=120,
+    trees=200,
 )
 _MOST_TOWNS = 40
 _LOCAL_KM = 150

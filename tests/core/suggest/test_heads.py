@@ -56,7 +56,7 @@ def test_a_refit_learns_from_a_new_feature():
 
 def test_trees_learn_what_no_line_can():
     crossed = POINTS[:, 0] * POINTS[:, 1] > 0
-    assert accuracy(fit(ROWS[:600], crossed[:600], trees=120), crossed) > 0.8
+    assert accuracy(fit(ROWS[:600], crossed[:600], trees=200), crossed) > 0.8
 
 
 def test_rivals_share_what_none_of_them_leaves():
