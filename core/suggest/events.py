@@ -154,7 +154,7 @@ def _event_features(event: Event, position: int, events: Sequence[Event]) -> Fea
         "anchor": log_odds(first.anchor.chance),
         "anchors": log1p(sum(anchor.chance for anchor in anchors)),
         "best anchor": log_odds(events[0].drafts[0].anchor.chance),
-        "later draft": first.rank > 0,
+        "later draft": first.rank > 0 and not story.marks,  # without marks, one is seldom right
         "first": position == 0,
         "unmentioned, behind": first.anchor is not events[0].drafts[0].anchor
         and not first.anchor.mentions,

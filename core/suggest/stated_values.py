@@ -145,7 +145,8 @@ def amount_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
         sharing = sum(r.chance for r in draft.anchor.rivals if number in r.sentences)
         is_ours = is_then and number in draft.anchor.sentences and is_counter == draft.is_counter
         return {
-            **{f"says {name}": 1 for name in story.words_in[number]},
+            **{f"then {word}": 1 for word in re.findall("[a-z]+", after[:40].lower())[:3]},
+            **{f"follows {word}": 1 for word in re.findall("[a-z]+", before[-40:].lower())[-3:]},
             "counts people": counts_people(re.findall("[a-z]+", after[:80].lower())),
             "is the subject": "gathered" in story.words_near(mention, 0, 120),
             "in its day's part": is_then,
@@ -332,6 +333,7 @@ def _blank(draft: Draft, path: str, best: Features) -> Candidate:
         "blank, answer exists": draft.anchor.answers.get(path, Answer()).exists,
         "blank, anchor": draft.anchor.chance,
         "blank, anchor's mentions": log1p(len(draft.anchor.mentions)) / 2,
+        "blank, at home": draft.anchor.place == draft.story.home,
         "blank, counter": draft.is_counter,
         "blank, rivals": log1p(sum(rival.chance for rival in draft.anchor.rivals)),
         "blank, later draft": draft.rank > 0,

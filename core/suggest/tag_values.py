@@ -18,7 +18,7 @@ from nightdesk.core.suggest.tag_signs import Votes, Wording, demand_of, sentence
 from nightdesk.core.suggest.weighing import Design, Rivals, Weigher, log_odds, terms_of, yes_or_no
 
 HAS_TAG = Design({"bias": -3, "close": 1.5, "named": 1, "cues": 0.5, "precedents share": 4}, 2)
-IS_SET = Design({"bias": 1, "fit": 3}, 3)
+IS_SET = Design({"bias": 1, "fit": 3}, 3, trees=60)
 COUNTER_TAG = "Counter protest"
 _DEMAND_SHARE = 0.25
 _RECENT_DAYS = 14

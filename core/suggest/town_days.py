@@ -7,14 +7,14 @@ from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.records import PartialDate, Report
 from nightdesk.core.suggest.drafts import Anchor, Draft, Odds
 from nightdesk.core.suggest.mentions.dates import DateMention
-from nightdesk.core.suggest.mentions.words import COUNTER
+from nightdesk.core.suggest.mentions.words import COUNTER, EVENT
 from nightdesk.core.suggest.reading import Mention
 from nightdesk.core.suggest.story import Story
 from nightdesk.core.suggest.tag_values import COUNTER_TAG
 from nightdesk.core.suggest.weighing import log_odds, terms_of
 
 _MOST_DAYS = 4
-_ANOTHER_DAY_FROM = 0.04
+_ANOTHER_DAY_FROM = 0.015
 
 
 def drafts_by_day(first: Draft, name: str) -> list[Draft]:
@@ -76,6 +76,7 @@ def _day_features(anchor: Anchor, name: str, odds: Odds, day: PartialDate) -> di
     number, of_first = best.sentence, odds.mentions.get(odds.best, ())
     ours, theirs = as_date(day), as_date(odds.best) if isinstance(odds.best, PartialDate) else None
     return {
+        "another day": 1,
         "day's chance": log_odds(odds.chances[day]),
         "day's mark": 2 * _claim(anchor, name, best),
         "day's marks": log1p(2 * sum(_claim(anchor, name, mention) for mention in mentions)),
@@ -87,12 +88,24 @@ def _day_features(anchor: Anchor, name: str, odds: Odds, day: PartialDate) -> di
         "day is with another town": any(number in rival.named_in for rival in anchor.rivals)
         and number not in anchor.named_in,
         "day is with the first": any(mention.sentence == number for mention in of_first),
+        "day's words may mean the first": sum(each in of_first for each in mentions)
+        / len(mentions),
+        "day has the first's weekday": bool(ours and theirs and ours.weekday() == theirs.weekday()),
+        "day is past": bool(ours and story.today and ours < story.today),
+        "day is the article's": ours is not None and ours == story.today,
+        "day is after the first": bool(ours and theirs and ours > theirs),
+        "day's gathering": 2
+        * _claim(anchor, name, best)
+        * story.told[number]
+        * (EVENT in story.words_in[number]),
+        "first day's chance": log_odds(odds.chance),
+        "first day is unstated": not of_first,
         "day is ahead": best.ahead,
         f"day is a {best.form}": 1,
         "first day's mark": 2 * max((_claim(anchor, name, m) for m in of_first), default=0),
         "days apart": log1p(abs((ours - theirs).days)) / 2 if ours and theirs else 0,
         "whole day": day.day is not None,
-        **{f"day says {words}": 1 for words in story.words_in[number]},
+        **{f"day says {words}": words in story.words_in[number] for words in (EVENT, "gathered")},
     }
 
 

@@ -25,7 +25,7 @@ class Spotted(Record, frozen=True):
 
 _DATELINE = re.compile(
     r"(?P<town>[A-Z][\w.'’]*(?:[ -][A-Z][\w.'’]*){0,3})(?:, ?(?P<area>[A-Z][\w. ]{1,24}?))?"
-    r"(?:, [A-Z][a-z]+\.? [0-9]{1,2})?(?: ?\([\w /.-]{2,30}\)| ?[—–―]| --?|(?<=[A-Z]{3}):)"
+    r"(?:, [A-Z][a-z]+\.? [0-9]{1,2})?(?: ?\([\w /.-]{2,30}\)| ?[—–―•]| --?|(?<=[A-Z]{3}):)"
 )
 _DATELINE_SENTENCES = 8
 """Captions and bylines may come first."""
