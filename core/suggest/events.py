@@ -29,7 +29,7 @@ HAS_EVENT = Design(
     trees=100,
 )
 HAS_EVENT_FROM = 0.45
-EVENT_FROM = {"people": 0.22, "place": 0.3}
+EVENT_FROM = {"people": 0.22, "place": 0.27}
 """By the anchor's kind. Removing an event takes one key, and adding an attack about thirteen."""
 _MOST_ON_PEOPLE = 10
 """An article with more cases than this recalls most of them. The next few are spare."""

@@ -186,25 +186,12 @@ def _with_count_loves_rule(field: Field, candidates: list[Candidate]) -> list[Ca
     least = max(0.3, max(ties.values(), default=0) / 2)
     plausible = [value for value, tie in ties.items() if value is not None and tie >= least]
     chosen = field.kind.combine(plausible) if plausible else None
-    return [
-        Candidate(
-            c.value,
-            {
-                **c.features,
-                "by the rule": c.value == chosen,
-                "a more exact one": max(
-                    (
-                        ties[o.value]
-                        for o in candidates
-                        if o.features["exact"] > c.features["exact"]
-                    ),
-                    default=0,
-                ),
-            },
-            c.mentions,
-        )
-        for c in candidates
-    ]
+
+    def standing(ours: Candidate) -> Features:
+        better = (ties[c.value] for c in candidates if c.features["exact"] > ours.features["exact"])
+        return {"by the rule": ours.value == chosen, "a more exact one": max(better, default=0)}
+
+    return [Candidate(c.value, {**c.features, **standing(c)}, c.mentions) for c in candidates]
 
 
 def text_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
