@@ -145,8 +145,8 @@ def amount_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
         sharing = sum(r.chance for r in draft.anchor.rivals if number in r.sentences)
         is_ours = is_then and number in draft.anchor.sentences and is_counter == draft.is_counter
         return {
-            **{f"then {word}": 1 for word in re.findall("[a-z]+", after[:40].lower())[:3]},
-            **{f"follows {word}": 1 for word in re.findall("[a-z]+", before[-40:].lower())[-3:]},
+            **{f"counts {name}": 1 for name in story.words_near(mention, 0, 18)},
+            **{f"right after {name}": 1 for name in story.words_near(mention, 16, 0)},
             "counts people": counts_people(re.findall("[a-z]+", after[:80].lower())),
             "is the subject": "gathered" in story.words_near(mention, 0, 120),
             "in its day's part": is_then,

@@ -77,6 +77,52 @@ def test_a_district_is_its_city_in_the_citys_own_outlet(suggest):
     assert (report.values["place"].city, report.values["place"].country) == ("New York", "US")
 
 
+def test_towns_that_only_send_buses_have_no_protest(suggest):
+    story = (
+        "About 300 farmers rallied in Topeka on Friday against a new water tax.",
+        "Buses came from Salina, Hays and Dodge City. Some 40 troopers watched the doors.",
+    )
+    (report,) = suggest("protests", "Farmers rally against tax", *story).reports
+    assert (report.values["place"].city, report.values["size"].number) == ("Topeka", 300)
+
+
+def test_a_counter_protest_has_its_own_crowd_and_the_other_side(suggest):
+    story = (
+        "About 500 people rallied for gun control in Boise on Friday, demanding background checks.",
+        "Across the street, about 40 counterprotesters chanted and waved flags.",
+    )
+    found = suggest("protests", "Rally for gun control draws a counterprotest", *story)
+    tags = {report.values["size"].number: set(report.values["tags"]) for report in found.reports}
+    assert "For greater gun control" in tags[500]
+    assert {"Against greater gun control", "Counter protest"} <= tags[40]
+
+
+@pytest.mark.parametrize(
+    ("demand", "tag"),
+    [
+        ("to stop their landlord from evicting them", "Against eviction"),
+        ("to demand protected bike lanes after a cyclist was killed", "For bikes"),
+        ("against the plan to close their elementary school", "Against closure/relocation"),
+    ],
+)
+def test_a_local_cause_gets_its_tag(suggest, demand, tag):
+    story = f"Dozens of residents rallied outside City Hall on Friday {demand}."
+    (report,) = suggest("protests", "Residents rally", story, town="Marion, OH").reports
+    assert tag in report.values["tags"]
+
+
+def test_a_teams_own_tag_is_found_by_its_cues(suggest, changed):
+    codebook = changed(
+        "protests",
+        '[fields.tags.positions]\n"Against Project Heron" = "Environment"\n'
+        '[fields.tags.cues]\n"Against Project Heron" = ["data center", "server farm"]\n',
+    )
+    story = "About 90 people marched in Marion on Friday against the data center, a server farm."
+    (report,) = suggest(codebook, "March against data center", story).reports
+    offered = (report.values["tags"], *report.guesses["tags"].alternatives)
+    assert any("Against Project Heron" in tags for tags in offered if tags)
+
+
 def test_a_cancellation_is_suggested_but_not_sure(suggest):
     story = "A protest against the gun law planned for Sunday in Tulsa was canceled on Friday."
     found = suggest("protests", "Organizers cancel protest", story)

@@ -21,6 +21,11 @@ def towns(reading):
         ),
         ("Crowds filled Times Square.", ["New York, NY"]),
         ("Teachers from across Ohio met at the Statehouse.", ["Columbus, OH"]),
+        ("They met in Spokane and in towns across Washington.", ["Spokane, WA"]),
+        (
+            "In Vermont, a man from Houston spoke at the Statehouse.",
+            ["Houston, TX", "Montpelier, VT"],
+        ),
         ("They met in Quillby, Vermont.", ["Quillby, VT"]),
     ],
 )
