@@ -88,7 +88,7 @@ class Filler:
                 option_candidates(d, field, path, meanings, self.weigher.precedents(d.story, path))
                 for d in drafts
             ]
-            design = IS_OPTION
+            design = IS_STATUS if kind == "status" else IS_OPTION
         elif path == self.codebook.anchor:
             candidates = [stated.venue_candidates(draft, field, path) for draft in drafts]
             design, is_right = stated.IS_TEXT, _is_same_venue

@@ -58,3 +58,8 @@ def headline_counts() -> dict[TagSet, int]:
     """How many headlines have each set of tags."""
     tagger = shipped_tagger()
     return dict(zip(tagger.sets, tagger.counts.tolist(), strict=True))
+
+
+@cache
+def headline_tags() -> TagSet:
+    return frozenset().union(*shipped_tagger().sets)

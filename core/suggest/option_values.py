@@ -34,6 +34,7 @@ IS_OPTION = Design(
     stiffness=3,
 )
 _CANCELLED = 0.55
+IS_STATUS = Design(IS_OPTION.first_day, IS_OPTION.stiffness, trees=60)
 _MOST_COMBINED = 7
 _MOST_CHOSEN = 3
 _REACH = 400  # characters after a name in which a word may describe the person

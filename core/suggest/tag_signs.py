@@ -17,7 +17,7 @@ from nightdesk.core.codebook.keywords import find_stems, has_stem
 from nightdesk.core.codebook.kinds.tags import Tag, TagsKind
 from nightdesk.core.codebook.names import fold
 from nightdesk.core.suggest.drafts import Anchor, Answer
-from nightdesk.core.suggest.headlines import TagSet, shipped_tagger, stems_in
+from nightdesk.core.suggest.headlines import TagSet, headline_tags, shipped_tagger, stems_in
 from nightdesk.core.suggest.passes import Array
 from nightdesk.core.suggest.reading import TITLE
 from nightdesk.core.suggest.story import Story
@@ -127,10 +127,14 @@ def tag_signs(
     """For the tags that any sign favours."""
     kind = wording.kind
     shares = {name: _by_tag(votes) for name, votes in polls.items()}
+    cues, words = _cue_scores(wording, weights), _word_scores(wording, weights)
+    for tag in cues.keys() - headline_tags():  # a team's own tag has only its cues to speak for it
+        if kind.known[tag].cues:
+            words[tag], shares["headlines"][tag] = cues[tag], min(0.8, cues[tag] / 3)
     scores: dict[str, Mapping[str, float]] = {
         **shares,
-        "cues": _cue_scores(wording, weights),
-        "words": _word_scores(wording, weights),
+        "cues": cues,
+        "words": words,
         "named": {tag: log1p(wording.text.count(_topic(tag))) for tag in closeness},
         "close": {tag: 4 * close for tag, close in closeness.items()},
     }
