@@ -28,7 +28,7 @@ HAS_EVENT = Design(
     stiffness=4,
     trees=100,
 )
-HAS_EVENT_FROM = 0.45
+HAS_EVENT_FROM = {"people": 0.45, "place": 0.3}
 EVENT_FROM = {"people": 0.22, "place": 0.27}
 """By the anchor's kind. Removing an event takes one key, and adding an attack about thirteen."""
 _MOST_ON_PEOPLE = 10
@@ -86,8 +86,9 @@ def find_events(
         for story, its_anchors, its_events in zip(stories, anchors, events, strict=True)
     ]
     scores = weigher.chance("article", HAS_EVENT, asked)
+    least = HAS_EVENT_FROM["people" if on_people else "place"]
     return [
-        Findings(story, score, each, _count(each, on_people) if score >= HAS_EVENT_FROM else 0)
+        Findings(story, score, each, _count(each, on_people) if score >= least else 0)
         for story, score, each in zip(stories, scores, events, strict=True)
     ]
 

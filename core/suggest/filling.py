@@ -12,6 +12,7 @@ from nightdesk.core.suggest.drafts import Anchor, Candidate, Draft, Odds
 from nightdesk.core.suggest.labels import country_key, is_same_value
 from nightdesk.core.suggest.option_values import (
     IS_OPTION,
+    IS_STATUS,
     option_candidates,
     options_of,
     with_cancellation,

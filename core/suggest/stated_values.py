@@ -320,7 +320,7 @@ def _blank(draft: Draft, path: str, best: Features) -> Candidate:
         "blank, answer exists": draft.anchor.answers.get(path, Answer()).exists,
         "blank, anchor": draft.anchor.chance,
         "blank, anchor's mentions": log1p(len(draft.anchor.mentions)) / 2,
-        "blank, at home": draft.anchor.place == draft.story.home,
+        "blank, at home": bool(draft.story.home) and draft.anchor.place == draft.story.home,
         "blank, counter": draft.is_counter,
         "blank, rivals": log1p(sum(rival.chance for rival in draft.anchor.rivals)),
         "blank, later draft": draft.rank > 0,
