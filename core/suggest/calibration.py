@@ -153,6 +153,7 @@ def _value_features(event: Event, field: Field, values: Values, findings: Findin
         "position": log1p(findings.events.index(event)),
         "named": any(d.anchor.somebody and d.anchor.somebody.is_named for d in event.listed),
         "mentions": log1p(len(event.drafts[0].anchor.mentions)),
+        "split": 2 * event.split,
         "blank": field.name not in values,
         "share told": event.features["share told"],
         "early": event.features["early"],

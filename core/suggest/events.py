@@ -157,6 +157,7 @@ def _event_features(event: Event, position: int, events: Sequence[Event]) -> Fea
         "best anchor": log_odds(events[0].drafts[0].anchor.chance),
         "later draft": first.rank > 0 and not story.marks,  # without marks, one is seldom right
         "first": position == 0,
+        "split": 2 * event.split,
         "unmentioned, behind": first.anchor is not events[0].drafts[0].anchor
         and not first.anchor.mentions,
         "position": log1p(position),

@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations
 from math import log1p
 
 from nightdesk.core.codebook import Field
 from nightdesk.core.records import Person, Report, Value, Values
-from nightdesk.core.suggest.drafts import Draft, Odds, tie_features
+from nightdesk.core.suggest.drafts import Anchor, Draft, Odds, tie_features
+from nightdesk.core.suggest.mentions.words import EVENT
+from nightdesk.core.suggest.person_anchors import MENTIONS_READ
 from nightdesk.core.suggest.ranking import Features
 from nightdesk.core.suggest.reading import Mention
 from nightdesk.core.suggest.story import Story
@@ -20,7 +22,7 @@ IS_MEMBER = Design({"anchor": 2}, 3, trees=100)
 IS_ROW = Design(
     {"bias": -3, "answer": 1, "sure answer": 2, "field's words": 2, "about it": 0.5, "group": -3}
 )
-TOGETHER_FROM = 0.45
+TOGETHER_FROM = 0.42
 ROW_FROM = 0.33
 """A person is listed from this chance up: removing a row takes one key, and adding one many."""
 
@@ -31,6 +33,8 @@ class Event:
     """The likeliest first."""
     rows: dict[Draft, float] = field(default_factory=dict)
     """Who may be among its people, with the chance of each, the likeliest first."""
+    split: float = 0.0
+    """The chance that it is only a part of another event."""
     features: Features = field(default_factory=dict)
     """What speaks for it."""
     real: float = 0.0
@@ -109,7 +113,9 @@ def _pair_features(a: Draft, b: Draft) -> Features:
     story, ours, theirs = a.story, a.anchor, b.anchor
     shared = set(ours.named_in) & set(theirs.named_in)
     gap = min(
-        abs(m.span.start - n.span.start) for m in ours.mentions[:12] for n in theirs.mentions[:12]
+        abs(m.span.start - n.span.start)
+        for m in ours.mentions[:MENTIONS_READ]
+        for n in theirs.mentions[:MENTIONS_READ]
     )
     features: dict[str, float] = {
         "same sentence": bool(shared),
@@ -121,6 +127,7 @@ def _pair_features(a: Draft, b: Draft) -> Features:
         "same paragraph": bool(ours.paragraphs & theirs.paragraphs),
         "apart": log1p(gap) / 3,
         "side by side": gap < 45,
+        "listed together": _only_names_between(ours, theirs),
         "unequal": abs(log1p(len(ours.mentions)) - log1p(len(theirs.mentions))),
         "weaker": min(ours.chance, theirs.chance),
         "same answers": sum(
@@ -137,25 +144,42 @@ def _pair_features(a: Draft, b: Draft) -> Features:
     return features
 
 
+def _only_names_between(ours: Anchor, theirs: Anchor) -> bool:
+    """No word for an event parts them, as it does in "A was held and B was shot"."""
+    story = ours.story
+    return any(
+        not any(
+            min(a.span.end, b.span.end) <= word.span.start < max(a.span.start, b.span.start)
+            for word in story.words_in[a.sentence].get(EVENT, ())
+        )
+        for a in ours.mentions[:MENTIONS_READ]
+        for b in theirs.mentions[:MENTIONS_READ]
+        if a.sentence == b.sentence
+    )
+
+
 def _clusters(drafts: Sequence[Draft], chances: dict[tuple[Draft, Draft], float]) -> list[Event]:
     """Each draft, the likeliest first, joins the event that it fits best on average."""
+
+    def together(a: Draft, b: Draft) -> float:
+        return chances.get((a, b), chances.get((b, a), 0))
+
+    def fit(draft: Draft, event: Event) -> float:
+        weights = {each: each.anchor.chance + 1e-6 for each in event.drafts}
+        return sum(w * together(each, draft) for each, w in weights.items()) / sum(weights.values())
+
     events: list[Event] = []
     for draft in sorted(drafts, key=lambda draft: -draft.anchor.chance):
-
-        def fit(event: Event, draft: Draft = draft) -> float:
-            weights = {each: each.anchor.chance + 1e-6 for each in event.drafts}
-            together = (
-                weight * chances.get((each, draft), chances.get((draft, each), 0))
-                for each, weight in weights.items()
-            )
-            return sum(together) / sum(weights.values())
-
-        best = max(events, key=fit, default=None)
-        if best and fit(best) >= TOGETHER_FROM:
-            draft.together = fit(best)
+        best = max(events, key=partial(fit, draft), default=None)
+        if best and fit(draft, best) >= TOGETHER_FROM:
+            draft.together = fit(draft, best)
             best.drafts.append(draft)
         else:
             events.append(Event([draft]))
+    for event in events:
+        others = [d for other in events if other is not event for d in other.drafts]
+        splits = (together(a, b) * b.anchor.chance for a in event.drafts[:3] for b in others)
+        event.split = max(splits, default=0)
     return events
 
 
@@ -194,7 +218,7 @@ def _member_features(draft: Draft, earlier: Sequence[Draft], drafts: Sequence[Dr
     return features | {
         "names follow": any(
             0 < name.span.start - mention.span.end < 25
-            for mention in somebody.mentions[:12]
+            for mention in somebody.mentions[:MENTIONS_READ]
             for name in names[:50]
         ),
         "as many are named": somebody.size == round(named),
@@ -230,7 +254,9 @@ def _row_questions(
     draft = event.drafts[0]
     for person in people:
         anchor = person.anchor
-        features = strongest(tie_features(draft.anchor, name, m) for m in anchor.mentions[:12])
+        features = strongest(
+            tie_features(draft.anchor, name, m) for m in anchor.mentions[:MENTIONS_READ]
+        )
         features["mentions"] = log1p(len(anchor.mentions))
         features["group"] = not (anchor.somebody and anchor.somebody.is_named)
         yield (
