@@ -212,6 +212,9 @@ def _article_features(
         },
         "event words": log1p(len({word.sentence for word in words})),
         "opening words": any(0 <= word.sentence < 3 for word in words),
+        **{
+            f"opens with {name}": 1 for n in story.reading.numbers[:3] for name in story.words_in[n]
+        },
         "title words": EVENT in story.words_in[TITLE],
         "likeness": 4 * float(max(likeness.max(), story.reading.title_embedding @ meaning)),
         "length": log1p(len(story.told)) / 3,

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from heapq import nlargest
 from math import log1p
 
@@ -97,6 +97,22 @@ def _of_a_group(row: Features) -> dict[str, float]:
     return {f"group's {name}": row.get(name, 0) for name in names}
 
 
+def _has_role(story: Story, field: str, sentences: Iterable[int]) -> bool:
+    """Whether they have a word for a role: an option of a column that takes several."""
+    roles = tuple(
+        f"{field}.{column.name}."
+        for column in story.codebook.field(field).fields
+        if column.kind.name == "choices"
+    )
+    lists = (
+        name
+        for number in sentences
+        if number in story.reading.numbers
+        for name in story.words_in[number]
+    )
+    return any(name.startswith(roles) for name in lists)
+
+
 def _own_features(anchor: Anchor, field: str) -> dict[str, float]:
     story, somebody = anchor.story, anchor.somebody
     assert somebody
@@ -104,9 +120,15 @@ def _own_features(anchor: Anchor, field: str) -> dict[str, float]:
     sides = [story.reading.around(mention) for mention in mentions]
     near = Counter(name for mention in mentions for name in story.words_near(mention, 50, 60))
     title = set(re.findall(r"\w{3,}", story.reading.article.title.casefold()))
+    is_in_role = _has_role(story, field, anchor.sentences)
+    is_first_named = somebody is next((each for each in story.people if each.is_named), None)
     features = {
         **{f"near {name}": log1p(count) for name, count in near.items()},
         "named": somebody.is_named,
+        "in its role": is_in_role,
+        "in its role, in an event": is_in_role
+        and any(EVENT in story.words_in[n] for n in anchor.sentences),
+        "the lead's subject": is_first_named and _has_role(story, field, range(TITLE, 2)),
         "one word": somebody.is_named and " " not in somebody.words,
         "untagged": not somebody.is_tagged,
         "counted": (somebody.size or 0) > 1,
