@@ -13,7 +13,6 @@ from nightdesk.core.suggest.labels import is_background, is_same_value
 from nightdesk.core.suggest.ranking import Features
 from nightdesk.core.suggest.scoring import Case, matched_events
 from nightdesk.core.suggest.thresholds import (
-    RIGHT_WHEN_SURE,
     skippable_below,
     sure_from,
     surely_none_below,
@@ -22,7 +21,6 @@ from nightdesk.core.suggest.weighing import Design, Weigher, log_odds, yes_or_no
 
 IS_RIGHT = Design({"bias": -1, "both": 1.2}, 8, trees=100)
 IS_COUNT_RIGHT = Design({"bias": -1, "all": 1.2}, 2)
-_ENOUGH_TO_TRUST = 1000
 _NEVER = 2.0
 _FEWEST_TRIED = 30
 """A field is never sure until so many of its suggested values have been checked by a refit."""
@@ -54,7 +52,7 @@ def suggestions_from(
         for (event, field), verdict in zip(cells, verdicts, strict=True)
     ]
     chances = weigher.chance("value", IS_RIGHT, asked)
-    least = weigher.threshold("sure", _least_sure(_known(chances, verdicts)), _NEVER)
+    least = weigher.threshold("sure", sure_from(_known(chances, verdicts)), _NEVER)
     tried = Counter(
         field.name for (_, field), v in zip(cells, verdicts, strict=True) if v is not None
     )
@@ -86,12 +84,6 @@ def suggestions_from(
         )
         for each, is_sure in zip(found, _counts_sure(found, weigher), strict=True)
     ]
-
-
-def _least_sure(outcomes: Sequence[tuple[float, bool]]) -> float | None:
-    """Chances that were fitted on many values can be taken at their word, if that lets more by."""
-    found = sure_from(outcomes)
-    return min(found or 1, RIGHT_WHEN_SURE) if len(outcomes) >= _ENOUGH_TO_TRUST else found
 
 
 def _known(chances: Sequence[float], verdicts: Sequence[bool | None]) -> list[tuple[float, bool]]:
@@ -233,7 +225,7 @@ def _counts_sure(found: Sequence[Findings], weigher: Weigher) -> list[bool]:
         for each, verdict in zip(found, verdicts, strict=True)
     ]
     chances = weigher.chance("count", IS_COUNT_RIGHT, asked)
-    least = weigher.threshold("count", _least_sure(_known(chances, verdicts)), _NEVER)
+    least = weigher.threshold("count", sure_from(_known(chances, verdicts)), _NEVER)
     outcomes = _known([each.score for each in found], list(map(_has_any, found)))
     none_below = weigher.threshold("none", surely_none_below(outcomes), 0)
     return [

@@ -28,7 +28,7 @@ HAS_EVENT = Design(
     stiffness=4,
     trees=100,
 )
-HAS_EVENT_FROM = {"people": 0.45, "place": 0.3}
+HAS_EVENT_FROM = {"people": 0.4, "place": 0.3}
 EVENT_FROM = {"people": 0.22, "place": 0.27}
 """By the anchor's kind. Removing an event takes one key, and adding an attack about thirteen."""
 _MOST_ON_PEOPLE = 10

@@ -49,6 +49,7 @@ class Filler:
         asked = [f for f in codebook.fields if not (f.fields and f.name == codebook.anchor)]
         self._ask(anchors, {field.name: question_for(codebook, field) for field in asked})
         drafts = [Draft(anchor, report=next(iter(anchor.reports), None)) for anchor in anchors]
+        _lend_reports(drafts)
         if day := codebook.field_of_kind("date"):
             self._fill(drafts, day, day.name)
             drafts = [each for draft in drafts for each in drafts_by_day(draft, day.name)]
@@ -127,6 +128,17 @@ class Filler:
                 totals[candidate.value] += chance
                 mentions.setdefault(candidate.value, candidate.mentions)
             draft.odds[name] = Odds(dict(totals), mentions)
+
+
+def _lend_reports(drafts: Sequence[Draft]) -> None:
+    """A story's only event teaches the fields' heads even if none of its people was found."""
+    by_story = defaultdict(list)
+    for draft in drafts:
+        by_story[draft.story].append(draft)
+    for story, (first, *others) in by_story.items():
+        is_lost = first.anchor.somebody and not any(each.report for each in (first, *others))
+        if is_lost and story.reports and len(story.reports) == 1:
+            first.report = story.reports[0]
 
 
 def _is_same_country(field: Field, given: Value | None, wanted: Value | None) -> bool:

@@ -118,6 +118,7 @@ def _signs(draft: Draft, path: str, key: str) -> dict[str, float]:
         "words in its telling": 2 * max((story.told[number] for number in about), default=0),
         "words in its key sentence": anchor.key_sentence in about,
         "words anywhere": log1p(len(words)) / 2,
+        "words in the opening": log1p(sum(word.sentence < 6 for word in words)),
         "words in title": key in story.words_in[TITLE],
         "words before it": log1p(sum(key in story.words_near(m, 25, 0) for m in mentions)),
         "words after it": log1p(sum(key in story.words_near(m, 0, 60) for m in mentions)),
@@ -134,6 +135,8 @@ def _signs(draft: Draft, path: str, key: str) -> dict[str, float]:
         signs["sentences' mark"] = log_odds(told / sum(weights.values()))
         best = max(story.told[n] * story.mark(key, story.reading.whole(n)) for n in weights)
         signs["best sentence's mark"] = log_odds(best)
+        opening = [story.mark(key, story.reading.whole(n)) for n in story.reading.numbers[:12]]
+        signs["opening's mark"] = log_odds(sum(opening) / len(opening))
     return signs
 
 
