@@ -8,9 +8,9 @@ from nightdesk.core.suggest.reading import Sentence
 
 WORTH_A_WORD = 0.0008
 """A sentence is shown if it brings this much into sight for each of its words."""
-MOST_SHOWN = 0.42
+MOST_SHOWN = 0.37
 """Of one article's words, unless that is fewer than _ALWAYS_ROOM. Most digests are far shorter."""
-_ALWAYS_ROOM = 80
+_ALWAYS_ROOM = 60
 _MOST_SENTENCES = 200
 
 

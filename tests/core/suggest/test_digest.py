@@ -66,4 +66,4 @@ def test_a_digest_is_whole_sentences_in_order_within_its_room(drawn):
     edges = [edge for span in spans for edge in (span.start, span.end)]
     assert edges == sorted(set(edges)) and {span.start for span in spans} <= set(starts)
     shown = sum(len(" ".join(texts)[span.start : span.end].split()) for span in spans)
-    assert 0 < shown <= max(80, MOST_SHOWN * sum(length for length, _ in drawn))
+    assert 0 < shown <= max(60, MOST_SHOWN * sum(length for length, _ in drawn))
