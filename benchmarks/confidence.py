@@ -29,6 +29,7 @@ def share(flags):
 
 def confidence_lines(codebook, coded, suggestions):
     values, counts, skipped = defaultdict(list), defaultdict(list), defaultdict(list)
+    ranked = []
     for each, suggestion in zip(coded, suggestions, strict=True):
         reports = each.reports[codebook.name]
         case = case_of(reports, suggestion)
@@ -39,6 +40,7 @@ def confidence_lines(codebook, coded, suggestions):
                 right = bool(wanted) and is_right(codebook, wanted, name, report.values.get(name))
                 values[name].append((guess.sure, right))
                 values["all values"].append((guess.sure, right))
+                ranked.append((guess.confidence, right))
         fewest = sum(not is_background(report) for report in reports)
         right = fewest <= len(suggestion.reports) <= len(reports)
         name = "other counts" if suggestion.reports else "counts of zero"
@@ -50,6 +52,8 @@ def confidence_lines(codebook, coded, suggestions):
             f"{name:22} without ?: {share([is_sure for is_sure, _ in cells]):22} "
             f"of those, right: {share(sure):22} right in all: {share([r for _, r in cells])}"
         )
+    surest = sorted(ranked, key=lambda pair: -pair[0])[: len(ranked) // 2]
+    yield f"right, of the surest half of all values: {share([right for _, right in surest])}"
     for name, flags in skipped.items():
         yield f"offered for title triage, of the articles with {name}: {share(flags)}"
 
