@@ -8,8 +8,8 @@ from textual import events as terminal
 from nightdesk.core.crawl.sources import Outlet, add_sources
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.corrections import edit_event
-from nightdesk.core.desk.delivery import scp_line
-from nightdesk.core.formats.tidy import TidyTable
+from nightdesk.core.pipeline.export.destinations import scp_line
+from nightdesk.core.pipeline.export.tidy import TidyTable
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import PartialDate, Person, Size
 from nightdesk.core.store.articles import get_article

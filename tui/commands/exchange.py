@@ -144,7 +144,15 @@ def export_command(
     if out == "-" and format_name.lower() == "xlsx" and sys.stdout.isatty():
         raise NightdeskError("A workbook cannot be shown in a terminal. Give a file name.")
     target = sys.stdout.buffer if out == "-" else out
-    exported = export(dataset, format_name, target, ExportFilter(**wanted), with_names, exact)
+    exported = export(
+        dataset,
+        format_name,
+        target,
+        ExportFilter(**wanted),
+        with_names,
+        exact,
+        coder=invocation.coder,
+    )
     sys.stdout.flush()
     _say(str(exported))
 

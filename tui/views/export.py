@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.desk import delivery
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline.export import (
     Exported,
@@ -17,6 +16,7 @@ from nightdesk.core.pipeline.export import (
     export,
     formats_of,
 )
+from nightdesk.core.pipeline.export import destinations as delivery
 from nightdesk.core.text import counted
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.lines import Line, line, padded, wrap

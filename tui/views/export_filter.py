@@ -11,7 +11,7 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.query import LONGEST, Query, read_query
 from nightdesk.core.dataset.vocabulary import Vocabulary
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.pipeline.export_filter import ExportFilter, selection_for, values_of
+from nightdesk.core.pipeline.export.selection import ExportFilter, selection_for, values_of
 from nightdesk.tui.prompt import Pick, Prompt
 
 MOST_TAGS = 5

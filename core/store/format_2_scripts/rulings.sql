@@ -23,14 +23,27 @@ CREATE TABLE export_log (
     coder TEXT NOT NULL,
     made TEXT NOT NULL,
     description TEXT NOT NULL,
+    sent_to TEXT NOT NULL CHECK (sent_to IN ('file', 'stream', 'clipboard')),
     path TEXT,
     with_names INTEGER NOT NULL
 );
 
+CREATE TABLE releases (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+    coder TEXT NOT NULL,
+    made TEXT NOT NULL,
+    query TEXT NOT NULL,
+    exact INTEGER NOT NULL,
+    events INTEGER NOT NULL,
+    secret BLOB NOT NULL,
+    amended TEXT
+);
+
 CREATE TABLE release_files (
-    release TEXT NOT NULL,
+    release_id INTEGER NOT NULL REFERENCES releases,
     path TEXT NOT NULL,
-    export_id INTEGER NOT NULL REFERENCES export_log,
+    base_id INTEGER REFERENCES releases,
     content BLOB NOT NULL,
-    PRIMARY KEY (release, path)
+    PRIMARY KEY (release_id, path)
 );

@@ -1,9 +1,7 @@
 """Exports what people have reviewed, in any of the formats."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable
 from functools import partial
-from io import TextIOWrapper
 from pathlib import Path
 from typing import IO
 
@@ -13,13 +11,12 @@ from nightdesk.core.dataset import Dataset, sdg
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import countlove_csv, countlove_json, hrdsattack, jsonl
 from nightdesk.core.formats.files import quoted
-from nightdesk.core.formats.geojson import write_geojson
-from nightdesk.core.formats.output import holds_a_database, keep_private, written_whole
 from nightdesk.core.formats.tables import write_csv
-from nightdesk.core.formats.tidy import TidyTable, codebook_sheet
 from nightdesk.core.formats.workbook import write_workbook
-from nightdesk.core.pipeline.export_filter import ExportFilter, selection_for
-from nightdesk.core.pipeline.export_source import ExportSource
+from nightdesk.core.pipeline.export.destinations import Destination, as_text, sending
+from nightdesk.core.pipeline.export.selection import ExportFilter, selection_for
+from nightdesk.core.pipeline.export.source import ExportSource
+from nightdesk.core.pipeline.export.tidy import TidyTable, codebook_sheet, write_geojson
 from nightdesk.core.records import Record
 from nightdesk.core.store import exports
 from nightdesk.core.store.exports import Selection
@@ -84,24 +81,31 @@ class Exported(Record, frozen=True):
 def export(
     dataset: Dataset,
     format: str,
-    out: Path | str | IO[bytes],
+    out: Destination,
     filter: ExportFilter = EVERYTHING,
     with_names: bool = False,
     exact: bool = False,
+    *,
+    coder: str | None = None,
 ) -> Exported:
-    """Write to a path, whole or not at all, or to an open binary file.
+    """Write to a path, whole or not at all, or to an open binary file, and log it under `coder`.
 
     Without names, an attack is given by month and region; `exact` gives its day and town.
     """
     chosen = _format(dataset, format)
     has_names = chosen.full_copy or (with_names and chosen.can_name)
     path = Path(out) if isinstance(out, Path | str) else None
-    with dataset.store.read():
+    selection_for(dataset, filter)  # a slip in the filter is no export, and is not logged
+    detail = "exact" if exact and not has_names else ""
+    what = " · ".join(part for part in (chosen.name, str(filter), detail) if part)
+    with (
+        sending(dataset, out, what, coder=coder, has_names=has_names) as file,
+        dataset.store.read(),
+    ):
         wanted = selection_for(dataset, filter)
         selection = _narrowed(wanted, chosen)
         source = ExportSource(dataset, selection, with_names=has_names, exact=exact)
-        with _opened(dataset, out, private=has_names) as file:
-            rows = chosen.write(file, source)
+        rows = chosen.write(file, source)
         left_out = chosen.count(dataset, wanted) - rows if chosen.left_out else 0
         remark = chosen.remark(dataset, selection) if chosen.remark else ""
     return Exported(
@@ -135,28 +139,6 @@ def _narrowed(selection: Selection, format: Format) -> Selection:
     return replace(selection, status=format.only.status, located=format.only.located)
 
 
-def _opened(
-    dataset: Dataset, out: Path | str | IO[bytes], *, private: bool
-) -> AbstractContextManager[IO[bytes]]:
-    if not isinstance(out, Path | str):
-        if private:
-            keep_private(out)
-        return nullcontext(out)
-    path = Path(out)
-    if exports.is_part_of_database(dataset.store, path) or holds_a_database(path):
-        raise NightdeskError(f"{path} is a database, and was left untouched. Give another name.")
-    return written_whole(path, private=private)
-
-
-@contextmanager
-def _as_text(file: IO[bytes]) -> Iterator[IO[str]]:
-    text = TextIOWrapper(file, "utf-8", newline="")
-    try:
-        yield text
-    finally:
-        text.detach()
-
-
 def _tables(source: ExportSource) -> list[TidyTable]:
     codebooks = source.dataset.all_codebooks.values()
     return [TidyTable(codebook, with_names=source.with_names) for codebook in codebooks]
@@ -169,7 +151,7 @@ def _write_jsonl(file: IO[bytes], source: ExportSource) -> int:
 def _write_tidy(name: str, file: IO[bytes], source: ExportSource) -> int:
     codebook = source.dataset.all_codebooks[name]
     sheet = TidyTable(codebook, with_names=source.with_names).sheet(source.events(codebook))
-    with _as_text(file) as text:
+    with as_text(file) as text:
         return write_csv(text, sheet.header, sheet.rows)
 
 
@@ -183,7 +165,7 @@ def _write_countlove_csv(file: IO[bytes], source: ExportSource) -> int:
     protests = source.dataset.all_codebooks[countlove_csv.CODEBOOK]
     categories = source.tags(protests)["category"]
     events = source.linked_events(protests)
-    with _as_text(file) as text:
+    with as_text(file) as text:
         return countlove_csv.write_countlove_csv(text, events, categories)
 
 
@@ -201,7 +183,7 @@ def _write_hrdsattack(file: IO[bytes], source: ExportSource) -> int:
 
 
 def _write_sdg(file: IO[bytes], source: ExportSource) -> int:
-    with _as_text(file) as text:
+    with as_text(file) as text:
         return write_csv(text, sdg.HEADER, _sdg_table(source.dataset, source.selection).rows())
 
 

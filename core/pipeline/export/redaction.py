@@ -16,7 +16,7 @@ from nightdesk.core.codebook.names import fold
 from nightdesk.core.codebook.wide_areas import wide_area
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import people_in, place_in
-from nightdesk.core.formats.victim_names import VictimNames
+from nightdesk.core.pipeline.export.victim_names import VictimNames
 from nightdesk.core.records import Article, PartialDate, Person, Place, Size, Value, Values
 from nightdesk.core.store.exports import (
     Coverage,

@@ -11,8 +11,7 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.corrections import edit_event, merge_events, merge_people
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats import tidy
-from nightdesk.core.pipeline.export import FORMATS, ExportFilter, count_rows, export
+from nightdesk.core.pipeline.export import FORMATS, ExportFilter, count_rows, export, tidy
 from nightdesk.core.records import PartialDate, Person, Place, Size
 from tests.making import DAYTON, SCHOOLS, article, attack, confirm, events, protest, suggest
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from msgspec.structs import astuple
 
 from nightdesk.core.codebook import Codebook, Field, TagsKind
 from nightdesk.core.codebook.dates import iso
-from nightdesk.core.formats.redaction import is_confidential
+from nightdesk.core.dataset.event_values import place_in
+from nightdesk.core.formats.json_values import write_array
 from nightdesk.core.formats.workbook import Cell, Sheet
-from nightdesk.core.records import Person, Values
+from nightdesk.core.pipeline.export.redaction import is_confidential
+from nightdesk.core.records import Person, Place, Values
 from nightdesk.core.store.exports import Coverage, CoveredEvent
 
 _PLACE_PARTS = ("venue", "city", "region", "country", "latitude", "longitude")
@@ -102,6 +104,29 @@ class TidyTable:
 def codebook_sheet(tables: Iterable[TidyTable], is_safe_tag: Callable[[str], bool]) -> Sheet:
     rows = (row for table in tables for row in table.definitions(is_safe_tag))
     return Sheet("codebook", ("sheet", "columns", "value", "definition"), rows)
+
+
+def write_geojson(file: IO[bytes], events: Iterable[tuple[TidyTable, CoveredEvent]]) -> int:
+    """A point is the middle of the town, and its properties are the columns of its tidy table."""
+    file.write(b'{"type": "FeatureCollection", "features": ')
+    count = write_array(file, (_feature(table, covered) for table, covered in events))
+    file.write(b"}\n")
+    return count
+
+
+def _feature(table: TidyTable, covered: CoveredEvent) -> dict[str, Any]:
+    codebook = table.codebook
+    place = place_in(codebook, covered.event.values) or Place()
+    properties: dict[str, Any] = {"kind": codebook.noun}
+    properties.update(zip(table.event_header, table.event_cells(covered), strict=True))
+    if codebook.people_field:
+        properties[codebook.people_field.name] = [
+            dict(zip(table.person_header, table.person_cells(person), strict=True))
+            for person in table.people(covered)
+        ]
+    point = {"type": "Point", "coordinates": [place.longitude, place.latitude]}
+    geometry = None if place.latitude is None else point  # Its town is withheld.
+    return {"type": "Feature", "geometry": geometry, "properties": properties}
 
 
 def _columns(field: Field, prefix: str, *, with_venue: bool) -> _Columns:

@@ -5,7 +5,7 @@ import pytest
 
 QUITS_MIDWAY = """
 import os, pathlib, sys
-from nightdesk.core.formats.output import written_whole
+from nightdesk.core.pipeline.export.destinations import written_whole
 with written_whole(pathlib.Path(sys.argv[1]), private=True) as file:
     file.write(b"Ida Rao")
     file.flush()

@@ -11,8 +11,8 @@ from msgspec.structs import replace
 from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article
-from nightdesk.core.formats.victim_names import VictimNames
 from nightdesk.core.pipeline.export import FORMATS, export
+from nightdesk.core.pipeline.export.victim_names import VictimNames
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.records import Article, Person, Place, Size
 from tests.making import COLUMBUS, article, attack, confirm, events, protest

@@ -14,7 +14,7 @@ from nightdesk.core.dataset.renames import Renames, latest_name, tag_fields
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.countlove_json import ARTICLE_EXTRAS, TAG_KINDS
 from nightdesk.core.formats.entries import Entry, Rulings
-from nightdesk.core.formats.redaction import Redaction
+from nightdesk.core.pipeline.export.redaction import Redaction
 from nightdesk.core.records import Article, Person, Report, Review, Size, Values
 from nightdesk.core.store import exports
 from nightdesk.core.store.articles import get_article

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import asdict
+
 from nightdesk.core.codebook import TagsKind
 from nightdesk.core.codebook.countries import country_code, state_code
 from nightdesk.core.codebook.dates import from_iso, iso
@@ -30,6 +32,10 @@ class ExportFilter(Record, frozen=True):
     tag: OneOrMore = None
     """A tag, or a choice such as `killing`."""
     coder: OneOrMore = None
+
+    def __str__(self) -> str:
+        given = ((name, values_of(part)) for name, part in asdict(self).items())
+        return " · ".join(f"{name} {' or '.join(values)}" for name, values in given if values)
 
 
 def values_of(part: OneOrMore) -> list[str]:
