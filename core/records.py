@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
@@ -70,6 +70,10 @@ How = Literal["confirmed", "carried", "title", "imported"]
 Sample = Literal["double", "blank"]
 Part = Literal["title", "text", "published", "outlet", "partial"]
 """What can differ between two versions of an article."""
+Verdict = Literal["reported", "verified", "retracted"]
+CaseState = Literal["detained", "missing", "released", "dead", "charged", "sentenced", "cleared"]
+CASE_STATES: tuple[CaseState, ...] = get_args(CaseState)
+MAX_REASON_CHARACTERS = 2000
 
 
 class Article(Record, frozen=True):
@@ -156,6 +160,44 @@ class Event(Record, frozen=True):
     codebook: str
     values: Values
     articles: int
+    """How many count for it. None do for a retracted event, which keeps it out of every count."""
+    verdict: Verdict = "reported"
+
+    @property
+    def is_reported(self) -> bool:
+        """Whether any report of it stands, counted or not."""
+        return bool(self.articles) or self.verdict == "retracted"
+
+    @property
+    def backing(self) -> str:
+        """What it rests on, to show beside its number: `3 articles`, `verified, 1 article`."""
+        articles = f"{self.articles:,} article{'s' * (self.articles != 1)}"
+        return {"verified": f"verified, {articles}", "retracted": "retracted"}.get(
+            self.verdict, articles
+        )
+
+
+class Ruling(Record, frozen=True):
+    """The team's verdict on an event or an article, with why, who gave it and when."""
+
+    verdict: Verdict
+    reason: str
+    coder: str
+    made: str
+
+
+class CaseUpdate(Record, frozen=True):
+    """What later became of a victim, such as a charge or a release. It is not a new attack."""
+
+    id: str
+    code: str
+    article_id: int | None
+    kind: str
+    date: str
+    """ISO, perhaps without its day or month."""
+    note: str
+    coder: str
+    made: str
 
 
 class Choice(Record, frozen=True):

@@ -5,11 +5,12 @@ from collections.abc import Hashable
 from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.dataset import Dataset
-from nightdesk.core.dataset.events import get_event, sources_of
+from nightdesk.core.dataset.events import get_event, sources_of, telling_sources
 from nightdesk.core.dataset.team_tags import with_team_tags
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.records import Choice, Event, Record, Value
+from nightdesk.core.records import Choice, Event, Record, Ruling, Value
 from nightdesk.core.store.events import Source, choices_of
+from nightdesk.core.store.rulings import ruling_on
 
 
 class Version(Record, frozen=True):
@@ -24,11 +25,12 @@ class Account(Record, frozen=True):
     event: Event
     sources: list[Source]
     choices: dict[str, Choice]
+    ruling: Ruling | None
 
     def versions(self, field: Field) -> list[Version]:
         """The commonest first. More than one is a disagreement; a silent report is none."""
         found: dict[Hashable, Version] = {}
-        for source in self.sources:
+        for source in telling_sources(self.sources):
             if (value := source.report.values.get(field.name)) is not None:
                 identity = field.kind.identity(value)
                 earlier = found.get(identity, Version(value, ()))
@@ -58,4 +60,5 @@ def account_of(dataset: Dataset, coder: str, number: int) -> Account:
             event,
             sources_of(dataset, event),
             choices_of(dataset.store, event.number),
+            ruling_on(dataset.store, event.number),
         )

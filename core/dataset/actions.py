@@ -15,9 +15,10 @@ from nightdesk.core.store import Store, changesets, copies, queue
 from nightdesk.core.store.cells import Cell, Key, article_of, read_cell, write_cell
 from nightdesk.core.store.changesets import Change, ChangesetKind
 from nightdesk.core.store.connection import now
-from nightdesk.core.store.events import events_with_codes, events_with_term
+from nightdesk.core.store.events import events_of_article, events_with_codes, events_with_term
 from nightdesk.core.store.people import codes_in_reviews, surviving_code
 from nightdesk.core.store.reviews import events_in_review
+from nightdesk.core.store.rulings import people_updated_by
 from nightdesk.core.store.tags import TeamTag
 from nightdesk.core.store.versions import with_versions
 
@@ -87,6 +88,8 @@ def _follow_through(dataset: Dataset, changeset_id: int, changes: list[Change]) 
 def _ruled_on(change: Change) -> list[str]:
     if change.cell == "person":
         return [str(code) for code in (*change.key, change.before, change.after) if code]
+    if change.cell == "case_update":
+        return [side[0] for side in (change.before, change.after) if side]
     return list(map(str, change.key)) if change.cell == "apart" else []
 
 
@@ -108,6 +111,12 @@ def _events_changed(dataset: Dataset, change: Change) -> list[int]:
             return [int(change.key[0]), *sides]
         case "choices" | "event_ruling":
             return [int(change.key[0])]
+        case "retracted":
+            article_id = int(change.key[0])
+            updated = people_updated_by(
+                store, [article_id, *copies.carried_from(store, article_id)]
+            )
+            return events_of_article(store, article_id) + _events_of_people(store, updated)
         case "tag":
             name = str(change.key[0])
             before, after = (TeamTag(name, *side or ()) for side in (change.before, change.after))

@@ -7,6 +7,7 @@ from nightdesk.core.dataset.event_values import is_forecast, people_in
 from nightdesk.core.dataset.events import ensure_event, get_event, refresh_events, sources_of
 from nightdesk.core.dataset.people import with_codes
 from nightdesk.core.dataset.person_rulings import join_people, keep_namesakes_together
+from nightdesk.core.dataset.rulings import merge_rulings
 from nightdesk.core.dataset.team_tags import with_team_tags
 from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Choice, Event, Value
@@ -47,6 +48,8 @@ def follow_article(
     ) as doing:
         event = _unchanged(dataset, seen, name)
         for each in sources_of(dataset, event):
+            if each.article_id == article_id and each.retracted:
+                raise NightdeskError(f"{source} is retracted, so its values do not count.")
             if each.article_id == article_id and is_forecast(
                 codebook, name, each.report.values, event.values
             ):
@@ -64,10 +67,11 @@ def merge_events(dataset: Dataset, coder: str, duplicate: int, kept: int) -> Eve
         if old.codebook != new.codebook:
             raise NightdeskError(f"Events {duplicate} and {kept} are of different codebooks.")
         for event in (old, new):
-            if not event.articles:
+            if not event.is_reported:
                 raise ConflictError(
                     f"Not merged: no report of event {event.number} stands any more."
                 )
+        merge_rulings(merging, old, new)
         merging.set("merge", (old.number,), new.number)
         choices = _choices_beside(dataset, old, new) | _choices_beside(dataset, new, old)
         _set_choices(merging, new.number, choices)
@@ -126,7 +130,7 @@ def _choices_beside(dataset: Dataset, event: Event, other: Event) -> dict[str, C
 def _unchanged(dataset: Dataset, seen: Event, name: str) -> Event:
     """The event as it is now, provided that the field is still what the coder saw."""
     event = get_event(dataset, seen.number)
-    if event.values.get(name) == seen.values.get(name) and event.articles:
+    if event.values.get(name) == seen.values.get(name) and event.is_reported:
         return event
     field = dataset.all_codebooks[event.codebook].field(name)
     last = changesets.history(dataset.store, "event", family_of(dataset.store, event.number))[0]

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.codebook.dates import iso
+from nightdesk.core.dataset.case_history import refresh_cases
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.event_values import (
     date_in,
@@ -60,11 +61,17 @@ def sources_of(dataset: Dataset, event: Event) -> list[Source]:
     ]
 
 
+def telling_sources(sources: list[Source]) -> list[Source]:
+    """Those that give an event its values: retracted articles do only where there is no other."""
+    return [source for source in sources if not source.retracted] or sources
+
+
 def values_if_linked(
     dataset: Dataset, event: Event, article_id: int, values: Values, stands: Iterable[str] = ()
 ) -> Values:
     """What the event, people aside, will come to once this article's report is part of it."""
     others = [each for each in sources_of(dataset, event) if each.article_id != article_id]
+    others = [each for each in others if not each.retracted]
     reports = [(each.article_id, each.report.values) for each in others] + [(article_id, values)]
     choices = events.choices_of(dataset.store, event.number)
     choices |= dict.fromkeys(stands, Choice(article_id))
@@ -79,6 +86,8 @@ def refresh_events(dataset: Dataset, numbers: Iterable[int]) -> None:
         return
     renames = Renames.load(store)
     codebooks = {name: with_team_tags(store, book) for name, book in dataset.all_codebooks.items()}
+    numbers = [event.number for event in stale]
+    victims = set(events.people_in_events(store, numbers))
     for start in range(0, len(stale), _AT_ONCE):
         group = stale[start : start + _AT_ONCE]
         sources = events.sources_by_event(store, (e.number for e in group if not e.is_merged))
@@ -90,12 +99,19 @@ def refresh_events(dataset: Dataset, numbers: Iterable[int]) -> None:
             for codebook in [codebooks.get(event.codebook) or dataset.codebook(event.codebook)]
         ]
         cache_events(store, worked_out)
+    if victims := victims.union(events.people_in_events(store, numbers)):
+        refresh_cases(dataset, victims)
 
 
 def _worked_out(
     codebook: Codebook, event: Stale, sources: list[Source], renames: Renames
 ) -> Cached:
-    reports = [(each.article_id, renames.apply(codebook, each.report.values)) for each in sources]
+    """A retracted event keeps its values, to be found by, but no article counts for it."""
+    telling = telling_sources(sources)
+    is_unsourced = telling[0].retracted
+    verdict = "retracted" if is_unsourced and event.verdict != "verified" else event.verdict
+    counted = [] if verdict == "retracted" else telling
+    reports = [(each.article_id, renames.apply(codebook, each.report.values)) for each in telling]
     choices, told = event.choices, [values for _, values in reports]
     if own := {name: each.value for name, each in choices.items() if each.value is not None}:
         told.append(own := renames.apply(codebook, own))
@@ -115,11 +131,13 @@ def _worked_out(
     return Cached(
         event.number,
         values,
-        articles=sum({each.article_id: 1 + each.copies for each in sources}.values()),
+        articles=sum({each.article_id: 1 + each.copies for each in counted}.values()),
         status=codebook.status(values),
         date=iso(date) if date else None,
         place=place_in(codebook, values) or Place(),
         terms=terms + [(PERSON_TERM, code) for row in people_in(values) for code in row.codes],
+        verdict=verdict,
+        on_retracted_articles=is_unsourced,
     )
 
 

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.codebook.countries import country_names
 from nightdesk.core.records import Event, PartialDate, Person, Place, Record
@@ -12,7 +14,7 @@ from nightdesk.core.text import counted
 CODEBOOK = "attacks"
 HEADER = (
     *("year", "country", "violation", "sex", "age_group", "perpetrator"),
-    *("victims", "groups", "people_in_groups"),
+    *("victims", "groups", "people_in_groups", "verified_victims"),
 )
 
 _GRAVEST_FIRST = (
@@ -32,13 +34,15 @@ class Headcount(Record, frozen=True):
     groups: int = 0
     people_in_groups: int = 0
     """Only the sizes that were reported."""
+    verified: int = 0
+    """Of the victims."""
 
-    def adding(self, row: Person) -> "Headcount":
+    def adding(self, row: Person, is_verified: bool = False) -> "Headcount":
         size = row.values.get("size")
         if _is_one(row):
-            return Headcount(self.victims + 1, self.groups, self.people_in_groups)
+            return replace(self, victims=self.victims + 1, verified=self.verified + is_verified)
         people = self.people_in_groups + (size if isinstance(size, int) else 0)
-        return Headcount(self.victims, self.groups + 1, people)
+        return replace(self, groups=self.groups + 1, people_in_groups=people)
 
     def __str__(self) -> str:
         text = counted(self.victims, "victim")
@@ -56,6 +60,7 @@ class Case(NamedTuple):
     country: str | None
     perpetrator: str
     victim: Person
+    is_verified: bool
 
 
 class SdgTable(Record, frozen=True):
@@ -65,7 +70,7 @@ class SdgTable(Record, frozen=True):
 
     def rows(self) -> list[list[str | int | float | None]]:
         return [
-            [*heading, each.victims, each.groups, each.people_in_groups]
+            [*heading, each.victims, each.groups, each.people_in_groups, each.verified]
             for heading in sorted(self.counts, key=lambda key: tuple(map(str, key)))
             for each in [self.counts[heading]]
         ]
@@ -96,6 +101,7 @@ def cases_in(codebook: Codebook, events: Iterable[Event]) -> Iterator[Case]:
                     country if country in country_names() else None,  # Typed text may hold a name.
                     _UNKNOWN if perpetrator in (None, "insufficient_information") else side,
                     person,
+                    event.verdict == "verified",
                 )
 
 
@@ -115,7 +121,9 @@ def tally(victims: Iterable[list[Case]]) -> SdgTable:
         )
         violation = _GRAVEST_FIRST[case.gravity]
         heading = (case.year, case.country, violation, sex, age_group, case.perpetrator)
-        counts[heading] = counts[heading].adding(case.victim)
+        # A verified arrest does not make a reported killing verified.
+        is_verified = any(each.is_verified for each in cases if each.gravity == case.gravity)
+        counts[heading] = counts[heading].adding(case.victim, is_verified)
     return SdgTable(dict(counts), without_role)
 
 

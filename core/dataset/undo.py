@@ -7,7 +7,13 @@ from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Record
 from nightdesk.core.store import Store, changesets, people
-from nightdesk.core.store.cells import article_of, is_superseded, read_cell, would_loop
+from nightdesk.core.store.cells import (
+    article_of,
+    is_superseded,
+    read_cell,
+    strands_a_ruling,
+    would_loop,
+)
 from nightdesk.core.store.changesets import Change, Changeset, ChangesetKind
 
 
@@ -72,6 +78,10 @@ def _revert(dataset: Dataset, target: Changeset, kind: ChangesetKind) -> Reverte
         if any(would_loop(store, change.cell, change.key) for change in changes):
             raise ConflictError(
                 f"Cannot {kind} “{target.description}”: it was since merged the other way."
+            )
+        if any(strands_a_ruling(store, change.cell, change.key) for change in changes):
+            raise ConflictError(
+                f"Cannot {kind} “{target.description}”: a merge would drop a ruling on the event."
             )
         if listing := _listing_one_person_twice(store, changes):
             raise ConflictError(

@@ -106,7 +106,7 @@ def _for_match(known: Known, form: Form, text: str) -> list[Offer]:
     alike = possible_events(known, form, entry, points=0)
     if text.isdecimal() and len(text) < 12:
         numbered = known.event(int(text))
-        is_linkable = numbered and numbered.articles and numbered.codebook == entry.codebook
+        is_linkable = numbered and numbered.is_reported and numbered.codebook == entry.codebook
         events = [numbered] if numbered and is_linkable else []
     else:
         words = fold(text).split()

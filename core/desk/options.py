@@ -12,7 +12,6 @@ from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.known import Known
 from nightdesk.core.desk.same_victims import WhoIsIt, describe_row, open_questions
 from nightdesk.core.records import Event, Person, Value
-from nightdesk.core.text import counted
 
 MOST_OPTIONS = 9
 MOST_MATCHES = 3
@@ -79,7 +78,7 @@ def open_people(known: Known, form: Form, entry: Entry) -> dict[int, WhoIsIt]:
 def describe_event(known: Known, event: Event) -> str:
     summary = known.dataset.all_codebooks[event.codebook].summary(event.values)
     names = ", ".join(name for row in people_in(event.values) if (name := row.name))
-    parts = [f"event {event.number} ({counted(event.articles, 'article')})", summary, names]
+    parts = [f"event {event.number} ({event.backing})", summary, names]
     return " · ".join(filter(None, parts))
 
 

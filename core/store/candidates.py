@@ -11,10 +11,15 @@ NEXT_DOOR_DEGREES = 0.03
 
 
 def events_near(store: Store, codebook: str, dates: list[str], place: Place) -> list[Event]:
-    """Events on these ISO dates (the likeliest first), in or near the place, as far as known."""
+    """Events on these ISO dates (the likeliest first), in or near the place, as far as known.
+
+    Retracted events are among them, or a late report of one would bring it back as a new event.
+    """
     rows = store.execute(
-        """SELECT * FROM events
-           WHERE codebook = :codebook AND articles AND date IN (SELECT value FROM json_each(:dates))
+        """SELECT * FROM (
+               SELECT * FROM events WHERE articles UNION ALL
+               SELECT * FROM events WHERE verdict != 'reported' AND verdict = 'retracted')
+           WHERE codebook = :codebook AND date IN (SELECT value FROM json_each(:dates))
              AND CASE
                  WHEN city = :city COLLATE NOCASE THEN 1
                  WHEN latitude IS NOT NULL AND :latitude IS NOT NULL THEN

@@ -40,9 +40,9 @@ _COLUMNS: dict[Cell, tuple[str, str, str]] = {
 _ROWS: dict[Cell, tuple[str, str, str]] = {
     "standing": ("standing", "review_id, second_id", "article_id, codebook"),
     "tag": ("tags", "kind, replaced_by, retired", "name"),
-    "event_ruling": ("event_rulings", "ruling, reason", "event_number"),
-    "retracted": ("retracted_articles", "reason", "article_id"),
-    "case_update": ("case_updates", "code, event_number, article_id, body", "id"),
+    "event_ruling": ("event_rulings", "verdict, reason, coder, made", "event_number"),
+    "retracted": ("retracted_articles", "reason, coder, made", "article_id"),
+    "case_update": ("case_updates", "code, article_id, kind, date, note, coder, made", "id"),
 }
 """The same for each cell that is a whole row: a list of its values, or None without the row."""
 
@@ -92,6 +92,13 @@ def article_of(store: Store, cell: Cell, key: Key) -> int | None:
 def is_superseded(store: Store, report_id: int | str) -> bool:
     sql = "SELECT 1 FROM reports JOIN standing USING (review_id) WHERE id = ?"
     return store.one(sql, [report_id]) is None
+
+
+def strands_a_ruling(store: Store, cell: Cell, key: Key) -> bool:
+    """Whether this is an event that is merged away while a ruling still lies on it."""
+    return cell in ("merge", "event_ruling") and all(
+        read_cell(store, each, key) for each in ("merge", "event_ruling")
+    )
 
 
 def would_loop(store: Store, cell: Cell, key: Key) -> bool:

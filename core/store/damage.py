@@ -38,7 +38,7 @@ _BROKEN_LINKS = {
     "events merged in a circle": f"""{_SURVIVORS}
         SELECT number FROM events WHERE number NOT IN (SELECT number FROM survivors)""",
     "events shown without a report, or hidden with one": f"""{_SURVIVORS}
-        SELECT number FROM events WHERE (articles > 0) != (number IN (
+        SELECT number FROM events WHERE (articles OR verdict = 'retracted') != (number IN (
             SELECT survivor FROM {_STANDING_REPORTS} JOIN survivors ON number = event_number))""",
 }
 

@@ -27,13 +27,15 @@ class Source(Record, frozen=True):
     article_id: int
     coder: str
     copies: int
-    """Articles that were carried over from this one."""
+    """Articles that were carried over from this one, and are not retracted themselves."""
     report: Report
+    retracted: bool = False
+    """Its article is marked retracted."""
 
 
 def event_from_row(row: sqlite3.Row) -> Event:
     values = _VALUES.decode(row["body"])
-    return Event(row["id"], row["number"], row["codebook"], values, row["articles"])
+    return Event(row["id"], row["number"], row["codebook"], values, row["articles"], row["verdict"])
 
 
 def number_of(store: Store, event_id: str) -> int | None:
@@ -83,17 +85,36 @@ def sources_by_event(store: Store, numbers: Iterable[int]) -> dict[int, list[Sou
             SELECT root, reports.id, reviews.article_id, reviews.coder, (
                 SELECT count(*) FROM reviews AS copy JOIN standing ON review_id = copy.id
                 WHERE copy.source_article_id = reviews.article_id
-                  AND copy.codebook = reviews.codebook), reports.body
+                  AND copy.codebook = reviews.codebook
+                  AND copy.article_id NOT IN (SELECT article_id FROM retracted_articles)),
+                reports.body, reviews.article_id IN (SELECT article_id FROM retracted_articles)
             FROM family CROSS JOIN reports ON event_number = family.number
             JOIN standing USING (review_id) JOIN reviews ON reviews.id = review_id
             ORDER BY reviews.article_id, reports.id""",
         [to_json(list(numbers))],
     )
     found: dict[int, list[Source]] = {}
-    for root, report_id, article_id, coder, copies, body in rows:
-        source = Source(report_id, article_id, coder, copies, REPORT.decode(body))
+    for root, report_id, article_id, coder, copies, body, retracted in rows:
+        source = Source(report_id, article_id, coder, copies, REPORT.decode(body), bool(retracted))
         found.setdefault(root, []).append(source)
     return found
+
+
+def events_of_article(store: Store, article_id: int) -> list[int]:
+    """Those that its standing reviews report or carry, under the numbers that they were given."""
+    return store.column(
+        """SELECT event_number FROM standing AS own CROSS JOIN reviews ON reviews.id = own.review_id
+           CROSS JOIN standing AS read ON read.codebook = own.codebook
+               AND read.article_id = coalesce(source_article_id, own.article_id)
+           CROSS JOIN reports ON reports.review_id = read.review_id WHERE own.article_id = ?""",
+        [article_id],
+    )
+
+
+def people_in_events(store: Store, numbers: Iterable[int]) -> list[str]:
+    sql = """SELECT term FROM event_terms INDEXED BY event_terms_event
+             WHERE event_number IN (SELECT value FROM json_each(?)) AND field = ?"""
+    return store.column(sql, [to_json(list(numbers)), PERSON_TERM])
 
 
 def choices_of(store: Store, number: int) -> dict[str, Choice]:

@@ -13,6 +13,7 @@ from nightdesk.core.store.articles import article_from_row
 from nightdesk.core.store.connection import Store, to_json
 from nightdesk.core.store.events import event_from_row
 from nightdesk.core.store.reviews import REPORT
+from nightdesk.core.store.rulings import TOUCHED_BY_RETRACTION
 
 _LISTED = "IN (SELECT value FROM json_each(:{}))"
 
@@ -90,11 +91,15 @@ def covered_events(store: Store, codebook: str, selection: Selection) -> Iterato
             SELECT events.number, standing.article_id, url, title, (
                     SELECT group_concat(copy.article_id) FROM reviews AS copy
                     JOIN standing AS copied ON copied.review_id = copy.id
-                    WHERE source_article_id = standing.article_id AND copy.codebook = :codebook),
-                reports.body AS report, events.id, events.codebook, events.articles, events.body
+                    WHERE source_article_id = standing.article_id AND copy.codebook = :codebook
+                      AND copy.article_id NOT IN (SELECT article_id FROM retracted_articles)),
+                reports.body AS report, events.id, events.codebook, events.articles, events.body,
+                events.verdict
             FROM family CROSS JOIN events ON events.number = root
-            CROSS JOIN reports ON event_number = family.number
+            CROSS JOIN reports ON reports.event_number = family.number
             CROSS JOIN standing USING (review_id)
+            CROSS JOIN coverage
+                ON coverage.event_number = root AND coverage.article_id = standing.article_id
             CROSS JOIN articles ON articles.id = standing.article_id
             ORDER BY events.date, root, standing.article_id, reports.id""",
         _parameters(selection, codebook),
@@ -142,7 +147,8 @@ def count_coded_articles(store: Store, codebook: str | None, selection: Selectio
 
 
 def events_with_inferred_people(store: Store) -> Iterator[Event]:
-    sql = """SELECT * FROM events WHERE articles > 1 AND instr(body, '"also":')"""
+    sql = """SELECT * FROM events
+             WHERE (articles > 1 OR verdict = 'retracted') AND instr(body, '"also":')"""
     return map(event_from_row, store.execute(sql))
 
 
@@ -192,7 +198,11 @@ def _chosen(selection: Selection) -> str:
 def _chosen_reviews(selection: Selection) -> str:
     """A condition on `standing`. An article is taken whole, if it reports a chosen event."""
     in_codebook = "standing.codebook = coalesce(:codebook, standing.codebook)"
-    conditions = [in_codebook]
+    # Only the full copy, which takes every codebook, has the articles that no longer count.
+    counts = f"""(:codebook IS NULL OR +standing.article_id NOT IN ({TOUCHED_BY_RETRACTION})
+        OR EXISTS (SELECT 1 FROM coverage CROSS JOIN events ON number = event_number
+                   WHERE coverage.article_id = standing.article_id AND codebook = :codebook))"""
+    conditions = [in_codebook, counts]
     if selection.coders is not None:
         conditions.append(
             f"""standing.article_id IN (

@@ -13,7 +13,7 @@ APART, AMONG = 1, 2
 # No vowels, so that a code never spells a word, let alone a name.
 _CODE_LETTERS = "23456789BCDFGHJKMNPQRSTVWXZ"
 _CODE_LENGTH = 9
-_FAMILIES = """WITH RECURSIVE family (root, code) AS (
+FAMILIES = """WITH RECURSIVE family (root, code) AS (
     SELECT value, value FROM json_each(?1) UNION ALL
     SELECT root, people.code FROM family JOIN people ON merged_into = family.code)"""
 """Each listed code beside itself, and beside all that were merged into it."""
@@ -68,7 +68,7 @@ def codes_in_reviews(store: Store, review_ids: Collection[int]) -> list[str]:
 
 
 def given_codes(store: Store, codes: Collection[str]) -> list[str]:
-    sql = f"{_FAMILIES} SELECT root FROM family CROSS JOIN people USING (code) WHERE given"
+    sql = f"{FAMILIES} SELECT root FROM family CROSS JOIN people USING (code) WHERE given"
     return store.column(sql, [to_json(codes)])
 
 
@@ -76,7 +76,7 @@ def names_elsewhere(
     store: Store, codes: Collection[str], report_ids: Collection[int]
 ) -> list[tuple[str, str]]:
     """Each of these people beside each name that any other standing report gives them."""
-    sql = f"""{_FAMILIES} SELECT root, name FROM {_STANDING_ROWS}
+    sql = f"""{FAMILIES} SELECT root, name FROM {_STANDING_ROWS}
               WHERE name IS NOT NULL AND report_id NOT IN (SELECT value FROM json_each(?2))
               ORDER BY report_id"""
     return list(map(tuple, store.rows(sql, [to_json(codes), to_json(report_ids)])))
@@ -84,7 +84,7 @@ def names_elsewhere(
 
 def pair_rulings(store: Store, codes: Collection[str]) -> list[tuple[str, str, int]]:
     """Each of these people, beside each with a higher code whom they are not, and the ruling."""
-    sql = f"""{_FAMILIES} SELECT root, other, apart FROM family
+    sql = f"""{FAMILIES} SELECT root, other, apart FROM family
               CROSS JOIN people_apart ON one = code WHERE apart"""
     rows = store.rows(sql, [to_json(codes)])
     return [(root, surviving_code(store, other), ruling) for root, other, ruling in rows]
@@ -101,7 +101,7 @@ def make_separable(store: Store, one: str, other: str) -> None:
 
 def article_listing_apart(store: Store, codes: Collection[str]) -> int | None:
     """An article whose standing report has a row each for two of these codes, merged or not."""
-    sql = f"""{_FAMILIES} SELECT article_id FROM {_STANDING_ROWS}
+    sql = f"""{FAMILIES} SELECT article_id FROM {_STANDING_ROWS}
               GROUP BY report_id HAVING count(DISTINCT code) > 1"""
     article_id: int | None = store.value(sql, [to_json(codes)])
     return article_id

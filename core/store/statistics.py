@@ -60,7 +60,7 @@ def held_by_area(store: Store, codebook: str) -> list[tuple[str | None, str | No
 
 def held_by_term(store: Store, codebook: str, field: str) -> Counter[str]:
     sql = """SELECT term, count(*) FROM event_terms CROSS JOIN events ON number = event_number
-             WHERE field = ? AND codebook = ? AND status = 'held' GROUP BY term"""
+             WHERE field = ? AND codebook = ? AND articles AND status = 'held' GROUP BY term"""
     return Counter(dict(map(tuple, store.rows(sql, [field, codebook]))))
 
 

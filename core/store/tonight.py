@@ -27,7 +27,7 @@ def totals_tonight(store: Store) -> Totals:
 
 def events_tonight(store: Store) -> dict[str, int]:
     """By codebook, how many events tonight's reviews report."""
-    sql = f"""SELECT codebook, count(*) FROM events WHERE number IN (
+    sql = f"""SELECT codebook, count(*) FROM events WHERE verdict != 'retracted' AND number IN (
                   SELECT event_number FROM reports WHERE review_id IN (SELECT review_id {_TONIGHT}))
               GROUP BY codebook"""
     return dict(map(tuple, store.rows(sql, [_dusk()])))

@@ -1,13 +1,15 @@
 """Which reviews a model may learn from, and how many have come since it last tried."""
 
 from nightdesk.core.store.connection import Store
+from nightdesk.core.store.rulings import TOUCHED_BY_RETRACTION
 
 # A carried review repeats another, and a title review was made without reading the text.
-_READ_BY_A_PERSON = """
+# An article with a retracted event goes whole: to label it as having none would teach a falsehood.
+_READ_BY_A_PERSON = f"""
     FROM standing JOIN reviews ON reviews.id = review_id
     JOIN articles ON articles.id = standing.article_id
     LEFT JOIN versions ON versions.article_id = articles.id AND number = reviews.version
-    WHERE how IN ('confirmed', 'imported')
+    WHERE how IN ('confirmed', 'imported') AND +articles.id NOT IN ({TOUCHED_BY_RETRACTION})
       AND iif(number IS NULL, typeof(articles.text), typeof(versions.text)) = 'text'"""
 
 

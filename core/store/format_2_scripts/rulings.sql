@@ -1,22 +1,40 @@
+ALTER TABLE events ADD COLUMN verdict TEXT NOT NULL DEFAULT 'reported';
+CREATE INDEX events_ruled ON events (verdict, date) WHERE verdict != 'reported';
+
 CREATE TABLE event_rulings (
     event_number INTEGER PRIMARY KEY REFERENCES events,
-    ruling TEXT NOT NULL CHECK (ruling IN ('verified', 'retracted')),
-    reason TEXT NOT NULL
+    verdict TEXT NOT NULL CHECK (verdict IN ('reported', 'verified', 'retracted')),
+    reason TEXT NOT NULL,
+    coder TEXT NOT NULL,
+    made TEXT NOT NULL
 );
 
 CREATE TABLE retracted_articles (
     article_id INTEGER PRIMARY KEY REFERENCES articles,
-    reason TEXT NOT NULL
+    reason TEXT NOT NULL,
+    coder TEXT NOT NULL,
+    made TEXT NOT NULL
 );
 
 CREATE TABLE case_updates (
     id TEXT PRIMARY KEY,
     code TEXT NOT NULL REFERENCES people,
-    event_number INTEGER REFERENCES events,
     article_id INTEGER REFERENCES articles,
-    body TEXT NOT NULL
+    kind TEXT NOT NULL,
+    date TEXT NOT NULL,
+    note TEXT NOT NULL,
+    coder TEXT NOT NULL,
+    made TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX case_updates_person ON case_updates (code);
+
+CREATE TABLE case_states (
+    state TEXT NOT NULL,
+    event_number INTEGER NOT NULL,
+    code TEXT NOT NULL,
+    PRIMARY KEY (state, event_number, code)
+) WITHOUT ROWID;
+CREATE INDEX case_states_person ON case_states (code);
 
 CREATE TABLE export_log (
     id INTEGER PRIMARY KEY,

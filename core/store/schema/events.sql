@@ -5,7 +5,7 @@ CREATE TABLE events (
     merged_into INTEGER REFERENCES events,
     choices TEXT,
     -- The rest is worked out from the standing reports, in the transaction that changes them.
-    articles INTEGER NOT NULL DEFAULT 0, -- 0 hides the event
+    articles INTEGER NOT NULL DEFAULT 0, -- 0 keeps it out of every count: no report, or retracted
     status TEXT,
     date TEXT, -- ISO, perhaps partial; NULL without a year
     country TEXT,
@@ -14,16 +14,18 @@ CREATE TABLE events (
     latitude REAL,
     longitude REAL,
     venue TEXT AS (json_extract(body, '$.place.venue')) STORED,
-    body TEXT NOT NULL DEFAULT '{}'
+    body TEXT NOT NULL DEFAULT '{}',
+    verdict TEXT NOT NULL DEFAULT 'reported' -- or verified, or retracted
 );
 -- Wide, so that the matcher and the statistics pass over most events without reading their rows.
 CREATE INDEX events_date ON events (codebook, date, latitude, longitude, city, status) WHERE articles;
 CREATE INDEX events_area ON events (codebook, status, country, region, city) WHERE articles;
 CREATE INDEX events_venue ON events (venue) WHERE venue IS NOT NULL;
 CREATE INDEX events_not_held ON events (status, date) WHERE articles AND status != 'held';
+CREATE INDEX events_ruled ON events (verdict, date) WHERE verdict != 'reported';
 CREATE INDEX events_merged ON events (merged_into) WHERE merged_into IS NOT NULL;
 
--- An event's tags, choices and people, for finding it.
+-- An event's tags, choices and people, for finding it. A retracted event keeps them.
 CREATE TABLE event_terms (
     field TEXT NOT NULL,
     term TEXT NOT NULL,
@@ -32,7 +34,7 @@ CREATE TABLE event_terms (
 ) WITHOUT ROWID;
 CREATE INDEX event_terms_event ON event_terms (event_number);
 
--- How many events have each term, so that typing a tag counts nothing.
+-- How many counted events have each term, so that typing a tag counts nothing.
 CREATE TABLE term_uses (
     field TEXT NOT NULL,
     term TEXT NOT NULL,
@@ -40,7 +42,7 @@ CREATE TABLE term_uses (
     PRIMARY KEY (field, term)
 ) WITHOUT ROWID;
 
--- The articles whose standing reviews report each visible event, with merges and copies followed.
+-- The articles whose reports count for each counted event, with merges and copies followed.
 CREATE TABLE coverage (
     event_number INTEGER NOT NULL,
     article_id INTEGER NOT NULL,

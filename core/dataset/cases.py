@@ -1,0 +1,159 @@
+"""A person's page, and the dated updates that follow their case after an attack."""
+
+from collections.abc import Sequence
+from uuid import uuid4
+
+from msgspec.structs import astuple
+
+from nightdesk.core.codebook.dates import iso
+from nightdesk.core.codebook.kinds.people import describe
+from nightdesk.core.dataset.actions import Action, action
+from nightdesk.core.dataset.blind import hidden_events
+from nightdesk.core.dataset.case_history import (
+    UPDATE_KINDS,
+    Attack,
+    Status,
+    Step,
+    attacks_by_victim,
+    in_order,
+    status_after,
+)
+from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.events import get_event, sources_of
+from nightdesk.core.dataset.people import rule_same
+from nightdesk.core.dataset.person_rulings import rows_of
+from nightdesk.core.dataset.rulings import checked_text
+from nightdesk.core.errors import ConflictError, NightdeskError
+from nightdesk.core.records import CaseUpdate, PartialDate, Person, Record
+from nightdesk.core.store import people, rulings
+from nightdesk.core.store.candidates import numbers_with_people
+from nightdesk.core.store.cells import read_cell
+from nightdesk.core.store.connection import now
+from nightdesk.core.store.events import Source
+
+
+class Case(Record, frozen=True):
+    """All that the dataset holds on one person or group."""
+
+    person: Person
+    """As their latest attack has them."""
+    steps: Sequence[Step]
+    """Oldest first, with those that are retracted."""
+    sources: dict[int, list[tuple[Source, Person]]]
+    """By event number, each report that lists them, beside what it says of them."""
+    retracted_articles: set[int]
+
+    @property
+    def code(self) -> str:
+        return self.person.code or ""
+
+    @property
+    def name(self) -> str:
+        return self.person.name or describe(self.person)
+
+    @property
+    def other_names(self) -> list[str]:
+        rows = (row for listed in self.sources.values() for _, row in listed)
+        return list(dict.fromkeys(r.name for r in rows if r.name and r.name != self.person.name))
+
+    @property
+    def attacks(self) -> list[Attack]:
+        return [step for step in self.steps if isinstance(step, Attack)]
+
+    @property
+    def updates(self) -> list[CaseUpdate]:
+        return [step for step in self.steps if isinstance(step, CaseUpdate)]
+
+    @property
+    def status(self) -> list[Status]:
+        return status_after([step for step in self.steps if not self.is_retracted(step)])
+
+    def is_retracted(self, step: Step) -> bool:
+        if isinstance(step, Attack):
+            return step.event.verdict == "retracted"
+        return step.article_id in self.retracted_articles
+
+
+def case_of(dataset: Dataset, coder: str, code: str) -> Case:
+    """By any code that they have had. It leaves out what this coder has yet to code blind."""
+    store = dataset.store
+    with store.read():
+        hidden = hidden_events(dataset, coder)
+        attacks = [each for each in _attacks_on(dataset, code) if each.event.number not in hidden]
+        if not attacks:
+            raise NightdeskError(f"No report that you can see lists {code} as a victim.")
+        codes = {code for each in attacks for code in each.victim.codes}
+        steps = in_order(attacks, rulings.case_updates(store, codes))
+        return Case(
+            next(step.victim for step in reversed(steps) if isinstance(step, Attack)),
+            steps,
+            {
+                each.event.number: rows_of(sources_of(dataset, each.event), each.victim)
+                for each in attacks
+            },
+            rulings.retracted_articles(store),
+        )
+
+
+def add_update(
+    dataset: Dataset,
+    coder: str,
+    code: str,
+    kind: str,
+    date: PartialDate,
+    *,
+    article_id: int | None = None,
+    note: str = "",
+) -> CaseUpdate:
+    """Add news to a case. `kind` is one of `UPDATE_KINDS`, and `article_id` its source, if any."""
+    if kind not in UPDATE_KINDS:
+        raise NightdeskError(
+            f"There is no update {kind!r}. Choose from: {', '.join(UPDATE_KINDS)}."
+        )
+    if not (day := iso(date)):
+        raise NightdeskError("An update needs a date with at least its year.")
+    note = checked_text(note)
+    if not note and (article_id is None or kind == "other"):
+        missing = "what the news is" if article_id else "how you know, since no article is cited"
+        raise NightdeskError(f"Write in the note {missing}.")
+    with action(dataset, coder, f"update the case of {code}: {UPDATE_KINDS[kind].label}") as doing:
+        if not (attacks := _attacks_on(dataset, code)):
+            raise ConflictError(f"Not saved: no report lists {code} as a victim.")
+        if all(each.date and each.date > f"{day}~" for each in attacks):
+            first = min(each.date or "" for each in attacks)
+            raise NightdeskError(f"{day} is before the first attack on them, on {first}.")
+        kept = attacks[0].victim.code or code
+        # An update is about the victim as the coder sees them, whichever report is later removed.
+        for other in {code for each in attacks for code in each.victim.codes}:
+            rule_same(doing, other, kept)
+        for known in rulings.case_updates(dataset.store, [kept]):
+            if (known.kind, known.date, known.article_id, known.note) == (
+                kind,
+                day,
+                article_id,
+                note,
+            ):
+                raise ConflictError(f"{known.coder} has added that update already.")
+        update = CaseUpdate(str(uuid4()), kept, article_id, kind, day, note, coder, now())
+        set_update(doing, update)
+    return update
+
+
+def remove_update(dataset: Dataset, coder: str, update: CaseUpdate) -> None:
+    label = UPDATE_KINDS[update.kind].label
+    with action(dataset, coder, f"remove from the case of {update.code}: {label}") as removing:
+        if read_cell(dataset.store, "case_update", (update.id,)) is None:
+            raise ConflictError("That update has been removed already.")
+        removing.set("case_update", (update.id,), None)
+
+
+def set_update(doing: Action, update: CaseUpdate) -> None:
+    doing.set("case_update", (update.id,), list(astuple(update)[1:]))
+
+
+def _attacks_on(dataset: Dataset, code: str) -> list[Attack]:
+    """Retracted ones too."""
+    code = people.surviving_code(dataset.store, code)
+    events = (get_event(dataset, each) for each in numbers_with_people(dataset.store, [code]))
+    everybody = attacks_by_victim(dataset, events).values()
+    return [attack for own in everybody for attack in own if code in attack.victim.codes]
