@@ -15,6 +15,7 @@ LARGEST_WORKBOOK = 500 * MB
 """Unpacked. A workbook's text has to be held in memory."""
 
 _MOST_ROWS = 1_048_575
+_LONGEST_CELL = 32_767
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -66,6 +67,8 @@ def write_workbook(file: IO[bytes], sheets: Iterable[Sheet]) -> list[int]:
         if not isinstance(cell, str):
             return cell
         text = _NOT_IN_XML.sub("", cell)
+        if len(text) > _LONGEST_CELL:  # openpyxl would cut it with no sign
+            text = f"{text[: _LONGEST_CELL - 1]}…"
         return text_cell(text) if text.startswith(("=", "#")) else text
 
     counts = []

@@ -39,6 +39,18 @@ class Coverage(Record, frozen=True):
     report: Report
 
 
+class Citation(Record, frozen=True):
+    """An article that is a source of an event. One that is withheld has nothing but defaults."""
+
+    article_id: int | None = None
+    url: str | None = None
+    title: str | None = None
+    outlet: str | None = None
+    published: str | None = None
+    copy_of: int | None = None
+    """The article whose coding was carried over to this one."""
+
+
 class CoveredEvent(Record, frozen=True):
     event: Event
     coverage: tuple[Coverage, ...]
@@ -47,6 +59,8 @@ class CoveredEvent(Record, frozen=True):
     """By field, the size that was expected before it was held."""
     citing: dict[str, Coverage] = {}
     """By the code of each of its people, a report that names them."""
+    sources: tuple[Citation, ...] = ()
+    """Every article that reports it, copies too. The first is the oldest original with a URL."""
 
 
 def is_part_of_database(store: Store, path: Path) -> bool:
@@ -107,6 +121,29 @@ def covered_events(store: Store, codebook: str, selection: Selection) -> Iterato
     for _, group in groupby(rows, itemgetter(0)):
         reports = list(group)
         yield CoveredEvent(event_from_row(reports[0]), tuple(map(_coverage, reports)))
+
+
+def citations(store: Store, codebook: str, selection: Selection) -> Iterator[tuple[Citation, ...]]:
+    """The sources of each event, in the order of `covered_events`."""
+    rows = store.execute(
+        f"""SELECT number, articles.id, url, nullif(title, ''), outlet, published, source_article_id
+            FROM events CROSS JOIN coverage ON event_number = number
+            CROSS JOIN articles ON articles.id = coverage.article_id
+            CROSS JOIN standing
+                ON standing.article_id = articles.id AND standing.codebook = :codebook
+            CROSS JOIN reviews ON reviews.id = review_id
+            WHERE events.codebook = :codebook AND {_chosen(selection)}
+            ORDER BY date, number, source_article_id IS NOT NULL, url IS NULL, articles.id""",
+        _parameters(selection, codebook),
+    )
+    for _, group in groupby(rows, itemgetter(0)):
+        yield tuple(Citation(*row[1:]) for row in group)
+
+
+def count_sources(store: Store, codebook: str, selection: Selection) -> int:
+    sql = f"""SELECT count(*) FROM events CROSS JOIN coverage ON event_number = number
+              WHERE codebook = :codebook AND {_chosen(selection)}"""
+    return int(store.value(sql, _parameters(selection, codebook)))
 
 
 def coded_articles(

@@ -100,8 +100,8 @@ def import_command(
     "format_name",
     required=True,
     metavar="FORMAT",
-    help="protests-csv, attacks-csv, xlsx, jsonl, countlove-csv, countlove-json, hrdsattack, "
-    "sdg or geojson.",
+    help="protests-csv, attacks-csv, sources-csv, xlsx, sqlite, jsonl, countlove-csv, "
+    "countlove-json, hrdsattack, sdg or geojson.",
 )
 @click.option("--with-names", is_flag=True, help="Include victims' names, and what leads to them.")
 @click.option("--exact", is_flag=True, help="Without names, give an attack's day and town too.")
@@ -133,7 +133,7 @@ def export_command(
     Victims' names are left out, except from the two full copies, jsonl and hrdsattack.
     Without them, an attack is given by month and region. A repeated filter means either value.
     """
-    from nightdesk.core.pipeline.export import ExportFilter, count_rows, export
+    from nightdesk.core.pipeline.export import ExportFilter, count_rows, export, format_named
 
     dataset = invocation.open()
     if count:
@@ -141,8 +141,8 @@ def export_command(
         return
     if out is None:
         raise NightdeskError("Give a file to write, or - for standard output.")
-    if out == "-" and format_name.lower() == "xlsx" and sys.stdout.isatty():
-        raise NightdeskError("A workbook cannot be shown in a terminal. Give a file name.")
+    if out == "-" and sys.stdout.isatty() and not format_named(dataset, format_name).is_text:
+        raise NightdeskError("That format cannot be shown in a terminal. Give a file name.")
     target = sys.stdout.buffer if out == "-" else out
     exported = export(
         dataset,

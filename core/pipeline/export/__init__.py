@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -16,7 +17,14 @@ from nightdesk.core.formats.workbook import write_workbook
 from nightdesk.core.pipeline.export.destinations import Destination, as_text, sending
 from nightdesk.core.pipeline.export.selection import ExportFilter, selection_for
 from nightdesk.core.pipeline.export.source import ExportSource
-from nightdesk.core.pipeline.export.tidy import TidyTable, codebook_sheet, write_geojson
+from nightdesk.core.pipeline.export.tidy import (
+    TidyTable,
+    codebook_sheet,
+    sources_sheet,
+    tidy_tables,
+    write_geojson,
+    write_sqlite,
+)
 from nightdesk.core.records import Record
 from nightdesk.core.store import exports
 from nightdesk.core.store.exports import Selection
@@ -40,6 +48,8 @@ class Format(Record, frozen=True):
     full_copy: bool = False
     """It holds the articles' text, and so the names, whether or not they are asked for."""
     can_name: bool = True
+    is_text: bool = True
+    """It can go to a terminal or a clipboard."""
     only: Selection = Selection()
     """The events that it has no way to show are left out."""
     left_out: str = ""
@@ -92,7 +102,7 @@ def export(
 
     Without names, an attack is given by month and region; `exact` gives its day and town.
     """
-    chosen = _format(dataset, format)
+    chosen = format_named(dataset, format)
     has_names = chosen.full_copy or (with_names and chosen.can_name)
     path = Path(out) if isinstance(out, Path | str) else None
     selection_for(dataset, filter)  # a slip in the filter is no export, and is not logged
@@ -115,7 +125,7 @@ def export(
 
 def count_rows(dataset: Dataset, format: str, filter: ExportFilter = EVERYTHING) -> int:
     """How many rows `export` would write."""
-    chosen = _format(dataset, format)
+    chosen = format_named(dataset, format)
     with dataset.store.read():
         return chosen.count(dataset, _narrowed(selection_for(dataset, filter), chosen))
 
@@ -126,7 +136,7 @@ def formats_of(dataset: Dataset) -> dict[str, Format]:
     return FORMATS | {each.name: each for each in own if each.name not in FORMATS}
 
 
-def _format(dataset: Dataset, name: str) -> Format:
+def format_named(dataset: Dataset, name: str) -> Format:
     formats = formats_of(dataset)
     if name.lower() not in formats:
         raise NightdeskError(
@@ -137,11 +147,6 @@ def _format(dataset: Dataset, name: str) -> Format:
 
 def _narrowed(selection: Selection, format: Format) -> Selection:
     return replace(selection, status=format.only.status, located=format.only.located)
-
-
-def _tables(source: ExportSource) -> list[TidyTable]:
-    codebooks = source.dataset.all_codebooks.values()
-    return [TidyTable(codebook, with_names=source.with_names) for codebook in codebooks]
 
 
 def _write_jsonl(file: IO[bytes], source: ExportSource) -> int:
@@ -156,9 +161,23 @@ def _write_tidy(name: str, file: IO[bytes], source: ExportSource) -> int:
 
 
 def _write_xlsx(file: IO[bytes], source: ExportSource) -> int:
-    tables = _tables(source)
+    tables = tidy_tables(source)
     sheets = [table.sheet(source.events(table.codebook)) for table in tables]
-    return sum(write_workbook(file, [*sheets, codebook_sheet(tables, source.is_safe_tag)])[:-1])
+    return sum(write_workbook(file, [*sheets, codebook_sheet(source)])[:-1])
+
+
+def _write_sqlite(file: IO[bytes], source: ExportSource) -> int:
+    events = {table: list(source.events(table.codebook)) for table in tidy_tables(source)}
+    sheets = [table.sheet(covered) for table, covered in events.items()]
+    beside = [sources_sheet(chain(*events.values())), codebook_sheet(source)]
+    return sum(write_sqlite(file, sheets + beside)[: len(sheets)])
+
+
+def _write_sources(file: IO[bytes], source: ExportSource) -> int:
+    codebooks = source.dataset.all_codebooks.values()
+    sheet = sources_sheet(chain.from_iterable(map(source.events, codebooks)))
+    with as_text(file) as text:
+        return write_csv(text, sheet.header, sheet.rows)
 
 
 def _write_countlove_csv(file: IO[bytes], source: ExportSource) -> int:
@@ -188,7 +207,9 @@ def _write_sdg(file: IO[bytes], source: ExportSource) -> int:
 
 
 def _write_geojson(file: IO[bytes], source: ExportSource) -> int:
-    events = ((table, each) for table in _tables(source) for each in source.events(table.codebook))
+    events = (
+        (table, each) for table in tidy_tables(source) for each in source.events(table.codebook)
+    )
     return write_geojson(file, events)
 
 
@@ -198,6 +219,10 @@ def _count_articles(codebook: str | None, dataset: Dataset, selection: Selection
 
 def _count_events(name: str, dataset: Dataset, selection: Selection) -> int:
     return exports.count_events(dataset.store, name, selection)
+
+
+def _count_sources(name: str, dataset: Dataset, selection: Selection) -> int:
+    return exports.count_sources(dataset.store, name, selection)
 
 
 def _count_tidy(name: str, dataset: Dataset, selection: Selection) -> int:
@@ -232,9 +257,21 @@ FORMATS = {
         _tidy("protests", "A table of protests: a row an event"),
         _tidy("attacks", "A table of attacks: a row a victim"),
         Format(
+            *("sources-csv", "Every source of every event", ".csv", "row"),
+            write=_write_sources,
+            count=partial(_count_all, _count_sources),
+        ),
+        Format(
             *("xlsx", "A workbook with both tables and the codebook", ".xlsx", "row"),
             write=_write_xlsx,
             count=partial(_count_all, _count_tidy),
+            is_text=False,
+        ),
+        Format(
+            *("sqlite", "The tables as a database, for Datasette", ".sqlite", "row"),
+            write=_write_sqlite,
+            count=partial(_count_all, _count_tidy),
+            is_text=False,
         ),
         Format(
             *("jsonl", "The team's full copy: every reviewed article", ".jsonl", "article"),

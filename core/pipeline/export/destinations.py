@@ -25,6 +25,8 @@ Destination = Path | str | IO[bytes]
 
 CLIPBOARD_BYTES = 74_000
 """Many terminals drop an OSC 52 sequence of over 100,000 bytes, and it is sent in base64."""
+EXPORTED_DATABASE = b"NDex"
+"""The application id of a `sqlite` export: the one kind of database that an export may replace."""
 TOO_MUCH_TO_COPY = "That is too much for a clipboard. Filter it, or write a file."
 
 
@@ -107,6 +109,7 @@ def scp_line(path: Path) -> str:
     host, port = connection[2:4] if len(connection) == 4 else (socket.gethostname(), "22")
     host = f"[{host}]" if ":" in host else host
     options = [] if port == "22" else ["-P", port]
+    options += ["-r"] if path.is_dir() else []
     return shlex.join(["scp", *options, f"{getpass.getuser()}@{host}:{path}", "."])
 
 
@@ -160,7 +163,8 @@ def _holds_a_database(path: Path) -> bool:
     if not (path.is_file() and os.access(path, os.R_OK)):
         return False
     with path.open("rb") as file:
-        return file.read(len(SQLITE)) == SQLITE
+        header = file.read(72)
+    return header.startswith(SQLITE) and header[68:] != EXPORTED_DATABASE
 
 
 def _keep_private(file: IO[bytes]) -> None:

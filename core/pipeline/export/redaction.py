@@ -1,5 +1,6 @@
 """Takes out of an export whatever would give a victim away. Writers see only the rest."""
 
+import hmac
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ from nightdesk.core.dataset.event_values import people_in, place_in
 from nightdesk.core.pipeline.export.victim_names import VictimNames
 from nightdesk.core.records import Article, PartialDate, Person, Place, Size, Value, Values
 from nightdesk.core.store.exports import (
+    Citation,
     Coverage,
     CoveredEvent,
     articles_with_tag,
@@ -64,19 +66,43 @@ def is_confidential(codebook: Codebook, field: Field) -> bool:
     return field.private and field is not codebook.people_field
 
 
+class Pseudonyms(NamedTuple):
+    """A release's own ids, which nobody can turn back into the team's without the secret."""
+
+    secret: bytes
+    release: str
+
+    def event(self, event_id: str) -> str:
+        """The same in every release, so that its changes can be followed."""
+        return self._digest("E", event_id)
+
+    def person(self, code: str) -> str:
+        """Another in every release."""
+        return self._digest("V", f"{self.release} {code}")
+
+    def _digest(self, letter: str, text: str) -> str:
+        digest = hmac.digest(self.secret, f"{letter} {text}".encode(), "sha256")
+        return f"{letter}-{digest[:8].hex()}"
+
+
 class Redaction:
     """A name is dropped, never replaced by its code: “PX7… Square” would tell whose code it is.
 
     An event with victims is given by month and region, since a day and a town are enough for one
     news search to find their names. `exact` keeps the day and the town.
+
+    `pseudonyms` are for a release, which anyone may read. Attacks and victims then go by those,
+    and no article that reports an attack is cited, even if it names nobody.
     """
 
-    def __init__(self, dataset: Dataset, *, exact: bool = False) -> None:
+    def __init__(
+        self, dataset: Dataset, *, exact: bool = False, pseudonyms: Pseudonyms | None = None
+    ) -> None:
         self.withheld = 0
         """How many values were dropped because they name a victim."""
         self.coarsened = False
         """Whether any event was given by month and region."""
-        self._store, self._exact = dataset.store, exact
+        self._store, self._exact, self._pseudonyms = dataset.store, exact, pseudonyms
         names = names_of_people(dataset.store)
         self._victims_in: defaultdict[int, list[str]] = defaultdict(list)
         self._known_tags: set[str] = set()
@@ -85,7 +111,8 @@ class Redaction:
                 self._known_tags.update(field.kind.known if type(field.kind) is TagsKind else ())
             if codebook.people_field:
                 for article_id, report in every_report(dataset.store, codebook.name):
-                    if named := [*filter(None, (row.name for row in people_in(report.values)))]:
+                    named = [*filter(None, (row.name for row in people_in(report.values)))]
+                    if named or (pseudonyms and not exact):
                         names += named
                         self._victims_in[article_id] += named
         places = [*state_names().values(), *country_names().values()] if names else []
@@ -101,7 +128,8 @@ class Redaction:
     ) -> CoveredEvent:
         """`article_ids` all report it. Its reports keep their values, which give only a status."""
         has_victims = codebook.people_field is not None
-        if not (self._names or has_victims or any(field.private for field in codebook.fields)):
+        is_private = has_victims or any(field.private for field in codebook.fields)
+        if not (self._names or self._victims_in or is_private):
             return covered
         self.coarsened |= has_victims and not self._exact
         event = covered.event
@@ -110,9 +138,16 @@ class Redaction:
         setting = _Setting(article_ids, town, place if has_victims else None)
         values = self._values(codebook, codebook.fields, event.values, setting)
         event_id = self._id(event.id, setting)
+        if self._pseudonyms and (has_victims or not event_id):
+            event_id = self._pseudonyms.event(event.id)
         coverage = () if has_victims else [self._coverage(c, setting) for c in covered.coverage]
+        sources = (Citation() if has_victims else self._cited(c, setting) for c in covered.sources)
         event = replace(event, id=event_id, values=values)
-        return replace(covered, event=event, coverage=tuple(coverage))
+        return replace(covered, event=event, coverage=tuple(coverage), sources=tuple(sources))
+
+    def names_in_full(self, prose: str) -> bool:
+        """For what the team wrote about no event in particular, such as a definition."""
+        return bool(self._names.in_full(prose))
 
     def article(self, article: Article) -> Article:
         if not self._names:
@@ -144,6 +179,21 @@ class Redaction:
             if _LIKE_A_DAY.search(given) or any(word in fold(given) for word in words):
                 return ""
         return self._text(given, _ANYWHERE if attacked_at else setting) or ""
+
+    def _code(self, code: str | None, setting: _Setting) -> str | None:
+        if code and self._pseudonyms:
+            return self._pseudonyms.person(code)
+        return self._id(code or "", setting) or None
+
+    def _cited(self, source: Citation, setting: _Setting) -> Citation:
+        """An outlet and a day find an article as surely as its URL does, so they go with it."""
+        # A copy tells of the same victims, whether or not it has been coded for them yet.
+        told_in = source.copy_of if source.copy_of in self._victims_in else source.article_id or 0
+        url, title = (self._source(told_in, text, setting) for text in (source.url, source.title))
+        if (url, title) != (source.url, source.title) or told_in in self._victims_in:
+            return Citation(url=url, title=title)
+        is_named = source.outlet and self.names_in_full(source.outlet)
+        return replace(source, outlet=None) if is_named else source
 
     def _coverage(self, each: Coverage, setting: _Setting) -> Coverage:
         url, extras = self._source(each.article_id, each.url, setting), each.report.extras
@@ -260,7 +310,7 @@ class Redaction:
                 return tuple(
                     Person(
                         self._values(codebook, field.fields, row.values, setting),
-                        self._id(row.code or "", setting) or None,
+                        self._code(row.code, setting),
                     )
                     for row in value
                 )

@@ -14,7 +14,7 @@ from nightdesk.core.dataset.renames import Renames, latest_name, tag_fields
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.countlove_json import ARTICLE_EXTRAS, TAG_KINDS
 from nightdesk.core.formats.entries import Entry, Rulings
-from nightdesk.core.pipeline.export.redaction import Redaction
+from nightdesk.core.pipeline.export.redaction import Pseudonyms, Redaction
 from nightdesk.core.records import Article, Person, Report, Review, Size, Values
 from nightdesk.core.store import exports
 from nightdesk.core.store.articles import get_article
@@ -28,12 +28,20 @@ class ExportSource:
     """Use it inside one `store.read()`, so that the file shows one moment."""
 
     def __init__(
-        self, dataset: Dataset, selection: Selection, *, with_names: bool, exact: bool = False
+        self,
+        dataset: Dataset,
+        selection: Selection,
+        *,
+        with_names: bool,
+        exact: bool = False,
+        pseudonyms: Pseudonyms | None = None,
     ) -> None:
         self.dataset = dataset
         self.selection = selection
         self.with_names = with_names
-        self._redaction = None if with_names else Redaction(dataset, exact=exact)
+        self._redaction = (
+            None if with_names else Redaction(dataset, exact=exact, pseudonyms=pseudonyms)
+        )
         self._renames = Renames.load(dataset.store)
         self._merged_into = merged_events(dataset.store)
 
@@ -48,15 +56,20 @@ class ExportSource:
     def is_safe_tag(self, tag: str) -> bool:
         return self._redaction is None or self._redaction.is_safe_tag(tag)
 
+    def is_safe_prose(self, text: str) -> bool:
+        return self._redaction is None or not self._redaction.names_in_full(text)
+
     def events(self, codebook: Codebook) -> Iterator[CoveredEvent]:
-        """Each with only the URL and title of its first article, as a tidy table has it."""
+        """Each with all its sources and none of its reports, as a tidy table has it."""
         sizes = [field for field in codebook.fields if field.kind.name == "size"]
-        for covered in exports.covered_events(self.dataset.store, codebook.name, self.selection):
-            first = next((each for each in covered.coverage if each.url), covered.coverage[0])
-            covered = _with_forecasts(codebook, sizes, covered)
+        chosen = (self.dataset.store, codebook.name, self.selection)
+        for covered, sources in zip(
+            exports.covered_events(*chosen), exports.citations(*chosen), strict=True
+        ):
+            covered = replace(_with_forecasts(codebook, sizes, covered), sources=sources)
             if self.with_names and codebook.people_field and len(covered.coverage) > 1:
                 covered = replace(covered, citing=self._citing(codebook, covered))
-            yield self._redacted(codebook, covered, (replace(first, report=Report({})),))
+            yield self._redacted(codebook, covered, ())
 
     def linked_events(self, codebook: Codebook) -> Iterator[CoveredEvent]:
         """Each with all its reports and URLs, and no titles."""

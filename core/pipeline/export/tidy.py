@@ -1,7 +1,9 @@
 """Tidy tables, from any codebook: a row an event or, where it has people, a row a person."""
 
-from collections.abc import Callable, Iterable, Iterator
-from operator import attrgetter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from operator import attrgetter, itemgetter
+from types import NoneType
 from typing import IO, Any, NamedTuple
 
 from msgspec.structs import astuple
@@ -11,11 +13,33 @@ from nightdesk.core.codebook.dates import iso
 from nightdesk.core.dataset.event_values import place_in
 from nightdesk.core.formats.json_values import write_array
 from nightdesk.core.formats.workbook import Cell, Sheet
+from nightdesk.core.pipeline.export.destinations import EXPORTED_DATABASE
 from nightdesk.core.pipeline.export.redaction import is_confidential
+from nightdesk.core.pipeline.export.source import ExportSource
 from nightdesk.core.records import Person, Place, Values
 from nightdesk.core.store.exports import Coverage, CoveredEvent
 
 _PLACE_PARTS = ("venue", "city", "region", "country", "latitude", "longitude")
+_OWN_COLUMNS = {
+    "articles": "How many articles report it, copies included.",
+    "url": "The address of one of those articles.",
+    "title": "That article's title.",
+    "urls": "The addresses of all of them, joined by a semicolon and a space.",
+}
+_INDEXED = ("event_id", "date", "region", "victim_code")
+_SEARCHED = ("title", "venue", "city", "tags", "victim_name")
+_SOURCE_HEADER = (
+    "event_id",
+    "event_number",
+    "codebook",
+    "source",
+    "url",
+    "title",
+    "outlet",
+    "published",
+    "is_copy",
+    "withheld",
+)
 
 
 class _Columns(NamedTuple):
@@ -52,6 +76,7 @@ class TidyTable:
             *(name for each in self._of_event for name in each.names),
             *(("articles", "url", "title") if self._with_sources else ("articles",)),
             *self._forecast_columns.values(),
+            *(("urls",) if self._with_sources else ()),
         ]
         self.person_header = [f"{noun}_code"] if people else []
         self.person_header += [name for each in self._of_person for name in each.names]
@@ -63,10 +88,12 @@ class TidyTable:
         event = covered.event
         values = self.codebook.defaults() | event.values
         cells = [event.id, event.number, *_cells(self._of_event, values), event.articles]
-        if self._with_sources:
-            cited = cited or covered.coverage[0]
-            cells += [cited.url, cited.title or None]
-        return cells + [covered.forecasts.get(name) for name in self._forecast_columns]
+        forecasts = [covered.forecasts.get(name) for name in self._forecast_columns]
+        if not self._with_sources:
+            return [*cells, *forecasts]
+        first = cited or covered.sources[0]
+        urls = "; ".join(each.url for each in covered.sources if each.url)
+        return [*cells, first.url, first.title or None, *forecasts, urls or None]
 
     def person_cells(self, person: Person) -> list[Cell]:
         return [person.code, *_cells(self._of_person, person.values)]
@@ -88,6 +115,9 @@ class TidyTable:
                     yield [name, columns, tag.name, tag.kind]
         for column in self._forecast_columns.values():
             yield [name, column, None, "How many were expected, by the reports of it as a plan."]
+        for column, definition in _OWN_COLUMNS.items():
+            if column in self.event_header:
+                yield [name, column, None, definition]
 
     def _rows(self, events: Iterable[CoveredEvent]) -> Iterator[list[Cell]]:
         for covered in events:
@@ -101,9 +131,70 @@ class TidyTable:
                 yield own + self.person_cells(person)
 
 
-def codebook_sheet(tables: Iterable[TidyTable], is_safe_tag: Callable[[str], bool]) -> Sheet:
-    rows = (row for table in tables for row in table.definitions(is_safe_tag))
+def tidy_tables(source: ExportSource) -> list[TidyTable]:
+    codebooks = source.dataset.all_codebooks.values()
+    return [TidyTable(codebook, with_names=source.with_names) for codebook in codebooks]
+
+
+def codebook_sheet(source: ExportSource) -> Sheet:
+    """A definition that takes a victim for its example is left blank."""
+    rows = (
+        [*row, definition if source.is_safe_prose(str(definition)) else None]
+        for table in tidy_tables(source)
+        for *row, definition in table.definitions(source.is_safe_tag)
+    )
     return Sheet("codebook", ("sheet", "columns", "value", "definition"), rows)
+
+
+def sources_sheet(events: Iterable[CoveredEvent]) -> Sheet:
+    """A row for each source of each event. A withheld source keeps its row, so that they add up."""
+
+    def rows() -> Iterator[list[Cell]]:
+        for covered in events:
+            event = covered.event
+            for position, each in enumerate(covered.sources, 1):
+                is_withheld = each.article_id is None
+                yield [
+                    *(event.id, event.number, event.codebook, position),
+                    *(each.url, each.title, each.outlet, each.published),
+                    *(None if is_withheld else each.copy_of is not None, is_withheld),
+                ]
+
+    return Sheet("sources", _SOURCE_HEADER, rows())
+
+
+def distinct(header: Sequence[str]) -> list[str]:
+    """A team's own field may be called `title`, and a database wants each name once."""
+    earlier = (header[:at].count(name) for at, name in enumerate(header))
+    return [f"{name}_{n + 1}" if n else name for name, n in zip(header, earlier, strict=True)]
+
+
+def write_sqlite(file: IO[bytes], sheets: Iterable[Sheet]) -> list[int]:
+    """A table for each sheet, with indexes and full-text search for Datasette. Counts the rows."""
+    from sqlite_utils import Database  # It imports pandas, which the desk must not wait for.
+
+    counts = []
+    with closing(Database(memory=True)) as database:
+        database.execute(f"PRAGMA application_id = {int.from_bytes(EXPORTED_DATABASE)}")
+        for name, given, cells in sheets:
+            header, rows = distinct(given), list(cells)
+            table = database.table(name)
+            table.create(dict(zip(header, column_types(header, rows), strict=True)))
+            table.insert_all(dict(zip(header, row, strict=True)) for row in rows)
+            for column in (each for each in _INDEXED if each in header):
+                table.create_index([column])
+            if searched := [each for each in _SEARCHED if each in header]:
+                table.enable_fts(searched)
+            counts.append(len(rows))
+        database.conn.commit()
+        file.write(database.conn.serialize())
+    return counts
+
+
+def column_types(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> list[type]:
+    """Going by the cells, since a value may date from when its field was of another kind."""
+    found = (set(map(type, map(itemgetter(at), rows))) - {NoneType} for at in range(len(header)))
+    return [types.pop() if len(types) == 1 else str for types in found]
 
 
 def write_geojson(file: IO[bytes], events: Iterable[tuple[TidyTable, CoveredEvent]]) -> int:

@@ -30,7 +30,7 @@ def text_of(dataset, format, **shown):
     file = io.BytesIO()
     export(dataset, format, file, **shown)
     if format != "xlsx":
-        return file.getvalue().decode()
+        return file.getvalue().decode(errors="replace" if format == "sqlite" else "strict")
     with zipfile.ZipFile(file) as book:
         return "".join(book.read(name).decode() for name in book.namelist())
 
