@@ -10,6 +10,8 @@ from msgspec import Meta, Struct
 from nightdesk.core.encodings import WESTERN, guess_encoding
 from nightdesk.core.errors import NightdeskError
 
+SETTINGS_FILE = "nightdesk.toml"
+
 Shape = TypeVar("Shape")
 Share = Annotated[float, Meta(ge=0, le=1)]
 Positive = Annotated[int, Meta(gt=0)]
@@ -33,17 +35,22 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def load_settings(folder: Path) -> Settings:
-    path = folder / "nightdesk.toml"
+    path = folder / SETTINGS_FILE
     return read_toml(path, Settings) if path.exists() else Settings()
 
 
 def read_toml(path: Path, shape: type[Shape]) -> Shape:
     """Read a file that a person edits, and check it against `shape`."""
     try:
-        saved = path.read_bytes()
-        text = saved.decode(guess_encoding(saved, among=WESTERN))
-        return msgspec.convert(tomllib.loads(text), shape)
-    except UnicodeDecodeError:
-        raise NightdeskError(f"{path} is not readable text. Save it again as UTF-8.") from None
+        return msgspec.convert(tomllib.loads(read_text(path)), shape)
     except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
         raise NightdeskError(f"{path}: {error}. Correct it and try again.") from None
+
+
+def read_text(path: Path) -> str:
+    """The text of a file that a person edits, in whichever encoding their editor saved it."""
+    saved = path.read_bytes()
+    try:
+        return saved.decode(guess_encoding(saved, among=WESTERN))
+    except UnicodeDecodeError:
+        raise NightdeskError(f"{path} is not readable text. Save it again as UTF-8.") from None

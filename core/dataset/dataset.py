@@ -13,7 +13,7 @@ from nightdesk.core.store.migrations import Upgrade, migrate
 from nightdesk.core.store.opening import open_store
 
 
-@dataclass(frozen=True)
+@dataclass
 class Dataset:
     store: Store
     drafts: DraftFolder
@@ -45,6 +45,19 @@ class Dataset:
         from nightdesk.core.dataset.upgrade import recount
 
         return recount(self, old_format)
+
+    def follow_codebooks(self) -> bool:
+        """Take up the codebooks that the settings file lists now. True if they have changed."""
+        active = active_codebooks(load_settings(self.folder), self.all_codebooks)
+        if active.keys() == self.codebooks.keys():
+            return False
+        queue.wait_only_for(self.store, active)
+        self.codebooks = active
+        return True
+
+    def under(self, codebooks: dict[str, Codebook]) -> Self:
+        """The same database, to be coded under these codebooks whatever the settings say."""
+        return replace(self, codebooks=codebooks)
 
     @property
     def folder(self) -> Path:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.desk.drafts import Drafts
-from nightdesk.core.errors import BusyError, StorageError
+from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.store import queue
 
 BEFORE_ALL, AFTER_ALL = -(1 << 62), 1 << 62
@@ -51,6 +51,20 @@ class Claims:
         if queue.queued(self._store, self._coder, article_id):
             self._place = article_id
         self._claim(lambda: article_id)
+        return article_id
+
+    def take_if_free(self, article_id: int) -> int:
+        """Like `take`, but the check and the claim are one write, so two coders cannot both."""
+
+        def pick() -> int:
+            holder = queue.held_by_others(self._store, self._coder).get(article_id)
+            if holder and article_id != self._on_screen:
+                raise NightdeskError(f"{holder} holds #{article_id}. Choose another article.")
+            return article_id
+
+        self._claim(pick)
+        if queue.queued(self._store, self._coder, article_id):
+            self._place = article_id
         return article_id
 
     def renew(self) -> None:

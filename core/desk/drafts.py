@@ -56,6 +56,8 @@ class Draft(Record, frozen=True):
     version: int = 1
     fingerprint: str | None = None
     """The version of the article that the form is about. A restore frees its number too."""
+    codebooks: tuple[str, ...] = ()
+    """Those that the form was made under."""
     before_revision: "Draft | None" = None
     """The draft as it was when the coder revised the article, for undo to bring back."""
 

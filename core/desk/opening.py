@@ -18,7 +18,7 @@ from nightdesk.core.desk.prefill import (
     with_suggestion,
 )
 from nightdesk.core.desk.revisions import followed_entries, revisions_since
-from nightdesk.core.desk.sampling import draw_sample
+from nightdesk.core.desk.sampling import draw_samples
 from nightdesk.core.records import Article, Record, Review, Sample, SuggestedReport, Suggestion
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.questions import Question, questions_on
@@ -68,7 +68,7 @@ def open_article(dataset: Dataset, coder: str, article_id: int) -> Opened:
         return _reviewed(
             dataset, coder, Opened(article, standing=standing, suggestions=suggestions)
         )
-    sample = draw_sample(dataset, coder, article)
+    sample = draw_samples(dataset, coder, [article_id]).get(article_id)
     return Opened(
         article,
         sample,
@@ -122,6 +122,7 @@ def first_draft(dataset: Dataset, opened: Opened) -> Draft:
         origins=tuple(o.request for o in origins(dataset.store, seen, settles) if o.request),
         version=opened.article.version,
         fingerprint=fingerprint(opened.article),
+        codebooks=tuple(dataset.codebooks),
     )
 
 

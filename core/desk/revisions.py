@@ -51,7 +51,7 @@ def followed_draft(dataset: Dataset, draft: Draft, article: Article) -> Draft:
         # A restore has taken that version away, so nothing on the form can be vouched for.
         seen = Article(id=article.id)
         draft = replace(draft, pending=None, reopened=True)
-    codebooks = dataset.codebooks
+    codebooks = dataset.all_codebooks
     revisions = dict.fromkeys(codebooks, compared(seen, article, {}))
     is_count_in_doubt = words_matter(seen, article)
 

@@ -2,16 +2,18 @@
 
 import time
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from functools import partial
 
 from msgspec.structs import replace
 
 from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.blind import article_to_open
 from nightdesk.core.dataset.decisions import Decision, Outcome, decide, triage
 from nightdesk.core.dataset.reviews import up_to_date
 from nightdesk.core.dataset.undo import Reverted, redo, undo
 from nightdesk.core.desk.claims import Claims
-from nightdesk.core.desk.drafts import Draft, Drafts, fitted
+from nightdesk.core.desk.drafts import Draft, Drafts
 from nightdesk.core.desk.form import Form
 from nightdesk.core.desk.opening import Opened, first_draft, open_article
 from nightdesk.core.desk.prefill import form_asked_about, form_from_reviews, form_taking
@@ -19,6 +21,7 @@ from nightdesk.core.desk.progress import Progress, progress_of
 from nightdesk.core.desk.recovery import recovered_draft, refile_drafts
 from nightdesk.core.desk.revisions import followed_draft, is_on
 from nightdesk.core.desk.sheet import Sheet
+from nightdesk.core.desk.switching import codebooks_for, switch_codebook, under_todays_codebooks
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.records import Review
 from nightdesk.core.store.changesets import is_done
@@ -57,6 +60,17 @@ class Sitting:
         """Go to any article, waiting or reviewed."""
         self._refuse_while_waiting()
         self._show(self._claims.take(article_id))
+
+    def jump(self, article_id: int) -> None:
+        """Go to a row of the queue, unless another coder holds it."""
+        self._refuse_while_waiting()
+        self._show(self._claims.take_if_free(article_to_open(self.dataset, self.coder, article_id)))
+
+    def switch_codebook(self, name: str, *, on: bool) -> None:
+        """Turn a codebook on or off, for the whole team."""
+        self._refuse_while_waiting()
+        switch_codebook(self.dataset, name, on=on)
+        self._follow_codebooks()
 
     def step(self, *, backwards: bool = False) -> None:
         """Go on without deciding. From an article outside the queue, go back into it."""
@@ -180,6 +194,8 @@ class Sitting:
         # A claim lapses with no write at all, so look now and then in any case.
         if version != self._version or time.monotonic() - self._looked > STALE_SECONDS:
             self._version, self._looked = version, time.monotonic()
+            with suppress(NightdeskError, OSError):  # somebody may be editing the settings
+                self._follow_codebooks()
             self.look_again()
         return None
 
@@ -201,6 +217,17 @@ class Sitting:
     def close(self) -> None:
         self.drafts.flush()
         self._claims.release()
+
+    def _follow_codebooks(self) -> None:
+        """Never under an open input. Whatever the change does to the form arrives as a stop."""
+        sheet = self.sheet
+        if (sheet and sheet.draft.typing) or not self.dataset.follow_codebooks():
+            return
+        if sheet and not sheet.draft.has_work:
+            opened = open_article(self.dataset, self.coder, sheet.opened.article.id)
+            self._take_in_prefill(sheet, opened)
+        else:
+            self.reload()
 
     def _resume(self) -> None:
         """Start at the latest draft. One committed just before a kill is done with."""
@@ -242,13 +269,15 @@ class Sitting:
             saved = self._draft_of(article.id)
         if saved is None:
             return opened, first_draft(self.dataset, opened)
-        draft = followed_draft(self.dataset, fitted(saved, self.dataset.codebooks), article)
+        fresh = partial(first_draft, self.dataset, opened)
+        draft = followed_draft(self.dataset, saved, article)
+        draft = under_todays_codebooks(self.dataset, draft, fresh)
         return replace(opened, is_newer_than_draft=not is_on(saved, article)), draft
 
     def _put_on_desk(self, opened: Opened, draft: Draft) -> None:
-        self.sheet = Sheet(
-            self.dataset, self.coder, opened, draft, partial(self._save, opened.article.id)
-        )
+        dataset = self.dataset.under(codebooks_for(self.dataset, draft))
+        save = partial(self._save, opened.article.id)
+        self.sheet = Sheet(dataset, self.coder, opened, draft, save)
 
     def _reopen(self, sheet: Sheet, form: Form, version: int) -> None:
         form = replace(form, blind=sheet.form.blind)
@@ -259,7 +288,11 @@ class Sitting:
     def _take_in_prefill(self, sheet: Sheet, opened: Opened) -> None:
         """It arrives as a stop, so that an Enter meant for the blank form cannot confirm it."""
         draft = first_draft(self.dataset, opened)
-        if draft.form.entries != sheet.form.entries or opened.article != sheet.opened.article:
+        is_wider = not set(draft.codebooks) <= set(sheet.draft.codebooks)
+        is_other = (
+            draft.form.entries != sheet.form.entries or opened.article != sheet.opened.article
+        )
+        if is_wider or is_other:
             draft = replace(draft, form=replace(draft.form, count_sure=False))
         self._put_on_desk(
             opened, replace(draft, keys=sheet.draft.keys, seconds=sheet.draft.seconds)

@@ -61,6 +61,7 @@ def _crawl(dataset: Dataset, progress: Progress) -> Outcome:
 def _prepare(dataset: Dataset, models: bool, progress: Progress) -> Outcome:
     from nightdesk.core.pipeline.prepare import prepare
 
+    dataset.follow_codebooks()  # a coder may have switched one during the crawl
     prepared = prepare(dataset, models, progress)
     return Outcome(str(prepared), prepared.models_problem)
 

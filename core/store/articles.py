@@ -1,7 +1,7 @@
 """Articles, as they are now or as one of their versions has them."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from typing import Any
 
@@ -12,6 +12,7 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article
 from nightdesk.core.store.connection import Store, to_json
 from nightdesk.core.store.word_index import index_words
+from nightdesk.core.urls import site_of
 
 UNPLACED = 1 << 40
 """Added to a new article's id, to queue it behind everything that has been ordered."""
@@ -104,3 +105,16 @@ def insert_article(store: Store, key: str, article: Article) -> int:
     index_words(store, article_id, article.title, article.text)
     store.insert("queue", article_id=article_id, position=UNPLACED + article_id, story=article_id)
     return article_id
+
+
+def headings(store: Store, article_ids: Sequence[int]) -> dict[int, tuple[str, str | None]]:
+    """Each article's title, or else its address, and its outlet. No text is read."""
+    rows = store.execute(
+        """SELECT articles.id, title, url, outlet
+           FROM json_each(?) CROSS JOIN articles ON articles.id = value""",
+        [to_json(article_ids)],
+    )
+    return {
+        number: (title or url or "Untitled", outlet or (url and site_of(url)))
+        for number, title, url, outlet in rows
+    }

@@ -1,6 +1,6 @@
 """Which articles share their wording, wholly or in part."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from nightdesk.core.records import Article, Neighbour
 from nightdesk.core.store.connection import Store, to_json
@@ -26,8 +26,15 @@ def save_neighbours(store: Store, neighbours: Iterable[Neighbour]) -> None:
     )
 
 
-def has_neighbours(store: Store, article_id: int) -> bool:
-    return store.one("SELECT 1 FROM neighbours WHERE article_id = ?", [article_id]) is not None
+def keys_of_lone_articles(store: Store, article_ids: Sequence[int]) -> list[tuple[int, str]]:
+    """Of those that have a text, and share its wording with no other article."""
+    rows = store.execute(
+        """SELECT articles.id, articles.key FROM json_each(?) CROSS JOIN articles
+           ON articles.id = value WHERE typeof(text) = 'text'
+           AND NOT EXISTS (SELECT 1 FROM neighbours WHERE article_id = value)""",
+        [to_json(article_ids)],
+    )
+    return list(map(tuple, rows))
 
 
 def reviewed_neighbour(store: Store, article_id: int, coder: str | None = None) -> Neighbour | None:

@@ -154,6 +154,48 @@ def count_left(store: Store, coder: str, before: int | None = None) -> int:
     return int(store.value(sql, {"coder": coder, "before": before}))
 
 
+def stories_in_order(
+    store: Store, coder: str, others: Collection[int], near: int | None, reach: int
+) -> dict[int, int]:
+    """The story of each article that is open to this coder or among `others`, in their order.
+
+    With `near`, only `reach` of them on each side of that article.
+    """
+
+    def places(where: str, order: str, limit: int) -> list[tuple[int, int]]:
+        rows = store.execute(
+            f"""SELECT position, article_id, story FROM queue WHERE waiting AND {where}
+                UNION ALL SELECT position, article_id, story FROM queue INDEXED BY queue_second
+                WHERE first_coder IS NOT NULL AND first_coder != :coder AND {where}
+                UNION ALL SELECT position, article_id, story
+                FROM json_each(:others) CROSS JOIN queue ON article_id = value WHERE {where}
+                ORDER BY position {order} LIMIT {limit}""",
+            {"coder": coder, "others": to_json(list(others)), "here": here},
+        )
+        return [(article_id, story) for _, article_id, story in rows]
+
+    here = near and position_of(store, near)
+    if near is None:
+        return dict(places("1", "ASC", -1))
+    before = places("position < :here", "DESC", reach)
+    return dict([*reversed(before), *places("position >= :here", "ASC", reach + 1)])
+
+
+def second_reviews(store: Store, coder: str) -> list[int]:
+    """The articles that wait for this coder's blind second review."""
+    sql = """SELECT article_id FROM queue INDEXED BY queue_second
+             WHERE first_coder IS NOT NULL AND first_coder != ? AND NOT waiting"""
+    return store.column(sql, [coder])
+
+
+def held_by_others(store: Store, coder: str) -> dict[int, str]:
+    """The undecided articles that another coder has claimed, and who has."""
+    sql = """SELECT claims.article_id, coder FROM claims CROSS JOIN coders ON name = coder
+             CROSS JOIN queue ON queue.article_id = claims.article_id
+             WHERE coder != ?1 AND until > ?2 AND (waiting OR first_coder != coder)"""
+    return dict(map(tuple, store.rows(sql, [coder, time.time()])))
+
+
 def position_of(store: Store, article_id: int) -> int:
     return int(store.value("SELECT position FROM queue WHERE article_id = ?", [article_id]))
 
@@ -168,7 +210,9 @@ def is_untouched(store: Store, article_id: int) -> bool:
     return store.one(sql, [article_id]) is not None
 
 
-def skippable_ids(store: Store, coder: str, codebooks: Collection[str], limit: int) -> list[int]:
+def skippable_ids(
+    store: Store, coder: str, codebooks: Collection[str], limit: int = -1
+) -> list[int]:
     """Articles that score low under each codebook that they wait for, not kept or claimed."""
     return store.column(
         f"""SELECT article_id FROM queue WHERE {_UNTOUCHED}

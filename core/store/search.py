@@ -86,6 +86,12 @@ def matching_events(store: Store, search: EventSearch) -> list[int]:
     return msgspec.json.decode(numbers, type=list[int])
 
 
+def articles_with_words(store: Store, words: Sequence[str], lowest: int) -> set[int]:
+    """All that have every word, from the article numbered `lowest` on."""
+    sql = "SELECT rowid FROM article_words WHERE article_words MATCH ? AND rowid >= ?"
+    return set(store.column(sql, [_expression(store, words), lowest]))
+
+
 def matching_articles(
     store: Store, words: Sequence[str], search: EventSearch, limit: int
 ) -> list[ArticleHit]:

@@ -1,12 +1,23 @@
 """The models' guesses, kept apart from everything that a person reviewed."""
 
+from collections.abc import Collection, Sequence
+
 import msgspec
 
 from nightdesk.core.records import Suggestion
 from nightdesk.core.store.connection import Store, to_json
 from nightdesk.core.store.versions import current_version
 
+
+class _Outline(msgspec.Struct):
+    """A suggestion whose events are counted without being read."""
+
+    reports: tuple[msgspec.Raw, ...] = ()
+    unread: str | None = None
+
+
 _DECODER = msgspec.json.Decoder(Suggestion)
+_OUTLINE = msgspec.json.Decoder(_Outline)
 
 CURRENT_SUGGESTION = """SELECT 1 FROM suggestions
     WHERE article_id = queue.article_id AND codebook = value AND (
@@ -42,6 +53,23 @@ def suggestions_for(
         [article_id, version or current_version(store, article_id)],
     )
     return {codebook: _DECODER.decode(body) for codebook, body in rows}
+
+
+def suggested_counts(
+    store: Store, article_ids: Sequence[int], codebooks: Collection[str]
+) -> dict[int, dict[str, int]]:
+    """How many events are suggested in each article that a model has read, by codebook."""
+    counts: dict[int, dict[str, int]] = {}
+    for article_id, codebook, body in store.execute(
+        """SELECT article_id, codebook, CAST(body AS BLOB)
+           FROM json_each(?) CROSS JOIN suggestions ON article_id = value
+           WHERE NOT EXISTS (SELECT 1 FROM versions WHERE article_id = value)
+              OR version = (SELECT version FROM articles WHERE id = value)""",
+        [to_json(article_ids)],
+    ):
+        if codebook in codebooks and not (outline := _OUTLINE.decode(body)).unread:
+            counts.setdefault(article_id, {})[codebook] = len(outline.reports)
+    return counts
 
 
 def lacking_suggestions(store: Store, codebooks: list[str]) -> dict[int, list[str]]:

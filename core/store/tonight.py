@@ -9,6 +9,8 @@ NIGHT = timedelta(hours=12)
 
 _TONIGHT = """FROM reviews INDEXED BY reviews_made CROSS JOIN standing ON review_id = reviews.id
               WHERE made >= ? AND how != 'imported'"""
+_DONE = f"""(SELECT how, coder, reviews.article_id, max(reviews.id) {_TONIGHT} GROUP BY 3)
+             CROSS JOIN queue USING (article_id) WHERE NOT waiting"""
 
 
 class Totals(Record, frozen=True):
@@ -19,10 +21,14 @@ class Totals(Record, frozen=True):
 
 def totals_tonight(store: Store) -> Totals:
     """Each article counts once, by its latest review, and not while any of it still waits."""
-    sql = f"""SELECT how, count(*) FROM (
-                  SELECT how, reviews.article_id, max(reviews.id) {_TONIGHT} GROUP BY 2)
-              CROSS JOIN queue USING (article_id) WHERE NOT waiting GROUP BY how"""
+    sql = f"SELECT how, count(*) FROM {_DONE} GROUP BY how"
     return Totals(**dict(map(tuple, store.rows(sql, [_dusk()]))))
+
+
+def done_tonight(store: Store) -> dict[int, tuple[str, str]]:
+    """The articles that the totals count, each with how it was reviewed and by whom."""
+    rows = store.execute(f"SELECT article_id, how, coder FROM {_DONE}", [_dusk()])
+    return {article_id: (how, coder) for article_id, how, coder in rows}
 
 
 def events_tonight(store: Store) -> dict[str, int]:

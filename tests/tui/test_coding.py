@@ -253,7 +253,7 @@ async def test_a_draft_opens_after_its_codebook_is_turned_off(dataset):
     (dataset.folder / "nightdesk.toml").write_text('codebooks = ["protests"]')
     with Dataset.open(dataset.store.path) as later:
         async with desk(later) as ana:
-            assert [entry.values["size"].number for entry in ana.form.entries] == [300]
+            assert [entry.codebook for entry in ana.form.entries] == ["protests", "attacks"]
 
 
 async def test_one_key_accepts_the_open_events_guesses_but_not_the_next_events(dataset):

@@ -18,7 +18,6 @@ from nightdesk.core.pipeline.labelled import reviewed_by_team
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import Article, Span
 from nightdesk.core.store.articles import get_article
-from nightdesk.core.store.copies import has_neighbours
 from nightdesk.core.store.damage import broken_links
 from nightdesk.core.store.queue import is_waiting, waiting_ids
 from nightdesk.core.store.suggestions import lacking_suggestions, suggestions_for
@@ -297,3 +296,7 @@ def _check(dataset, number, read):
         # Every two of the texts differ in a way that matters, and "Friday" has no span.
         differs = (seen.text, seen.published) != (current.text, current.published)
         assert is_waiting(dataset.store, number) == differs
+
+
+def has_neighbours(store, article_id):
+    return bool(store.one("SELECT 1 FROM neighbours WHERE article_id = ?", [article_id]))
