@@ -1,25 +1,40 @@
 """Drives the real desk through Textual's pilot, at the pace of an unhurried coder."""
 
 import asyncio
+import os
+import re
 import time
 from contextlib import asynccontextmanager, closing
+from datetime import date
+from difflib import unified_diff
+from math import inf
+from pathlib import Path
 
+from rich.cells import cell_len
 from textual import events
+from textual.geometry import Size
 
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.tui.app import DeskApp
 from nightdesk.tui.guard import BURST_SECONDS
 from nightdesk.tui.keymap import load_keymap
 
+SIZES = ((120, 36), (80, 24))
+SNAPSHOTS = Path(__file__).parent / "tui" / "snapshots"
+
 
 class Driver:
     def __init__(self, app, pilot):
-        self.app, self.pilot, self.sitting = app, pilot, app.shell.sitting
+        self.app, self.pilot, self.sitting = app, pilot, app.desk.sitting
         self._clock = time.monotonic() + 3600
 
     @property
     def screen(self):
-        return "\n".join("".join(part.text for part in line) for line in self.app.canvas.lines)
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    @property
+    def top(self):
+        return self.app.desk.top
 
     @property
     def form(self):
@@ -48,11 +63,67 @@ class Driver:
             self._post(key, gap)
         await self.settle()
 
+    async def paste(self, text):
+        self.app.post_message(events.Paste(text))
+        await self.settle()
+
+    async def click(self, target, *, to=None, gap=1.0, times=1):
+        """On the first place that shows this text, or on a cell. With `to`, it is a drag."""
+        start, end = self.find(target), self.find(to or target)
+        for count in range(times):
+            self._clock += 0.2 if count else gap
+            self._post_mouse(events.MouseDown, *start)
+            self._post_mouse(events.MouseUp, *end)
+            await self.settle()
+
+    async def wheel(self, target, step=1):
+        self._post_mouse(
+            events.MouseScrollDown if step > 0 else events.MouseScrollUp, *self.find(target)
+        )
+        await self.settle()
+
+    def find(self, target):
+        if not isinstance(target, str):
+            return target
+        for y, text in enumerate(self.screen.split("\n")):
+            if target in text:
+                return cell_len(text[: text.index(target)]), y
+        raise AssertionError(f"{target!r} is not on:\n{self.screen}")
+
+    async def snapshot(self, name, *, hide=()):
+        """Compare the screen, at both sizes, with tests/tui/snapshots/NAME.txt.
+
+        SNAPSHOTS=update writes that file. Clock times, today's date and whatever the patterns
+        in `hide` match are blotted out.
+        """
+        before, pictures = self.app.size, []
+        for size in SIZES:
+            await self.resize(*size)
+            pictures += [each.rstrip() for each in self.screen.split("\n")]
+        await self.resize(*before)
+        picture = "\n".join(pictures) + "\n"
+        for pattern in (r"\b\d\d:\d\d\b", date.today().isoformat(), *hide):
+            picture = re.sub(pattern, lambda found: "▒" * len(found[0]), picture)
+        path = SNAPSHOTS / f"{name}.txt"
+        if os.environ.get("SNAPSHOTS") == "update":
+            path.write_text(picture, encoding="utf-8")
+        pinned = path.read_text(encoding="utf-8")
+        changes = unified_diff(pinned.split("\n"), picture.split("\n"), lineterm="")
+        assert picture == pinned, "\n".join(changes)
+
+    async def resize(self, width, height):
+        if self.app.size != (width, height):
+            size = Size(width, height)
+            self.app.post_message(events.Resize(size, size))
+            await self.settle()
+            await self.settle()
+
     async def settle(self):
         """Until the keys are taken, any that was held is let go, and the screen is painted."""
         await self._painted()
-        while self.app.shell.is_holding_a_key:
-            await asyncio.sleep(BURST_SECONDS)
+        if self.app.is_holding_a_key or self.top.painted_at == inf:
+            while self.app.is_holding_a_key:
+                await asyncio.sleep(BURST_SECONDS / 2)
             await self._painted()
 
     async def until(self, text):
@@ -64,8 +135,14 @@ class Driver:
 
     async def _painted(self):
         done = asyncio.Event()
-        self.app.call_later(self.app.canvas.call_after_refresh, done.set)
+        # Behind the keys, and then behind the drawing that the last of them asked for.
+        self.app.call_later(self.app.call_later, lambda: self.top.call_after_refresh(done.set))
         await asyncio.wait_for(done.wait(), 10)
+
+    def _post_mouse(self, kind, x, y):
+        event = kind(None, x, y, 0, 0, 1, False, False, False)
+        event.time = self._clock
+        self.app.post_message(event)
 
     def _post(self, key, gap):
         self._clock += gap
@@ -75,9 +152,9 @@ class Driver:
 
 
 @asynccontextmanager
-async def desk(dataset, coder="ana", size=(120, 36), keys=None):
+async def desk(dataset, coder="ana", size=(120, 36), keys=None, themes=None):
     with closing(Sitting(dataset, coder)) as sitting:
-        app = DeskApp(sitting, load_keymap(dataset.all_codebooks.values(), keys))
+        app = DeskApp(sitting, load_keymap(dataset.all_codebooks.values(), keys), themes)
         async with app.run_test(size=size) as pilot:
             driver = Driver(app, pilot)
             try:

@@ -1,88 +1,291 @@
-"""The Textual app: it hands keys to the shell, and paints the frames that come back."""
+"""The Textual app. It takes every key and click itself, in order, and runs it through the guard.
 
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+Textual would post a key to whichever widget has the focus, and so lose or reorder the keys of a
+burst that opens an input or a screen. Here each is acted on in full before the next is looked at.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from threading import Thread
+from math import inf
+from pathlib import Path
 
 from textual import events
-from textual.app import App, ComposeResult
+from textual.app import App
+from textual.errors import NoWidget
+from textual.scrollbar import ScrollBar
+from textual.widget import Widget
 
 from nightdesk.core.desk.sitting import Sitting
-from nightdesk.tui.canvas import Canvas
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.text import clean_line
+from nightdesk.tui import themes
+from nightdesk.tui.actions import Action, Click, distinct
+from nightdesk.tui.guard import CLICK, DOUBLE_CLICK_SECONDS, KeyGuard, Weight
 from nightdesk.tui.keyboard import TerminalDriver
-from nightdesk.tui.keymap import Keymap
-from nightdesk.tui.shell import Shell
+from nightdesk.tui.keymap import Keymap, key_label
+from nightdesk.tui.old import OldScreen, old
+from nightdesk.tui.palette import palette, theme_prompt
+from nightdesk.tui.screens.base import Desk, DeskScreen, Turn
+from nightdesk.tui.screens.help import HelpScreen
+from nightdesk.tui.widgets.lines import Lines
 
 POLL_SECONDS = 0.25
+NOTHING = Action("", lambda: None)
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    key: str
+    act: Callable[[], object]
 
 
 class DeskApp(App[None], inherit_bindings=False):
     TITLE = "nightdesk"
+    CSS_PATH = "desk.tcss"
     ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
 
-    def __init__(self, sitting: Sitting, keymap: Keymap) -> None:
-        super().__init__(TerminalDriver, ansi_color=True)
-        self.theme = "ansi-dark"
+    def __init__(self, sitting: Sitting, keymap: Keymap, themes_path: Path | None = None) -> None:
+        """Without `themes_path`, the choice of a theme is not kept."""
+        super().__init__(TerminalDriver)
+        self.desk = Desk(self, sitting, keymap)
         self.crash: Exception | None = None
-        self.canvas = Canvas()
-        self.shell = Shell(sitting, keymap, self)
+        self.animation_level = "none"
+        self._guard = KeyGuard()
+        self._held: Held | None = None
+        self._button_down: events.MouseDown | None = None
+        self._last_click = -inf
+        self._themes_path = themes_path
+        self.register_theme(themes.NIGHT)
+        self.theme = self._first_theme()
 
-    def compose(self) -> ComposeResult:
-        yield self.canvas
+    @property
+    def is_holding_a_key(self) -> bool:
+        return self._held is not None
 
-    def on_mount(self) -> None:
+    def get_theme_variable_defaults(self) -> dict[str, str]:
+        return themes.variables(self.current_theme)
+
+    async def on_mount(self) -> None:
         self.set_interval(POLL_SECONDS, self._poll)
-        self._paint(*self.size)
+        await self._turn(lambda: self.desk.push(old(self.desk, "coding")))
 
-    def on_resize(self, event: events.Resize) -> None:
-        self._paint(*event.size)
+    def on_resize(self) -> None:
+        self.desk.soon()
+
+    async def on_turn(self, turn: Turn) -> None:
+        await self._turn(turn.call)
 
     async def on_event(self, event: events.Event) -> None:
-        """Keys skip Textual's focus and bindings, which would reorder the keys of a burst."""
         if isinstance(event, events.Key):
-            self._then_paint(partial(self.shell.press, _key_name(event), event.time))
+            await self._turn(partial(self._press, _key_name(event), event.time))
         elif isinstance(event, events.Paste):
-            self._then_paint(lambda: self.shell.paste(event.text))
+            await self._turn(partial(self._paste, event.text))
+        elif isinstance(event, events.MouseEvent) and not event.is_forwarded:
+            await self._mouse(event)
         else:
             await super().on_event(event)
 
-    def after(self, seconds: float, call: Callable[[], None]) -> None:
-        self.set_timer(seconds, lambda: self._then_paint(call))
+    def actions(self) -> list[Action]:
+        """The table of the screen on top, with what can be done on any."""
+        screen = self.desk.top
+        if screen.prompt:
+            screen.prompt_box.arrange_for(screen.prompt)
+            return distinct(screen.input_actions(screen.prompt))
+        everywhere = [
+            Action("help", lambda: self.desk.push(HelpScreen(self.desk))),
+            Action("palette", self._open_palette),
+            Action("", self._ask_for_theme, words="theme: change the colours"),
+        ]
+        return distinct([*screen.actions(), *everywhere])
 
-    def in_background(self, work: Callable[[], Callable[[], None]]) -> None:
-        def run() -> None:
-            finish = work()
-            if self.is_running:
-                self.call_from_thread(self._then_paint, finish)
+    async def _turn(self, act: Callable[[], object]) -> None:
+        """Act, wait for any screen that this opens, and draw. It is painted as one frame."""
+        if self._exit:
+            return
+        with self.batch_update():
+            with self.desk.warning_of_errors():
+                act()
+            while self.desk.mounting:
+                await self.desk.mounting.pop(0)
+            self._draw(self.desk.top)
 
-        Thread(target=run, daemon=True).start()
+    def _draw(self, screen: DeskScreen) -> None:
+        try:
+            screen.keep_up()
+            screen.draw_frame(self.actions())
+            screen.arrange_panes()
+            self._lay_out(screen)
+            screen.prompt_box.draw()
+            screen.draw()
+        except (NightdeskError, OSError) as error:
+            self.desk.warn(str(error))
+            screen.unsee()  # nothing can be decided on a screen that did not draw
+            screen.draw_frame([])
+        else:
+            painted = screen.witness()
+            self.call_later(
+                screen.call_after_refresh, lambda: screen is self.desk.top and painted()
+            )
+
+    def _lay_out(self, screen: DeskScreen) -> None:
+        """Textual would do so only as it paints, and the screen needs its widgets' sizes now."""
+        moved = [each for each in screen.walk_children(Widget) if each._layout_required]
+        for widget in moved:
+            widget._check_refresh()
+        if moved or screen._layout_required or screen.outer_size != self.size:
+            screen._refresh_layout(self.size)
+
+    def _press(self, key: str, at: float) -> None:
+        self._attempt(key, at, partial(self._meaning_of_key, key))
+
+    def _meaning_of_key(self, key: str) -> Action | None:
+        screen, keymap = self.desk.top, self.desk.keymap
+        if isinstance(screen, OldScreen) and screen.view.prompt:
+            return screen.meaning_in_prompt(key)
+        if screen.prompt and (len(key) == 1 or key == "space"):
+            screen.prompt_box.arrange_for(screen.prompt)
+            return Action("", partial(screen.prompt_box.insert, " " if key == "space" else key))
+        context = screen.keys_context
+        return next((each for each in self.actions() if key in each.keys(keymap, context)), None)
+
+    def _attempt(self, key: str, at: float, meaning: Callable[[], Action | None]) -> None:
+        """`key` is a character, a key's name or `CLICK`, and `at` the time at which it arrived."""
+        desk = self.desk
+        desk.message = desk.message[:0]
+        if held := self._held:
+            self._held = None
+            if self._guard.continues_run(key, at):
+                desk.warn(f"{key_label(held.key)} was ignored: it came in a burst of keys.")
+            else:
+                with desk.warning_of_errors():
+                    held.act()
+        screen = desk.top
+        with desk.warning_of_errors():
+            screen.keep_up()
+        screen.key_pressed()
+        action = self._or_the_way_out(meaning, key)
+        verdict = self._guard.judge(key, at, action.weight, screen.painted_at)
+        act = partial(self._run, action, at)
+        if verdict.refusal:
+            desk.warn(f"{key_label(key)} was ignored: {verdict.refusal}.")
+        elif verdict.hold_seconds:
+            self._held = Held(key, act)
+            desk.after(verdict.hold_seconds, partial(self._release, self._held))
+        else:
+            act()
+
+    def _or_the_way_out(self, meaning: Callable[[], Action | None], key: str) -> Action:
+        """A screen that cannot even list its actions can still be closed."""
+        try:
+            return meaning() or NOTHING
+        except (NightdeskError, OSError):
+            if len(self.desk.screens) > 1 and key in self.desk.keymap.keys("list", "back"):
+                return Action("back", self.desk.top.close)
+            raise
+
+    def _run(self, action: Action, at: float) -> None:
+        if action.weight in (Weight.DECIDING, Weight.REACHING):
+            self._guard.decided(at)
+        action.run()
+
+    def _release(self, held: Held | None) -> None:
+        if held and held is self._held:
+            self._held = None
+            held.act()
+
+    def _paste(self, text: str) -> None:
+        screen = self.desk.top
+        self.desk.message = self.desk.message[:0]
+        if screen.prompt:
+            screen.prompt_box.insert(clean_line(text))
+        else:
+            screen.paste(text)
+
+    async def _mouse(self, event: events.MouseEvent) -> None:
+        """Only scroll bars are left to Textual."""
+        try:
+            widget, _ = self.get_widget_at(event.x, event.y)
+        except NoWidget:
+            return
+        if self.mouse_captured or (isinstance(widget, ScrollBar) and not self._button_down):
+            await super().on_event(event)
+        elif isinstance(event, events.MouseScrollDown | events.MouseScrollUp):
+            step = 1 if isinstance(event, events.MouseScrollDown) else -1
+            await self._turn(partial(self._wheel, widget, step))
+        elif isinstance(event, events.MouseDown):
+            self._button_down = event if event.button == 1 else None
+        elif isinstance(event, events.MouseUp) and (down := self._button_down):
+            self._button_down = None
+            widget, _ = self.get_widget_at(down.x, down.y)
+            corner = widget.content_region.offset
+            is_double = down.time - self._last_click < DOUBLE_CLICK_SECONDS
+            click = Click(widget, down.offset - corner, event.offset - corner, is_double)
+            self._last_click = down.time
+            meaning = partial(self._meaning_of_click, click)
+            await self._turn(partial(self._attempt, CLICK, down.time, meaning))
+
+    def _wheel(self, widget: Widget, step: int) -> None:
+        screen = self.desk.top
+        if self._held:  # what a held key is to decide must not change under it
+            return
+        if screen.prompt and widget is screen.prompt_box.options:
+            screen.prompt.choose(step)
+        else:
+            screen.wheeled(widget, step)
+
+    def _meaning_of_click(self, click: Click) -> Action | None:
+        screen, widget = self.desk.top, click.widget
+        if isinstance(widget, Lines) and (link := widget.link_at(click.at)):
+            is_let_go_on_it = widget.link_at(click.to) == link
+            linked = (each for each in self.actions() if each.link == link and is_let_go_on_it)
+            return next(linked, None)
+        prompt, box = screen.prompt, screen.prompt_box
+        if prompt and widget is box.options and (index := box.index_at(click.at)) is not None:
+            prompt.index = index
+            return next(each for each in self.actions() if each.name == "take")
+        return None if prompt and prompt.has_list else screen.clicked(click)
 
     def _poll(self) -> None:
-        with self._ending_on_a_fault():
-            if self.shell.poll():
-                self._paint(*self.size)
+        desk = self.desk
+        if self._held or self._exit:
+            return
+        progress, notice = desk.sitting.progress, desk.notice()
+        with desk.warning_of_errors():
+            desk.report(desk.sitting.poll())
+        if desk.sitting.progress is not progress or desk.notice() != notice:
+            desk.soon()
 
-    def _then_paint(self, act: Callable[[], None]) -> None:
-        with self._ending_on_a_fault():
-            act()
-            self._paint(*self.size)
+    def _open_palette(self) -> None:
+        screen = self.desk.top
+        screen.prompt = palette(self.actions(), self.desk.keymap, screen.context)
 
-    def _paint(self, width: int, height: int) -> None:
-        with self._ending_on_a_fault():
-            self.canvas.show(self.shell.frame(width, height))
-            painted = self.shell.on_paint
-            self.canvas.call_after_refresh(lambda: painted(time.monotonic()))
+    def _first_theme(self) -> str:
+        if self.no_color:
+            return themes.OWN_COLOURS
+        kept = themes.chosen_themes(self._themes_path) if self._themes_path else {}
+        if (chosen := kept.get(self.desk.sitting.coder, "")) in self.available_themes:
+            return chosen
+        has_few_colours = self.console.color_system == "standard"
+        return themes.OWN_COLOURS if has_few_colours else themes.NIGHT.name
 
-    @contextmanager
-    def _ending_on_a_fault(self) -> Iterator[None]:
+    def _ask_for_theme(self) -> None:
+        if self.no_color:
+            raise NightdeskError("NO_COLOR is set, so there are no colours to change.")
+        self.desk.top.prompt = theme_prompt(sorted(self.available_themes), self._take_theme)
+
+    def _take_theme(self, name: str) -> None:
+        self.theme = name
+        self.call_later(self.desk.soon)  # once the styles have changed
+        if self._themes_path:
+            themes.remember_theme(self._themes_path, self.desk.sitting.coder, name)
+
+    def _handle_exception(self, error: Exception) -> None:
         """Textual's own report prints every local variable, victims' names among them."""
-        try:
-            yield
-        except Exception as error:
-            self.crash = self.crash or error
-            self.exit()
+        self.crash = self.crash or error
+        self.exit()
+        self._close_messages_no_wait()
 
 
 def _key_name(event: events.Key) -> str:

@@ -10,6 +10,9 @@ REPEAT_SECONDS = 0.100
 """A held key repeats faster than this, and no finger does."""
 REPEAT_DELAY_SECONDS = 0.700
 """The longest that a keyboard waits before it starts to repeat."""
+DOUBLE_CLICK_SECONDS = 0.500
+CLICK = "click"
+"""The guard takes the mouse's button for a key of this name."""
 
 
 class Weight(Enum):
@@ -55,6 +58,8 @@ class KeyGuard:
     def _verdict(self, key: str, at: float, weight: Weight, painted_at: float) -> Verdict:
         if self.continues_run(key, at):
             return Verdict("it came in a burst of keys")
+        if key == self._last_key == CLICK and at - self._last_press < DOUBLE_CLICK_SECONDS:
+            return Verdict("it was the second of a double click")
         if at - self._last_decision < AFTER_DECISION_SECONDS:
             return Verdict("it came too soon after the last decision")
         if at < painted_at:

@@ -70,6 +70,18 @@ class KeyReader:
 
 
 class TerminalDriver(LinuxDriver):
+    def _enable_mouse_support(self) -> None:
+        """Buttons and drags, in cells. Textual asks for every move, which floods a slow line."""
+        self.write("\x1b[?1000h\x1b[?1002h\x1b[?1006h")
+        self.flush()
+
+    def _disable_mouse_support(self) -> None:
+        self.write("\x1b[?1006l\x1b[?1002l\x1b[?1000l")
+        self.flush()
+
+    def _enable_mouse_pixels(self) -> None:
+        """`KeyReader` renews its parser, which would forget to turn pixels into cells."""
+
     def run_input_thread(self) -> None:
         reader, decode = KeyReader(), getincrementaldecoder("utf-8")("replace").decode
         while not self.exit_event.is_set():

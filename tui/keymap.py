@@ -47,6 +47,10 @@ class Keymap:
         binding = self.contexts[context].get(action)
         return binding.keys if binding else ()
 
+    def help(self, context: str, action: str) -> str:
+        binding = self.contexts[context].get(action)
+        return binding.help if binding else ""
+
     def label(self, context: str, action: str) -> str:
         """The action's first key as it is written on screen; empty if it has none."""
         return next(map(key_label, self.keys(context, action)), "")

@@ -15,6 +15,7 @@ from nightdesk.core.text import clean_line
 from nightdesk.tui.guard import KeyGuard, Weight
 from nightdesk.tui.keymap import Keymap, key_label
 from nightdesk.tui.lines import Line, drawn, filled, fit, joined, line, line_width, wrap
+from nightdesk.tui.screens.base import Desk, DeskScreen
 from nightdesk.tui.styles import GOOD, KEY, QUIET, WARNING
 from nightdesk.tui.views.background import Job
 from nightdesk.tui.views.coding import CodingView
@@ -45,6 +46,8 @@ class Held:
 
 
 class Shell:
+    desk: Desk
+
     def __init__(self, sitting: Sitting, keymap: Keymap, host: Host) -> None:
         self.sitting, self.keymap, self.host = sitting, keymap, host
         self._guard = KeyGuard()
@@ -63,7 +66,8 @@ class Shell:
     def is_holding_a_key(self) -> bool:
         return self._held is not None
 
-    def push(self, view: View) -> None:
+    def push(self, view: View | DeskScreen) -> None:
+        assert isinstance(view, View)
         self.views.append(view)
 
     def show(self, name: str) -> None:

@@ -229,7 +229,7 @@ async def test_quitting_during_an_export_asks_first(reported):
         assert "Writing pipe.csv… Wait for it, or quit again" in ana.screen
         assert "Columbus" in pipe.read_text()
         await ana.until("Wrote 1 row")
-        assert ana.app.shell.awaited_jobs == []
+        assert ana.app.desk.awaited_jobs == []
 
 
 async def test_names_reach_the_clipboard_only_when_asked(dataset):

@@ -26,7 +26,7 @@ async def test_the_date_title_and_text_are_set_and_undone_in_turn(dataset):
         await ana.press("V", "e")
         await ana.type(" march\n")
         await ana.press("V")
-        ana.app.shell.paste(story())
+        await ana.paste(story())
         await ana.press("j")
         assert "Sat 2026-03-21" in ana.screen and "Only a part" not in ana.screen
         mended = get_article(dataset.store, 1)

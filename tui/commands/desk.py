@@ -18,6 +18,7 @@ def open_desk(invocation: Invocation, greeting: str | None = None) -> None:
     from nightdesk.tui.app import DeskApp
     from nightdesk.tui.hangup import end_on_hangup
     from nightdesk.tui.keymap import load_keymap, own_keys_path
+    from nightdesk.tui.themes import themes_path
 
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise NightdeskError(
@@ -26,9 +27,9 @@ def open_desk(invocation: Invocation, greeting: str | None = None) -> None:
     dataset = invocation.open(create=True)
     keymap = load_keymap(dataset.all_codebooks.values(), own_keys_path())
     with closing(Sitting(dataset, invocation.coder)) as sitting:
-        app = DeskApp(sitting, keymap)
+        app = DeskApp(sitting, keymap, themes_path())
         if greeting := dataset.upgrade.summary if dataset.upgrade else greeting:
-            app.shell.say(greeting)
+            app.desk.say(greeting)
 
         def leave() -> None:
             sitting.close()
@@ -37,7 +38,7 @@ def open_desk(invocation: Invocation, greeting: str | None = None) -> None:
         end_on_hangup(lambda: app.call_from_thread(leave))
         Thread(target=_index_places, daemon=True).start()
         gc.freeze()  # else a full collection walks every imported module in the middle of a key
-        app.run(mouse=False)
+        app.run()
     if app.crash:
         click.echo(
             "The desk met a fault of its own. Your decisions and your draft are saved.", err=True

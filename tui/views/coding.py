@@ -13,10 +13,10 @@ from nightdesk.tui.panes.bar import bar, progress_parts
 from nightdesk.tui.panes.people import GridFocus
 from nightdesk.tui.panes.rest import rest
 from nightdesk.tui.panes.workspace import Workspace
+from nightdesk.tui.screens import doors
 from nightdesk.tui.styles import QUIET, UNSURE, WARNING
 from nightdesk.tui.views import grid
 from nightdesk.tui.views.form_keys import FormKeys
-from nightdesk.tui.views.history import HistoryView
 from nightdesk.tui.views.typing import find_prompt, prompt_for
 from nightdesk.tui.views.view import View, dispatch
 
@@ -177,7 +177,7 @@ class CodingView(View):
         article = self.sitting.current_sheet().opened
         if article.second_review:
             raise NightdeskError("This article is coded blind. Its history shows when it is done.")
-        self.shell.push(HistoryView(self.shell, "article", article.article.id))
+        self.shell.push(doors.history(self.shell.desk, article.article.id))
 
     def do_undo(self) -> None:
         self._unmark_rows()

@@ -1,0 +1,162 @@
+"""A line of input, with what it may mean listed above it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from textual.content import Content
+from textual.geometry import Offset
+from textual.widget import Widget
+from textual.widgets import Input, OptionList
+
+from nightdesk.core.errors import NightdeskError
+from nightdesk.tui.actions import Action
+from nightdesk.tui.guard import Weight
+from nightdesk.tui.text import Part, line, spread, width_of
+from nightdesk.tui.themes import KEY
+from nightdesk.tui.widgets.lines import Pane
+
+PICKS_SHOWN = 6
+LONGEST_INPUT = 2_000
+
+
+@dataclass(frozen=True)
+class Pick:
+    label: Part
+    take: Callable[[], object]
+    weight: Weight | None = None
+    """Where it is not the prompt's."""
+    key: str = ""
+    """Shown at its right."""
+
+
+class Prompt:
+    """What an input asks, and what the text in it may mean. A screen's `prompt` is open."""
+
+    def __init__(
+        self,
+        label: str,
+        picks: Callable[[str], list[Pick]] | None = None,
+        *,
+        text: str = "",
+        hint: str = "",
+        weight: Weight = Weight.PLAIN,
+        longest: int = LONGEST_INPUT,
+        on_change: Callable[[str | None], None] = lambda _: None,
+        actions: Callable[[], Sequence[Action]] = tuple,
+    ) -> None:
+        """`on_change` is given the text after every edit, and None if the coder leaves.
+
+        Without `picks` there is no list, and Enter only closes the input. `actions` come before
+        the input's own, so that its keys can move about the screen behind it, as in search.
+        """
+        self.label, self.text, self.hint, self.weight = label, text, hint, weight
+        self.longest, self.on_change, self.actions = longest, on_change, actions
+        self.has_list = picks is not None
+        self.trouble = ""
+        self.index = 0
+        self._find_picks = picks or (lambda _: [Pick("", lambda: None)])
+        self._picks: list[Pick] | None = None
+
+    @property
+    def picks(self) -> list[Pick]:
+        if self._picks is None:
+            try:
+                self._picks = self._find_picks(self.text)
+            except NightdeskError as error:
+                self.trouble = str(error)
+                return []
+            self.trouble = ""
+        return self._picks
+
+    def chosen(self) -> Pick:
+        if not self.picks:
+            raise NightdeskError(self.trouble or self.hint or "Nothing matches that.")
+        return self.picks[self.index]
+
+    def choose(self, step: int) -> None:
+        self.index = (self.index + step) % max(1, len(self.picks))
+
+    def retype(self, text: str) -> None:
+        if text != self.text:
+            self.text, self._picks, self.index = text, None, 0
+            self.on_change(text)
+
+
+class PromptBox(Pane):
+    """Shows a prompt. Keys are not posted to it: the app calls it, so that none is lost."""
+
+    def __init__(self) -> None:
+        self.options, self.input = OptionList(markup=False, compact=True), Input(compact=True)
+        super().__init__(self.options, self.input)
+        self.options.can_focus = self.input.can_focus = self.input.cursor_blink = False
+        self.input.set_reactive(Widget.has_focus, True)  # which is what draws its caret
+        self.display = False
+        self._prompt: Prompt | None = None
+        self._listed: list[Content] = []
+        self._first = 0
+
+    def arrange_for(self, prompt: Prompt | None) -> None:
+        """Its height stays the same while a prompt is open, so that nothing jumps."""
+        if prompt is self._prompt:
+            return
+        self._prompt, self.display = prompt, prompt is not None
+        if prompt:
+            self.options.display = prompt.has_list
+            self.input.value = prompt.text
+            self.input.cursor_position = len(prompt.text)
+
+    def draw(self) -> None:
+        if not (prompt := self._prompt):
+            return
+        room, width = max(1, self.options.size.height), self.options.size.width
+        self._first = max(0, prompt.index - room + 1)
+        picks = prompt.picks[self._first : self._first + room] if prompt.has_list else []
+        listed = [spread(line(" ", pick.label), (f" {pick.key} ", KEY), width) for pick in picks]
+        if len(listed) != len(self._listed) or not all(map(Content.is_same, listed, self._listed)):
+            self._listed = listed
+            self.options.set_options(listed)
+        self.options.highlighted = prompt.index - self._first if listed else None
+        more = len(prompt.picks) - self._first - room
+        self.label(prompt.label, f"{more} more" if more > 0 else "")
+        self.input.placeholder = line(prompt.hint).plain
+
+    def advice(self) -> str:
+        """What to say under the input, where its placeholder does not say it."""
+        if not (prompt := self._prompt):
+            return ""
+        is_cut = width_of(prompt.hint) > self.screen.size.width - 4
+        needs_hint = not prompt.picks if prompt.text else is_cut
+        return prompt.trouble or (prompt.hint if needs_hint else "")
+
+    def index_at(self, at: Offset) -> int | None:
+        return self._first + at.y if 0 <= at.y < len(self._listed) else None
+
+    def insert(self, typed: str) -> None:
+        if self._prompt and len(self.input.value) + len(typed) > self._prompt.longest:
+            raise NightdeskError(f"That is over the limit of {self._prompt.longest:,} characters.")
+        self._edit(partial(self.input.insert_text_at_cursor, typed))
+
+    def edits(self) -> list[Action]:
+        field = self.input
+        edits: dict[str, Callable[[], object]] = {
+            "left": field.action_cursor_left,
+            "right": field.action_cursor_right,
+            "start": field.action_home,
+            "end": field.action_end,
+            "erase": field.action_delete_left,
+            "delete": field.action_delete_right,
+            "erase_word": self._erase_word,
+            "erase_all": field.clear,
+        }
+        return [Action(name, partial(self._edit, edit)) for name, edit in edits.items()]
+
+    def _erase_word(self) -> None:
+        """Back to a space, as in a shell. Textual's own stops within 3/13."""
+        caret = self.input.cursor_position
+        self.input.delete(self.input.value[:caret].rstrip().rfind(" ") + 1, caret)
+
+    def _edit(self, edit: Callable[[], object]) -> None:
+        edit()
+        if self._prompt:
+            self._prompt.retype(self.input.value)
