@@ -32,6 +32,11 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     crawl_contact: str | None = None
     """An address for site owners, sent in the user agent."""
     crawl_delay_seconds: Annotated[float, Meta(ge=0)] = 1.0
+    release_title: str = "Events reported in the news"
+    release_authors: tuple[str, ...] = ()
+    release_licence: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]+$")] | None = None
+    """Its SPDX identifier, such as CC-BY-4.0."""
+    release_url: Annotated[str, Meta(pattern=r"^https?://\S+$")] | None = None
 
 
 def load_settings(folder: Path) -> Settings:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from nightdesk.core.records import Article, Event, Record, Report, Review
+from nightdesk.core.records import Article, Event, Place, Record, Report, Review
 from nightdesk.core.store.articles import article_from_row
 from nightdesk.core.store.connection import Store, to_json
 from nightdesk.core.store.events import event_from_row
@@ -215,6 +215,26 @@ def articles_with_tag(store: Store, tag: str) -> list[int]:
 
 def names_of_people(store: Store) -> list[str]:
     return store.column("SELECT DISTINCT name FROM victim_rows WHERE name IS NOT NULL")
+
+
+def names_first_given_since(store: Store, moment: str) -> list[str]:
+    """A name that a coder set on an event has no review to date it by, so it always counts."""
+    sql = """SELECT name FROM victim_rows LEFT JOIN reports ON reports.id = report_id
+             LEFT JOIN reviews ON reviews.id = review_id WHERE name IS NOT NULL
+             GROUP BY name HAVING coalesce(min(made) >= ?, 1)"""
+    return store.column(sql, [moment])
+
+
+def every_event_id(store: Store) -> dict[str, int]:
+    """With its number, whether or not the event is still shown."""
+    return dict(map(tuple, store.execute("SELECT id, number FROM events")))
+
+
+def unlocated_towns(store: Store) -> Iterator[tuple[int, Place]]:
+    """Each event that has a town but no coordinates, by number."""
+    sql = """SELECT number, city, region, country FROM events
+             WHERE articles AND city IS NOT NULL AND latitude IS NULL ORDER BY number"""
+    return ((number, Place(None, *town)) for number, *town in store.execute(sql))
 
 
 def every_coder(store: Store) -> list[str]:

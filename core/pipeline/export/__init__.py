@@ -16,7 +16,7 @@ from nightdesk.core.formats.tables import write_csv
 from nightdesk.core.formats.workbook import write_workbook
 from nightdesk.core.pipeline.export.destinations import Destination, as_text, sending
 from nightdesk.core.pipeline.export.selection import ExportFilter, selection_for
-from nightdesk.core.pipeline.export.source import ExportSource
+from nightdesk.core.pipeline.export.source import ExportSource, sdg_table
 from nightdesk.core.pipeline.export.tidy import (
     TidyTable,
     codebook_sheet,
@@ -203,7 +203,7 @@ def _write_hrdsattack(file: IO[bytes], source: ExportSource) -> int:
 
 def _write_sdg(file: IO[bytes], source: ExportSource) -> int:
     with as_text(file) as text:
-        return write_csv(text, sdg.HEADER, _sdg_table(source.dataset, source.selection).rows())
+        return write_csv(text, sdg.HEADER, sdg_table(source.dataset, source.selection).rows())
 
 
 def _write_geojson(file: IO[bytes], source: ExportSource) -> int:
@@ -236,13 +236,8 @@ def _count_all(
     return sum(count(name, dataset, selection) for name in dataset.all_codebooks)
 
 
-def _sdg_table(dataset: Dataset, selection: Selection) -> sdg.SdgTable:
-    events = exports.selected_events(dataset.store, sdg.CODEBOOK, selection)
-    return sdg.sdg_table(dataset.all_codebooks[sdg.CODEBOOK], events)
-
-
 def _left_out_of_sdg(dataset: Dataset, selection: Selection) -> str:
-    left_out = _sdg_table(dataset, selection).without_role
+    left_out = sdg_table(dataset, selection).without_role
     return f"Left out: {left_out} with no role as a defender, journalist or unionist."
 
 
@@ -300,7 +295,7 @@ FORMATS = {
         Format(
             *("sdg", "Counts of victims for SDG indicator 16.10.1", ".csv", "row"),
             write=_write_sdg,
-            count=lambda dataset, selection: len(_sdg_table(dataset, selection).counts),
+            count=lambda dataset, selection: len(sdg_table(dataset, selection).counts),
             remark=_left_out_of_sdg,
             can_name=False,
         ),

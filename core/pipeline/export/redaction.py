@@ -32,6 +32,7 @@ from nightdesk.core.store.versions import versions_of
 from nightdesk.core.web_addresses import as_web_address
 
 _UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
+_PSEUDONYM = re.compile(r"[EV]-[0-9a-f]{16}")
 _MONTH = "|".join(month[:3] for month in MONTHS)
 _LIKE_A_DAY = re.compile(
     rf"\d{{6}}|\d\D\d\d?\D\d|(?<!\d)\d\d?\W?(?:{_MONTH})|(?:{_MONTH})[a-z]*\W?\d\d?(?!\d)",
@@ -168,6 +169,9 @@ class Redaction:
             return False
         beside = articles_with_tag(self._store, tag) if article_ids is None else article_ids
         return all(parts.isdisjoint(self._context_of(each)[0]) for each in beside)
+
+    def is_safe_id(self, given: str) -> bool:
+        return bool(_PSEUDONYM.fullmatch(given) or self._id(given, _ANYWHERE))
 
     def _id(self, given: str, setting: _Setting) -> str:
         """An id from a file may spell out a name, or the day or place of an attack."""

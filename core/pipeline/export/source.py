@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook, Field, TagsKind
-from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset import Dataset, sdg
 from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.dataset.event_values import people_in, with_rows
 from nightdesk.core.dataset.renames import Renames, latest_name, tag_fields
@@ -58,6 +58,9 @@ class ExportSource:
 
     def is_safe_prose(self, text: str) -> bool:
         return self._redaction is None or not self._redaction.names_in_full(text)
+
+    def is_safe_id(self, event_id: str) -> bool:
+        return self._redaction is None or self._redaction.is_safe_id(event_id)
 
     def events(self, codebook: Codebook) -> Iterator[CoveredEvent]:
         """Each with all its sources and none of its reports, as a tidy table has it."""
@@ -237,6 +240,11 @@ class ExportSource:
         renamed = self._renames.apply(self.dataset.all_codebooks[review.codebook], known)
         stands = [name for name, each in choices.items() if each.article_id == review.article_id]
         return Rulings(dict(sorted((own | renamed).items())), tuple(sorted(stands)), merged)
+
+
+def sdg_table(dataset: Dataset, selection: Selection) -> sdg.SdgTable:
+    events = exports.selected_events(dataset.store, sdg.CODEBOOK, selection)
+    return sdg.sdg_table(dataset.all_codebooks[sdg.CODEBOOK], events)
 
 
 def _with_forecasts(codebook: Codebook, sizes: list[Field], covered: CoveredEvent) -> CoveredEvent:
