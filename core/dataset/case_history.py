@@ -1,7 +1,7 @@
 """A victim's attacks and case updates in order of time, and where that leaves their case."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from nightdesk.core.codebook.dates import iso
@@ -10,6 +10,7 @@ from nightdesk.core.dataset.event_values import date_in, people_in
 from nightdesk.core.records import CaseState, CaseUpdate, Event, Person
 from nightdesk.core.store import rulings
 from nightdesk.core.store.candidates import events_with_people
+from nightdesk.core.store.people import surviving_code
 
 
 class UpdateKind(NamedTuple):
@@ -95,32 +96,38 @@ def in_order(attacks: Iterable[Attack], updates: Iterable[CaseUpdate]) -> list[S
     return sorted(steps, key=lambda s: s.date or "" if isinstance(s, Attack) else f"{s.date}~")
 
 
-def status_after(steps: Sequence[Step]) -> list[Status]:
-    """Where the victim is, then how they stand in court, as far as either is known.
+def with_attacks(steps: Sequence[Step]) -> Iterator[tuple[Step, int]]:
+    """Each step beside the number of the event that it goes back to.
 
-    An update belongs to the latest attack that took them away, or else to the latest of any kind.
+    That is the latest attack that took the victim away or, failing one, the latest of any kind.
     """
-    attack = next((step.event.number for step in steps if isinstance(step, Attack)), None)
+    attack = next((step for step in steps if isinstance(step, Attack)), None)
     if attack is None:
-        return []
+        return
+    for step in steps:
+        if isinstance(step, Attack) and (_state_after(step) or not _state_after(attack)):
+            attack = step
+        yield step, attack.event.number
+
+
+def status_after(steps: Sequence[Step]) -> list[Status]:
+    """Where the victim is, then how they stand in court, as far as either is known."""
     whereabouts: Status | None = None
     in_court: Status | None = None
-    for step in steps:
-        state = _state_after(step)
-        if isinstance(step, Attack) and (state or not whereabouts):
-            attack = step.event.number
-        if state is None:
+    for step, attack in with_attacks(steps):
+        if (state := _state_after(step)) is None:
             continue
-        status = Status(state, step.date, attack)
         if state in _IN_COURT:
-            in_court = status
-        elif not whereabouts or whereabouts.state not in (state, "dead"):
-            whereabouts = status
+            in_court = Status(state, step.date, attack)
+        elif whereabouts and whereabouts.state == state and isinstance(step, CaseUpdate):
+            continue  # it only confirms what was known
+        elif not whereabouts or whereabouts.state != "dead" or _is_sign_of_life(step):
+            whereabouts = Status(state, step.date, attack)
     return [status for status in (whereabouts, in_court) if status]
 
 
-def refresh_cases(dataset: Dataset, codes: Collection[str]) -> None:
-    """Work out again where these people's cases stand. Their events must be up to date."""
+def counted_histories(dataset: Dataset, codes: Collection[str]) -> dict[str, list[Step]]:
+    """For each of these that a victim is counted under, their steps but for the retracted ones."""
     store = dataset.store
     by_victim = attacks_by_victim(dataset, events_with_people(store, codes))
     attacks = {code: by_victim[code] for code in codes if code in by_victim}
@@ -133,12 +140,40 @@ def refresh_cases(dataset: Dataset, codes: Collection[str]) -> None:
         for update in made:
             if update.article_id not in retracted:
                 updates[counted_as[update.code]].append(update)
+    return {code: in_order(own, updates[code]) for code, own in attacks.items()}
+
+
+def refresh_cases(dataset: Dataset, codes: Collection[str]) -> None:
+    """Work out again where these people's cases stand. Their events must be up to date."""
     states = [
         (status.state, status.attack, code)
-        for code, own in attacks.items()
-        for status in status_after(in_order(own, updates[code]))
+        for code, steps in counted_histories(dataset, codes).items()
+        for status in status_after(steps)
     ]
-    rulings.cache_case_states(store, codes, states)
+    rulings.cache_case_states(dataset.store, codes, states)
+
+
+def updates_by_attack(dataset: Dataset) -> dict[tuple[int, str], list[CaseUpdate]]:
+    """Every update that counts, in order of time, by its attack's number and its victim's code."""
+    store = dataset.store
+    updated = {surviving_code(store, code) for code in rulings.updated_people(store)}
+    codes = {
+        row.code
+        for event in events_with_people(store, updated)
+        for row in people_in(event.values)
+        if row.code and not updated.isdisjoint(row.codes)
+    }
+    found = defaultdict(list)
+    for code, steps in counted_histories(dataset, codes).items():
+        for step, attack in with_attacks(steps):
+            if isinstance(step, CaseUpdate):
+                found[attack, code].append(step)
+    return dict(found)
+
+
+def _is_sign_of_life(step: Step) -> bool:
+    """Nothing else follows a death: an arrest of that same month must have come before it."""
+    return isinstance(step, CaseUpdate) and step.kind == "found_alive"
 
 
 def _state_after(step: Step) -> CaseState | None:

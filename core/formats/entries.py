@@ -7,7 +7,7 @@ import msgspec
 
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.files import Refusal
-from nightdesk.core.records import Article, Record, Review, Value
+from nightdesk.core.records import Article, CaseUpdate, Record, Review, Ruling, Value
 from nightdesk.core.store.tags import TeamTag
 
 
@@ -19,6 +19,16 @@ class Rulings(Record, frozen=True):
     """Fields that follow this article."""
     merged: tuple[str, ...] = ()
     """The ids of the events that went into it."""
+    ruling: Ruling | None = None
+
+
+class CitedUpdate(Record, frozen=True):
+    """A case update beside its source, which a file cannot give by number."""
+
+    update: CaseUpdate
+    article: Article | None = None
+    retraction: Ruling | None = None
+    """Of that article."""
 
 
 class Amendment(Record, frozen=True):
@@ -49,6 +59,15 @@ class Entry(Record, frozen=True):
     amends: Amendment | None = None
     current: Article | None = None
     """The article as it is now, where the labels were made on another version of it."""
+    retraction: Ruling | None = None
+    updates: tuple[CitedUpdate, ...] = ()
+    """Of the people in its reports."""
+
+    @property
+    def has_retraction(self) -> bool:
+        """Whether the article, or any event that it reports, is retracted."""
+        rulings = (self.retraction, *(each.ruling for each in self.rulings.values()))
+        return any(ruling and ruling.verdict == "retracted" for ruling in rulings)
 
 
 class Reading(NamedTuple):

@@ -5,31 +5,39 @@ from datetime import date
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, Annotated, Any
+from uuid import UUID
 
 import msgspec
 from msgspec import Meta
 from msgspec.structs import asdict, replace
 
 from nightdesk.core.codebook import Codebook
+from nightdesk.core.codebook.dates import from_iso, iso
 from nightdesk.core.codebook.kinds.tags import TagKind
-from nightdesk.core.dataset.articles import article_key
+from nightdesk.core.dataset.articles import article_key, cleaned
+from nightdesk.core.dataset.case_history import UPDATE_KINDS
+from nightdesk.core.dataset.event_values import people_in
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.articles import COLUMNS, ArticleFields
 from nightdesk.core.formats.date_column import DateColumn, DateOrder
-from nightdesk.core.formats.entries import Entry, Rulings, read_each
+from nightdesk.core.formats.entries import CitedUpdate, Entry, Rulings, read_each
 from nightdesk.core.formats.files import InputFile, Refusal, quoted
 from nightdesk.core.formats.json_values import Located, read_values
 from nightdesk.core.formats.tables import match_headings
 from nightdesk.core.records import (
+    MAX_REASON_CHARACTERS,
     Article,
+    CaseUpdate,
     CodedArticle,
     How,
     Part,
     Record,
     Report,
     Review,
+    Ruling,
     Span,
     Suggestion,
+    Verdict,
 )
 from nightdesk.core.store.tags import TeamTag
 from nightdesk.core.text import clean_line
@@ -40,6 +48,8 @@ Json = dict[str, Any]
 _WRAPPERS = ("articles", "records", "items", "results", "data")
 _Count = Annotated[int, Meta(ge=0, le=10_000_000)]
 _Id = Annotated[str, Meta(pattern=r"^[\w.:-]{1,100}\Z")]
+_Made = Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d[\dT:.+Z -]{0,30}\Z")]
+_Reason = Annotated[str, Meta(max_length=MAX_REASON_CHARACTERS)]
 
 
 class _Signature(Record, frozen=True):
@@ -47,7 +57,7 @@ class _Signature(Record, frozen=True):
 
     coder: str | None = None
     how: How = "imported"
-    made: Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d[\dT:.+Z -]{0,30}\Z")] | None = None
+    made: _Made | None = None
     copy_of: str | None = None
 
 
@@ -75,6 +85,47 @@ class _Versions(Record, frozen=True):
     key: str | None = None
 
 
+class _Retraction(Record, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The `article_retraction` block."""
+
+    reason: _Reason = ""
+    coder: str = ""
+    made: _Made | None = None
+
+    def ruling(self, verdict: Verdict = "retracted") -> Ruling:
+        return Ruling(verdict, clean_line(self.reason), clean_line(self.coder), self.made or "")
+
+
+class _EventRuling(_Retraction, frozen=True):
+    """A report's `event_ruling` block."""
+
+    verdict: Verdict
+
+
+class _Cited(Record, frozen=True):
+    """The source of a case update. It has its text only if there is no URL to fetch it from."""
+
+    url: str | None = None
+    key: str | None = None
+    title: str = ""
+    published: date | None = None
+    text: str | None = None
+    article_retraction: _Retraction | None = None
+
+
+class _Update(Record, frozen=True, forbid_unknown_fields=True):
+    """One of the `case_updates`."""
+
+    person_id: _Id | _Count
+    update: str
+    date: str
+    note: _Reason = ""
+    article: _Cited | None = None
+    coder: str = ""
+    made: _Made | None = None
+    id: UUID | None = None
+
+
 class _Bookkeeping(Record, frozen=True):
     """The keys of a report that are not the codebook's."""
 
@@ -86,6 +137,7 @@ class _Bookkeeping(Record, frozen=True):
     corrected: tuple[str, ...] = ()
     event: Json = {}
     merged_events: tuple[_Id, ...] = ()
+    event_ruling: _EventRuling | None = None
 
 
 def read_records(path: Path, codebooks: Codebooks) -> Iterator[CodedArticle | Refusal]:
@@ -95,7 +147,8 @@ def read_records(path: Path, codebooks: Codebooks) -> Iterator[CodedArticle | Re
         if isinstance(entry, Refusal):
             yield entry
             continue
-        reports = {review.codebook: review.reports for review in entry.reviews}
+        labelled = () if entry.has_retraction else entry.reviews
+        reports = {review.codebook: review.reports for review in labelled}
         signed = entry.reviews[0] if entry.reviewed and entry.reviews else None
         coder, how = (signed.coder or None, signed.how) if signed else (None, None)
         yield CodedArticle(entry.article, reports, coder, how)
@@ -192,6 +245,8 @@ def _entry(record: Located, fields: ArticleFields, codebooks: Codebooks) -> Entr
         if score is not None:
             scores[name] = score
     tags = _checked(rest, "team_tags", dict[str, _Tag] | None) or {}
+    retraction = _checked(rest, "article_retraction", _Retraction | None)
+    updates = _checked(rest, "case_updates", list[_Update] | None) or []
     _refuse_unknown_codebooks(rest)
     versions = _checked(rest, "article_versions", _Versions | None)
     page = rest.pop("html", None)
@@ -215,11 +270,36 @@ def _entry(record: Located, fields: ArticleFields, codebooks: Codebooks) -> Entr
             )
             for name, tag in tags.items()
         ),
+        retraction=retraction and retraction.ruling(),
+        updates=tuple(_cited_update(each, reviews) for each in updates),
         page=page if isinstance(page, str) and not cells["text"] else None,
         current=replace(article, **asdict(versions.current))
         if versions and versions.current
         else None,
     )
+
+
+def _cited_update(given: _Update, reviews: Iterable[Review]) -> CitedUpdate:
+    code, day, cited = str(given.person_id), from_iso(given.date), given.article
+    rows = (row for review in reviews for each in review.reports for row in people_in(each.values))
+    if all(row.code != code for row in rows):
+        raise NightdeskError(f"In its case_updates: it has no victim with the person_id {code}.")
+    if given.update not in UPDATE_KINDS:
+        raise NightdeskError(
+            f"In its case_updates: there is no update {quoted(given.update)}. "
+            f"Choose from: {', '.join(UPDATE_KINDS)}."
+        )
+    if not (day and (when := iso(day))):
+        raise NightdeskError(f"In its case_updates: write {quoted(given.date)} as 2026-03-13.")
+    note, coder = clean_line(given.note), clean_line(given.coder)
+    update = CaseUpdate(
+        str(given.id or ""), code, None, given.update, when, note, coder, given.made or ""
+    )
+    if cited is None:
+        return CitedUpdate(update)
+    article = cleaned(Article(cited.title, cited.text, cited.url, cited.published, key=cited.key))
+    retraction = cited.article_retraction
+    return CitedUpdate(update, article, retraction.ruling() if retraction else None)
 
 
 def _take_cells(record: Json) -> dict[str, str]:
@@ -262,10 +342,13 @@ def _report(record: Json, codebook: Codebook, rulings: dict[str, Rulings]) -> Re
         {key: value for key, value in record.items() if key not in _Bookkeeping.__struct_fields__}
     )
     event_id = None if kept.event_id is None else str(kept.event_id)
-    if event_id and (kept.stands or kept.corrected or kept.merged_events):
+    if event_id and (kept.stands or kept.corrected or kept.merged_events or kept.event_ruling):
         event, _ = codebook.from_record(kept.event)
         corrected = {name: event.get(name) for name in kept.corrected}
-        rulings[event_id] = Rulings(corrected, kept.stands, kept.merged_events)
+        ruling = given.ruling(given.verdict) if (given := kept.event_ruling) else None
+        rulings[event_id] = Rulings(corrected, kept.stands, kept.merged_events, ruling)
+    elif kept.event_ruling:
+        raise NightdeskError("An event_ruling needs an event_id beside it.")
     spans = {name: Span(*ends) for name, ends in kept.spans.items()}
     return Report(values, kept.evidence or (), spans, event_id, kept.extras | unknown)
 
@@ -298,11 +381,36 @@ def _record(entry: Entry, codebooks: Codebooks) -> Json:
     record["review"] = first = signatures[entry.reviews[0].codebook]
     if others := {name: each for name, each in signatures.items() if each != first}:
         record["reviews"] = others
+    if entry.retraction:
+        record["article_retraction"] = _retraction(entry.retraction)
+    if entry.updates:
+        record["case_updates"] = [*map(_update_record, entry.updates)]
     if entry.tags:
         record["team_tags"] = {
             tag.name: _Tag(tag.kind, tag.retired, tag.replaced_by) for tag in entry.tags
         }
     return record
+
+
+def _retraction(ruling: Ruling) -> _Retraction:
+    return _Retraction(reason=ruling.reason, coder=ruling.coder, made=ruling.made)
+
+
+def _update_record(cited: CitedUpdate) -> _Update:
+    update, article = cited.update, cited.article
+    source = (
+        None
+        if article is None
+        else _Cited(
+            *(article.url, article.key, article.title, article.published),
+            text=None if article.url else article.text,
+            article_retraction=_retraction(cited.retraction) if cited.retraction else None,
+        )
+    )
+    return _Update(
+        *(update.code, update.kind, update.date, update.note, source),
+        *(update.coder, update.made, UUID(update.id)),
+    )
 
 
 def _versions(entry: Entry) -> _Versions:
@@ -327,6 +435,7 @@ def _report_record(report: Report, codebook: Codebook, entry: Entry) -> Json:
             "corrected": list(rulings.corrected),
             "event": known and codebook.to_record(known),
             "merged_events": rulings.merged,
+            "event_ruling": rulings.ruling,
         }
         record |= {key: value for key, value in ruled.items() if value}
     return record

@@ -98,7 +98,11 @@ class FileIds:
                     corrected = ruled.corrected | _recoded(known, code_for)
                     rulings[event_id] = replace(ruled, corrected=corrected)
             reviews.append(replace(review, reports=tuple(reports)))
-        return replace(entry, reviews=tuple(reviews), rulings=rulings)
+        updates = tuple(
+            replace(cited, update=replace(cited.update, code=code_for(cited.update.code)))
+            for cited in entry.updates
+        )
+        return replace(entry, reviews=tuple(reviews), rulings=rulings, updates=updates)
 
     def _chosen(self, each: _Id, uses: list[_Use]) -> str:
         """The likest of those that have had this id, or else the first name that is free."""

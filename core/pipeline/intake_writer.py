@@ -18,6 +18,7 @@ from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.formats.entries import Entry, Rulings
 from nightdesk.core.formats.files import Refusal
 from nightdesk.core.pipeline.file_ids import FileIds, without_numbered_people
+from nightdesk.core.pipeline.intake_rulings import RulingsWriter
 from nightdesk.core.records import Article, Choice, Review, SuggestedReport, Suggestion
 from nightdesk.core.store.articles import article_with_key
 from nightdesk.core.store.events import choices_of, number_of
@@ -55,6 +56,7 @@ class IntakeWriter:
         self._dataset, self._store = dataset, dataset.store
         self._coder, self._description, self._vouched_for = coder, description, vouched_for
         self._ids = FileIds(dataset)
+        self._rulings = RulingsWriter(dataset, coder, description)
         self._held_back: list[Entry] = []
         self._reports_of: Counter[str] = Counter()
         self._crowded: list[Entry] = []
@@ -78,6 +80,7 @@ class IntakeWriter:
         self._in_parts((each for each in entries if not each.copy_of), self._write_uncrowded)
         self._write_crowded()
         self._in_parts((each for each in entries if each.copy_of), self._write_reviews)
+        self._rulings.finish()
 
     def _in_parts(self, items: Iterable[Item], write: Callable[[Sequence[Item]], None]) -> None:
         """Long transactions take half the time, but a coder's key must not wait for one."""
@@ -184,6 +187,7 @@ class IntakeWriter:
         """All in one action; or, if one of them is bad, each in its own."""
         try:
             self.counts += self._make_stand(entries)
+            self._rulings.take(entries)
         except (BusyError, StorageError):
             raise
         except NightdeskError as error:

@@ -1,14 +1,24 @@
 """What exports read: events with their reports, and articles with their reviews, as streams."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from nightdesk.core.records import Article, Event, Place, Record, Report, Review
+from nightdesk.core.records import (
+    Article,
+    CaseState,
+    CaseUpdate,
+    Event,
+    Place,
+    Record,
+    Report,
+    Review,
+    Ruling,
+)
 from nightdesk.core.store.articles import article_from_row
 from nightdesk.core.store.connection import Store, to_json
 from nightdesk.core.store.events import event_from_row
@@ -51,6 +61,13 @@ class Citation(Record, frozen=True):
     """The article whose coding was carried over to this one."""
 
 
+class CaseSince(Record, frozen=True):
+    """What has become of one victim since one attack."""
+
+    states: Sequence[CaseState] = ()
+    updates: Sequence[CaseUpdate] = ()
+
+
 class CoveredEvent(Record, frozen=True):
     event: Event
     coverage: tuple[Coverage, ...]
@@ -59,6 +76,9 @@ class CoveredEvent(Record, frozen=True):
     """By field, the size that was expected before it was held."""
     citing: dict[str, Coverage] = {}
     """By the code of each of its people, a report that names them."""
+    ruling: Ruling | None = None
+    cases: tuple[CaseSince, ...] = ()
+    """One for each of its people, in their order."""
     sources: tuple[Citation, ...] = ()
     """Every article that reports it, copies too. The first is the oldest original with a URL."""
 

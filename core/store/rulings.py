@@ -2,7 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
+import msgspec
+
 from nightdesk.core.records import CaseState, CaseUpdate, Ruling
+from nightdesk.core.store.cells import Cell, Key
 from nightdesk.core.store.connection import Store, to_json
 from nightdesk.core.store.people import FAMILIES
 
@@ -53,6 +56,12 @@ def retraction_of(store: Store, article_id: int) -> Ruling | None:
 def retracted_articles(store: Store) -> set[int]:
     """With the copies that are carried over from them."""
     return set(store.column(RETRACTED_ARTICLES))
+
+
+def ever_ruled(store: Store) -> set[tuple[Cell, Key]]:
+    """Each of these cells that has ever been set, even if it was then undone. It reads the log."""
+    sql = "SELECT cell, key FROM changes WHERE cell IN ('event_ruling', 'retracted', 'case_update')"
+    return {(cell, tuple(msgspec.json.decode(key))) for cell, key in store.execute(sql)}
 
 
 def case_updates(store: Store, codes: Collection[str]) -> list[CaseUpdate]:

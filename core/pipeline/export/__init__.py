@@ -9,6 +9,7 @@ from typing import IO
 from msgspec.structs import replace
 
 from nightdesk.core.dataset import Dataset, sdg
+from nightdesk.core.dataset.case_history import updates_by_attack
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import countlove_csv, countlove_json, hrdsattack, jsonl
 from nightdesk.core.formats.files import quoted
@@ -19,6 +20,7 @@ from nightdesk.core.pipeline.export.selection import ExportFilter, selection_for
 from nightdesk.core.pipeline.export.source import ExportSource, sdg_table
 from nightdesk.core.pipeline.export.tidy import (
     TidyTable,
+    case_updates_sheet,
     codebook_sheet,
     sources_sheet,
     tidy_tables,
@@ -28,6 +30,7 @@ from nightdesk.core.pipeline.export.tidy import (
 from nightdesk.core.records import Record
 from nightdesk.core.store import exports
 from nightdesk.core.store.exports import Selection
+from nightdesk.core.store.rulings import updated_people
 from nightdesk.core.text import counted
 
 __all__ = ["FORMATS", "ExportFilter", "Exported", "Format", "count_rows", "export", "formats_of"]
@@ -163,19 +166,27 @@ def _write_tidy(name: str, file: IO[bytes], source: ExportSource) -> int:
 def _write_xlsx(file: IO[bytes], source: ExportSource) -> int:
     tables = tidy_tables(source)
     sheets = [table.sheet(source.events(table.codebook)) for table in tables]
-    return sum(write_workbook(file, [*sheets, codebook_sheet(source)])[:-1])
+    updates = [case_updates_sheet(source)] if updated_people(source.dataset.store) else []
+    return sum(write_workbook(file, [*sheets, *updates, codebook_sheet(source)])[: len(sheets)])
 
 
 def _write_sqlite(file: IO[bytes], source: ExportSource) -> int:
     events = {table: list(source.events(table.codebook)) for table in tidy_tables(source)}
     sheets = [table.sheet(covered) for table, covered in events.items()]
     beside = [sources_sheet(chain(*events.values())), codebook_sheet(source)]
+    beside += [case_updates_sheet(source)] if updated_people(source.dataset.store) else []
     return sum(write_sqlite(file, sheets + beside)[: len(sheets)])
 
 
 def _write_sources(file: IO[bytes], source: ExportSource) -> int:
     codebooks = source.dataset.all_codebooks.values()
     sheet = sources_sheet(chain.from_iterable(map(source.events, codebooks)))
+    with as_text(file) as text:
+        return write_csv(text, sheet.header, sheet.rows)
+
+
+def _write_case_updates(file: IO[bytes], source: ExportSource) -> int:
+    sheet = case_updates_sheet(source)
     with as_text(file) as text:
         return write_csv(text, sheet.header, sheet.rows)
 
@@ -225,6 +236,15 @@ def _count_sources(name: str, dataset: Dataset, selection: Selection) -> int:
     return exports.count_sources(dataset.store, name, selection)
 
 
+def _count_case_updates(name: str, dataset: Dataset, selection: Selection) -> int:
+    if dataset.all_codebooks[name].people_field is None:
+        return 0
+    chosen = set(exports.event_numbers(dataset.store, name, selection).values())
+    return sum(
+        len(own) for (attack, _), own in updates_by_attack(dataset).items() if attack in chosen
+    )
+
+
 def _count_tidy(name: str, dataset: Dataset, selection: Selection) -> int:
     people = dataset.all_codebooks[name].people_field
     return exports.count_events(dataset.store, name, selection, people.name if people else None)
@@ -236,9 +256,14 @@ def _count_all(
     return sum(count(name, dataset, selection) for name in dataset.all_codebooks)
 
 
-def _left_out_of_sdg(dataset: Dataset, selection: Selection) -> str:
-    left_out = sdg_table(dataset, selection).without_role
-    return f"Left out: {left_out} with no role as a defender, journalist or unionist."
+def _remark_on_sdg(dataset: Dataset, selection: Selection) -> str:
+    table = sdg_table(dataset, selection)
+    victims = sum(each.victims for each in table.counts.values())
+    verified = sum(each.verified for each in table.counts.values())
+    return (
+        f"Verified: {verified:,} of {counted(victims, 'victim')}. "
+        f"Left out: {table.without_role} with no role as a defender, journalist or unionist."
+    )
 
 
 def _tidy(codebook: str, description: str) -> Format:
@@ -255,6 +280,11 @@ FORMATS = {
             *("sources-csv", "Every source of every event", ".csv", "row"),
             write=_write_sources,
             count=partial(_count_all, _count_sources),
+        ),
+        Format(
+            *("case-updates-csv", "What later became of victims: a row an update", ".csv", "row"),
+            write=_write_case_updates,
+            count=partial(_count_all, _count_case_updates),
         ),
         Format(
             *("xlsx", "A workbook with both tables and the codebook", ".xlsx", "row"),
@@ -296,7 +326,7 @@ FORMATS = {
             *("sdg", "Counts of victims for SDG indicator 16.10.1", ".csv", "row"),
             write=_write_sdg,
             count=lambda dataset, selection: len(sdg_table(dataset, selection).counts),
-            remark=_left_out_of_sdg,
+            remark=_remark_on_sdg,
             can_name=False,
         ),
         Format(

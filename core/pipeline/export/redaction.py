@@ -18,8 +18,18 @@ from nightdesk.core.codebook.wide_areas import wide_area
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import people_in, place_in
 from nightdesk.core.pipeline.export.victim_names import VictimNames
-from nightdesk.core.records import Article, PartialDate, Person, Place, Size, Value, Values
+from nightdesk.core.records import (
+    Article,
+    CaseUpdate,
+    PartialDate,
+    Person,
+    Place,
+    Size,
+    Value,
+    Values,
+)
 from nightdesk.core.store.exports import (
+    CaseSince,
     Citation,
     Coverage,
     CoveredEvent,
@@ -128,6 +138,8 @@ class Redaction:
         self, codebook: Codebook, covered: CoveredEvent, article_ids: Sequence[int]
     ) -> CoveredEvent:
         """`article_ids` all report it. Its reports keep their values, which give only a status."""
+        if covered.ruling or covered.cases:
+            covered = replace(covered, ruling=None, cases=tuple(map(self._case, covered.cases)))
         has_victims = codebook.people_field is not None
         is_private = has_victims or any(field.private for field in codebook.fields)
         if not (self._names or self._victims_in or is_private):
@@ -172,6 +184,15 @@ class Redaction:
 
     def is_safe_id(self, given: str) -> bool:
         return bool(_PSEUDONYM.fullmatch(given) or self._id(given, _ANYWHERE))
+
+    def _case(self, case: CaseSince) -> CaseSince:
+        """Only what happened and when. A note is free text, and a source leads to the name."""
+        month = None if self._exact else len("2026-03")
+        updates = [
+            CaseUpdate("", "", None, each.kind, each.date[:month], "", "", "")
+            for each in case.updates
+        ]
+        return CaseSince(case.states, updates)
 
     def _id(self, given: str, setting: _Setting) -> str:
         """An id from a file may spell out a name, or the day or place of an attack."""

@@ -9,18 +9,27 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import Codebook, Field, TagsKind
 from nightdesk.core.dataset import Dataset, sdg
 from nightdesk.core.dataset.articles import article_key
+from nightdesk.core.dataset.case_history import updates_by_attack
 from nightdesk.core.dataset.event_values import people_in, with_rows
+from nightdesk.core.dataset.events import get_event
 from nightdesk.core.dataset.renames import Renames, latest_name, tag_fields
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.countlove_json import ARTICLE_EXTRAS, TAG_KINDS
-from nightdesk.core.formats.entries import Entry, Rulings
+from nightdesk.core.formats.entries import CitedUpdate, Entry, Rulings
 from nightdesk.core.pipeline.export.redaction import Pseudonyms, Redaction
-from nightdesk.core.records import Article, Person, Report, Review, Size, Values
+from nightdesk.core.records import Article, CaseUpdate, Person, Report, Review, Size, Values
 from nightdesk.core.store import exports
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.events import choices_of, merged_events, number_of
-from nightdesk.core.store.exports import Coverage, CoveredEvent, Selection
+from nightdesk.core.store.exports import CaseSince, Coverage, CoveredEvent, Selection
 from nightdesk.core.store.people import AMONG, APART, all_pair_rulings
+from nightdesk.core.store.rulings import (
+    case_states,
+    case_updates,
+    event_rulings,
+    retraction_of,
+    updated_people,
+)
 from nightdesk.core.store.tags import team_tags, term_counts
 
 
@@ -44,6 +53,7 @@ class ExportSource:
         )
         self._renames = Renames.load(dataset.store)
         self._merged_into = merged_events(dataset.store)
+        self._event_rulings = event_rulings(dataset.store)
 
     @property
     def withheld(self) -> int:
@@ -66,10 +76,17 @@ class ExportSource:
         """Each with all its sources and none of its reports, as a tidy table has it."""
         sizes = [field for field in codebook.fields if field.kind.name == "size"]
         chosen = (self.dataset.store, codebook.name, self.selection)
+        cases = self._cases() if codebook.people_field else {}
         for covered, sources in zip(
             exports.covered_events(*chosen), exports.citations(*chosen), strict=True
         ):
             covered = replace(_with_forecasts(codebook, sizes, covered), sources=sources)
+            event = covered.event
+            if event.id in self._event_rulings:
+                covered = replace(covered, ruling=self._event_rulings[event.id])
+            if rows := codebook.people(event.values):
+                own = (cases.get((event.number, row.code or ""), CaseSince()) for row in rows)
+                covered = replace(covered, cases=tuple(own))
             if self.with_names and codebook.people_field and len(covered.coverage) > 1:
                 covered = replace(covered, citing=self._citing(codebook, covered))
             yield self._redacted(codebook, covered, ())
@@ -112,7 +129,7 @@ class ExportSource:
     def entries(self, codebook: str | None = None) -> Iterator[Entry]:
         """For a full copy: whole articles, under today's tags, people and events."""
         store = self.dataset.store
-        with_choices = exports.events_with_choices(store)
+        ruled_on = {*exports.events_with_choices(store), *self._event_rulings}
         absorbed = defaultdict(list)
         for old_id in sorted(self._merged_into):
             absorbed[latest_name(self._merged_into, old_id)].append(old_id)
@@ -120,13 +137,16 @@ class ExportSource:
             replace(tag, retired=tag.retired or bool(tag.replaced_by))
             for _, tag in sorted(team_tags(store).items())
         )
+        waiting_updates = self._updates_by_code()
         for article, current, written in self._as_reviewed(codebook):
             reviews = tuple(map(self._current, written))
+            if codebook:
+                reviews = tuple(map(self._without_retracted, reviews))
             rulings = {
                 event_id: self._rulings(review, event_id, tuple(absorbed.get(event_id, ())))
                 for review in reviews
                 for report in review.reports
-                if (event_id := report.event_id or "") in with_choices or event_id in absorbed
+                if (event_id := report.event_id or "") in ruled_on or event_id in absorbed
             }
             copy_of = {
                 review.codebook: article_key(get_article(store, review.source_article_id))
@@ -142,8 +162,48 @@ class ExportSource:
                 rulings=rulings,
                 tags=tags,
                 current=current,
+                retraction=retraction_of(store, article.id),
+                updates=self._take_updates(waiting_updates, reviews),
             )
             tags = ()
+
+    def _cases(self) -> dict[tuple[int, str], CaseSince]:
+        """By event number and victim."""
+        states, updates = case_states(self.dataset.store), updates_by_attack(self.dataset)
+        return {
+            key: CaseSince(states.get(key, ()), updates.get(key, ())) for key in {*states, *updates}
+        }
+
+    def _updates_by_code(self) -> dict[str, list[CaseUpdate]]:
+        """Under the codes that the rows of a full copy have."""
+        store = self.dataset.store
+        codes = {*map(self._renames.person, updated_people(store))}
+        counted_as = {code: under for (_, code), under in self._inferred.items()} if codes else {}
+        found = defaultdict(list)
+        for update in case_updates(store, codes):
+            code = counted_as.get(update.code) or update.code
+            found[code].append(replace(update, code=code))
+        return found
+
+    def _take_updates(
+        self, waiting: dict[str, list[CaseUpdate]], reviews: tuple[Review, ...]
+    ) -> tuple[CitedUpdate, ...]:
+        """A person's updates go out with the first article that lists them."""
+        store = self.dataset.store
+        reports = (report for review in reviews for report in review.reports) if waiting else ()
+        return tuple(
+            CitedUpdate(update, get_article(store, cited), retraction_of(store, cited))
+            if (cited := update.article_id)
+            else CitedUpdate(update)
+            for report in reports
+            for row in people_in(report.values)
+            for update in waiting.pop(row.code or "", ())
+        )
+
+    def _without_retracted(self, review: Review) -> Review:
+        """For a format that has no way to say that an event is retracted."""
+        counted = (r for r in review.reports if get_event(self.dataset, r.event_id or "").articles)
+        return replace(review, reports=tuple(counted))
 
     def _as_reviewed(
         self, codebook: str | None
@@ -239,7 +299,8 @@ class ExportSource:
         known = {name: value for name, value in own.items() if value is not None}
         renamed = self._renames.apply(self.dataset.all_codebooks[review.codebook], known)
         stands = [name for name, each in choices.items() if each.article_id == review.article_id]
-        return Rulings(dict(sorted((own | renamed).items())), tuple(sorted(stands)), merged)
+        corrected = dict(sorted((own | renamed).items()))
+        return Rulings(corrected, tuple(sorted(stands)), merged, self._event_rulings.get(event_id))
 
 
 def sdg_table(dataset: Dataset, selection: Selection) -> sdg.SdgTable:

@@ -17,7 +17,8 @@ from nightdesk.core.pipeline.export.destinations import EXPORTED_DATABASE
 from nightdesk.core.pipeline.export.redaction import is_confidential
 from nightdesk.core.pipeline.export.source import ExportSource
 from nightdesk.core.records import Person, Place, Values
-from nightdesk.core.store.exports import Coverage, CoveredEvent
+from nightdesk.core.store.articles import get_article
+from nightdesk.core.store.exports import CaseSince, Coverage, CoveredEvent
 
 _PLACE_PARTS = ("venue", "city", "region", "country", "latitude", "longitude")
 _OWN_COLUMNS = {
@@ -25,7 +26,13 @@ _OWN_COLUMNS = {
     "url": "The address of one of those articles.",
     "title": "That article's title.",
     "urls": "The addresses of all of them, joined by a semicolon and a space.",
+    "event_verdict": "Verified if the team has ruled so; otherwise reported.",
+    "verdict_reason": "Why the team gave that verdict.",
+    "verdict_by": "Who gave it.",
+    "verdict_made": "When it was given, in UTC.",
+    "case_status": "Where the victim's case stands now, if that goes back to this attack.",
 }
+_RULING_HEADER = ("verdict_reason", "verdict_by", "verdict_made")
 _INDEXED = ("event_id", "date", "region", "victim_code")
 _SEARCHED = ("title", "venue", "city", "tags", "victim_name")
 _SOURCE_HEADER = (
@@ -54,6 +61,7 @@ class TidyTable:
     def __init__(self, codebook: Codebook, *, with_names: bool) -> None:
         self.codebook = codebook
         people = codebook.people_field
+        self._with_names = with_names
         self._with_sources = with_names or people is None
 
         def columns(fields: Iterable[Field], prefix: str) -> list[_Columns]:
@@ -77,9 +85,12 @@ class TidyTable:
             *(("articles", "url", "title") if self._with_sources else ("articles",)),
             *self._forecast_columns.values(),
             *(("urls",) if self._with_sources else ()),
+            "event_verdict",
+            *(_RULING_HEADER if with_names else ()),
         ]
         self.person_header = [f"{noun}_code"] if people else []
         self.person_header += [name for each in self._of_person for name in each.names]
+        self.person_header += ["case_status"] if people else []
 
     def sheet(self, events: Iterable[CoveredEvent]) -> Sheet:
         return Sheet(self.codebook.name, self.event_header + self.person_header, self._rows(events))
@@ -89,18 +100,28 @@ class TidyTable:
         values = self.codebook.defaults() | event.values
         cells = [event.id, event.number, *_cells(self._of_event, values), event.articles]
         forecasts = [covered.forecasts.get(name) for name in self._forecast_columns]
+        verdict: list[Cell] = [event.verdict]
+        if self._with_names:
+            verdict += (
+                astuple(covered.ruling)[1:] if covered.ruling else [None] * len(_RULING_HEADER)
+            )
         if not self._with_sources:
-            return [*cells, *forecasts]
+            return [*cells, *forecasts, *verdict]
         first = cited or covered.sources[0]
         urls = "; ".join(each.url for each in covered.sources if each.url)
-        return [*cells, first.url, first.title or None, *forecasts, urls or None]
+        return [*cells, first.url, first.title or None, *forecasts, urls or None, *verdict]
 
-    def person_cells(self, person: Person) -> list[Cell]:
-        return [person.code, *_cells(self._of_person, person.values)]
+    def person_cells(self, person: Person, case: CaseSince) -> list[Cell]:
+        return [
+            person.code,
+            *_cells(self._of_person, person.values),
+            "; ".join(case.states) or None,
+        ]
 
-    def people(self, covered: CoveredEvent) -> tuple[Person, ...]:
+    def people(self, covered: CoveredEvent) -> list[tuple[Person, CaseSince]]:
         """Each with their own violations, which are the attack's unless a coder set others."""
-        return self.codebook.people(self.codebook.spelled_out(covered.event.values))
+        rows = self.codebook.people(self.codebook.spelled_out(covered.event.values))
+        return list(zip(rows, covered.cases, strict=True)) if rows else []
 
     def definitions(self, is_safe_tag: Callable[[str], bool]) -> Iterator[list[Cell]]:
         name = self.codebook.name
@@ -116,7 +137,7 @@ class TidyTable:
         for column in self._forecast_columns.values():
             yield [name, column, None, "How many were expected, by the reports of it as a plan."]
         for column, definition in _OWN_COLUMNS.items():
-            if column in self.event_header:
+            if column in self.event_header + self.person_header:
                 yield [name, column, None, definition]
 
     def _rows(self, events: Iterable[CoveredEvent]) -> Iterator[list[Cell]]:
@@ -125,10 +146,10 @@ class TidyTable:
             if not self.person_header:
                 yield cells
                 continue
-            for person in self.people(covered) or [Person({})]:
+            for person, case in self.people(covered) or [(Person({}), CaseSince())]:
                 cited = covered.citing.get(person.code or "")
                 own = self.event_cells(covered, cited) if cited else cells
-                yield own + self.person_cells(person)
+                yield own + self.person_cells(person, case)
 
 
 def tidy_tables(source: ExportSource) -> list[TidyTable]:
@@ -161,6 +182,25 @@ def sources_sheet(events: Iterable[CoveredEvent]) -> Sheet:
                 ]
 
     return Sheet("sources", _SOURCE_HEADER, rows())
+
+
+def case_updates_sheet(source: ExportSource) -> Sheet:
+    """A row for each update, beside the attack that it follows."""
+    header = ["event_id", "event_number", "victim_code", "date", "update"]
+    header += ["victim_name", "note", "url", "coder", "made"] if source.with_names else []
+    rows: list[list[Cell]] = []
+    for table in (each for each in tidy_tables(source) if each.codebook.people_field):
+        for covered in source.events(table.codebook):
+            for person, case in table.people(covered):
+                for update in case.updates:
+                    cited = update.article_id and get_article(
+                        source.dataset.store, update.article_id
+                    )
+                    cells: list[Cell] = [covered.event.id, covered.event.number, person.code]
+                    cells += [update.date, update.kind, person.name, update.note or None]
+                    cells += [cited.url if cited else None, update.coder, update.made]
+                    rows.append(cells[: len(header)])
+    return Sheet("case_updates", header, rows)
 
 
 def distinct(header: Sequence[str]) -> list[str]:
@@ -212,8 +252,8 @@ def _feature(table: TidyTable, covered: CoveredEvent) -> dict[str, Any]:
     properties.update(zip(table.event_header, table.event_cells(covered), strict=True))
     if codebook.people_field:
         properties[codebook.people_field.name] = [
-            dict(zip(table.person_header, table.person_cells(person), strict=True))
-            for person in table.people(covered)
+            dict(zip(table.person_header, table.person_cells(*each), strict=True))
+            for each in table.people(covered)
         ]
     point = {"type": "Point", "coordinates": [place.longitude, place.latitude]}
     geometry = None if place.latitude is None else point  # Its town is withheld.

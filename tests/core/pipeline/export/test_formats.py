@@ -205,10 +205,10 @@ def test_sdg_counts_each_defender_once_a_year_under_their_own_gravest_violation(
     confirm(dataset, "ana", article(dataset), later)
     merge_people(dataset, "ana", *(e.values["victims"][0].code for e in events(dataset, "attacks")))
     assert exported(dataset, "sdg").decode().splitlines()[1:] == [
-        "2026,MX,arbitrary_detention,unknown,unknown,state,1,1,12",
-        "2026,MX,arbitrary_detention,woman,unknown,state,1,0,0",
-        "2026,MX,killing,unknown,unknown,state,1,0,0",
-        "2027,,torture,unknown,unknown,unknown,1,0,0",
+        "2026,MX,arbitrary_detention,unknown,unknown,state,1,1,12,0",
+        "2026,MX,arbitrary_detention,woman,unknown,state,1,0,0,0",
+        "2026,MX,killing,unknown,unknown,state,1,0,0,0",
+        "2027,,torture,unknown,unknown,unknown,1,0,0,0",
     ]
 
 

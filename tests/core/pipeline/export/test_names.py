@@ -11,11 +11,13 @@ from msgspec.structs import replace
 from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article
+from nightdesk.core.dataset.cases import add_update
+from nightdesk.core.dataset.rulings import rule_event
 from nightdesk.core.pipeline.export import FORMATS, export
 from nightdesk.core.pipeline.export.victim_names import VictimNames
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.records import Article, Person, Place, Size
-from tests.making import COLUMBUS, article, attack, confirm, events, protest
+from tests.making import COLUMBUS, FRIDAY, article, attack, confirm, events, protest
 
 DISCREET = [name for name, format in FORMATS.items() if not format.full_copy]
 OWN_FIELDS = '[fields]\nnotes = {kind = "text"}\nlead = {kind = "choice", options = ["a", "b"]}'
@@ -54,6 +56,11 @@ def everywhere(tmp_path_factory):
         row = Person(victim | {"types": ("journalist",)})
         harm = attack(victims=(row,), place=home, notes="secret note", dropped_field="secret")
         code("A secret headline", "secret-slug", harm, protest())
+        (attacked,) = events(dataset, "attacks")
+        rule_event(dataset, "ana", attacked, "verified", "Zenaida's secret lawyer")
+        rule_event(dataset, "ana", events(dataset)[0], "verified", "Zenaida's secret sister")
+        hers = attacked.values["victims"][0].code
+        add_update(dataset, "ana", hers, "other", FRIDAY, article_id=1, note="Zenaida's secret")
         typed = Place(city="outside Quillon's flat", country="Zenaida's country")
         code("Another", "another", attack(victims=(Person({"size": 3}),), place=typed))
         crowd = {"size": Size(20, "dozens of Quillón's friends")}
