@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import convert
 from msgspec.structs import asdict
 from pyzstd import CParameter, ZstdDict, ZstdError, compress, decompress
 
@@ -63,7 +64,7 @@ def export_log(
            WHERE with_names >= ? ORDER BY id DESC LIMIT coalesce(?, -1)""",
         [only_with_names, limit],
     )
-    return [LoggedExport(**dict(row) | {"with_names": bool(row["with_names"])}) for row in rows]
+    return convert(list(map(dict, rows)), list[LoggedExport], strict=False)
 
 
 class Release(Record, frozen=True):
@@ -95,7 +96,7 @@ class PackedFile(NamedTuple):
 def releases(store: Store) -> list[Release]:
     """Oldest first."""
     rows = store.rows("SELECT * FROM releases ORDER BY id")
-    return [Release(**dict(row) | {"exact": bool(row["exact"])}) for row in rows]
+    return convert(list(map(dict, rows)), list[Release], strict=False)
 
 
 def save_release(store: Store, release: Release, files: Iterable[PackedFile]) -> None:

@@ -213,7 +213,7 @@ class Redaction:
     def _cited(self, source: Citation, setting: _Setting) -> Citation:
         """An outlet and a day find an article as surely as its URL does, so they go with it."""
         # A copy tells of the same victims, whether or not it has been coded for them yet.
-        told_in = source.copy_of if source.copy_of in self._victims_in else source.article_id or 0
+        told_in = (source.copy_of if source.copy_of in self._victims_in else source.article_id) or 0
         url, title = (self._source(told_in, text, setting) for text in (source.url, source.title))
         if (url, title) != (source.url, source.title) or told_in in self._victims_in:
             return Citation(url=url, title=title)
@@ -310,7 +310,7 @@ class Redaction:
     def _value(
         self, codebook: Codebook, field: Field, value: Any, setting: _Setting
     ) -> Value | None:
-        has_victims = codebook.people_field is not None
+        has_victims = setting.attacked_at is not None
         match field.kind.name:
             case "text":
                 return self._text(value, setting)

@@ -1,11 +1,12 @@
 """Releases: named copies of the dataset that never change, and never hold names."""
 
+import gc
 import getpass
 import json
 import re
 import secrets
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -218,6 +219,19 @@ def amend_releases(store: Store, scrub: Callable[[str], str]) -> list[str]:
     return [each.name for each in changed]
 
 
+@contextmanager
+def _without_collections() -> Iterator[None]:
+    """Python's collector would walk the growing tables again and again, and find nothing."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_without_collections()
 def _drafted(
     dataset: Dataset, name: str, query: str, exact: bool, coder: str
 ) -> tuple[Release, Files, str]:
