@@ -85,7 +85,9 @@ def test_it_comes_out_the_same_after_further_work_and_the_next_says_what_changed
     merge_events(coded, "ana", merged.number, march.number)
     rule_event(coded, "ana", retracted, "retracted", "Ada Quill made it up")
     edit_event(coded, "ana", dayton, "size", Size(9))
-    confirm(coded, "ana", article(coded), attack("Adah Kwill", date=LONG_AGO))
+    confirm(
+        coded, "ana", article(coded), attack("Adah Kwill", date=LONG_AGO, violations=("torture",))
+    )
     merge_people(coded, "ana", *(e.values["victims"][0].code for e in events(coded, "attacks")))
     second = release(coded, "two")
     changes = {row["event_id"]: row for row in table(second, "changes")}
