@@ -112,6 +112,20 @@ class Span(Record, frozen=True):
     start: int
     end: int
 
+    def of(self, text: str) -> str:
+        return text[self.start : self.end]
+
+    def overlaps(self, other: "Span") -> bool:
+        return self.start < other.end and other.start < self.end
+
+    def shifted(self, by: int) -> "Span":
+        return Span(self.start + by, self.end + by)
+
+
+def span_key(field: str, row: int | None = None) -> str:
+    """What `Report.spans` files a field's evidence under, or that of one of its people."""
+    return field if row is None else f"{field}.{row}"
+
 
 class Report(Record, frozen=True):
     """What one review says about one event."""
@@ -120,11 +134,13 @@ class Report(Record, frozen=True):
     evidence: tuple[int, ...] = ()
     """Paragraphs of the text, counted from 1; 0 is the title."""
     spans: dict[str, Span] = {}
-    """Where the article gives each field's value."""
+    """Where the article gives each field's value, and each person: see `span_key`."""
     event_id: str | None = None
     """The event's UUID; None asks for a new event."""
     extras: dict[str, Any] = {}
     """Imported columns that the codebook has no field for."""
+    note: str | None = None
+    """The coder's own words on the event. They may name anybody."""
 
 
 class Review(Record, frozen=True):

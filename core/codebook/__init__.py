@@ -2,13 +2,14 @@
 
 from nightdesk.core.codebook.codebook import Codebook, Problem, Status
 from nightdesk.core.codebook.fields import Field
-from nightdesk.core.codebook.kinds.base import Context, Kind, Option
+from nightdesk.core.codebook.kinds.base import Colour, Context, Kind, Option
 from nightdesk.core.codebook.kinds.people import PeopleKind
 from nightdesk.core.codebook.kinds.tags import Tag, TagsKind
 from nightdesk.core.codebook.loader import load_codebooks
 
 __all__ = [
     "Codebook",
+    "Colour",
     "Context",
     "Field",
     "Kind",

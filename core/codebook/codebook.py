@@ -189,6 +189,10 @@ class Codebook(Record, frozen=True):
         parts = (_in_brief(field, values[field.name]) for field in fields if field.name in values)
         return " · ".join(filter(None, parts))
 
+    @property
+    def all_keywords(self) -> tuple[str, ...]:
+        return (*self.keywords, *(stem for stems in self.keywords_together for stem in stems))
+
     def wants_link(self, text: str) -> bool:
         """Whether a link's text or address has this codebook's keywords."""
         words = link_words(text)

@@ -97,6 +97,10 @@ def country_name(code: str) -> str:
     return country_names().get(code, code)
 
 
+def country_spellings(code: str) -> list[str]:
+    return [country_name(code), *filter(None, _OTHER_NAMES.get(code, "").split("; "))]
+
+
 @lru_cache(maxsize=1024)
 def state_code(name: str) -> str | None:
     """`OH` for "Ohio" or "oh"."""

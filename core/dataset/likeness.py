@@ -2,6 +2,8 @@
 
 from functools import lru_cache
 
+from msgspec.structs import astuple
+
 from nightdesk.core.codebook import Codebook, TagsKind
 from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.names import name_likeness
@@ -42,6 +44,21 @@ class Traits:
                     _tag_points(kind, a, b) if isinstance(kind, TagsKind) else 1 if a & b else -1
                 )
         return points
+
+    def contradicts(self, other: "Traits") -> bool:
+        """Whether the two give another day, another place, other people or opposite sides."""
+        dates = (astuple(each.date or PartialDate()) for each in (self, other))
+        return (
+            any(a and b and a != b for a, b in zip(*dates, strict=True))
+            or _place_points(self.place, other.place) < 0
+            or _name_points(self.names, other.names) < 0
+            or any(
+                isinstance(kind, TagsKind) and kind.opposed(a, b)
+                for (kind, ours), (_, theirs) in zip(self._lists, other._lists, strict=True)
+                for a in ours
+                for b in theirs
+            )
+        )
 
 
 def likeness(codebook: Codebook, ours: Values, theirs: Values) -> float:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import Codebook, Field
+from nightdesk.core.codebook import Codebook, Context, Field
 from nightdesk.core.dataset.events import sources_of
 from nightdesk.core.desk.form import LINK, Cursor, Entry, Form
 from nightdesk.core.desk.known import Known
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.records import Value
+from nightdesk.core.records import Event, Value
 
 
 def with_new_event(form: Form, codebook: Codebook) -> Form:
@@ -34,13 +34,17 @@ def with_clones(known: Known, form: Form, places: Sequence[Value]) -> Form:
 def with_field(known: Known, form: Form, value: Value | None) -> Form:
     """Set the field under the cursor. What it held becomes an alternative."""
     entry, field = focused_field(known, form)
+    return form.with_entry(_with_value(known, entry, field, value))
+
+
+def _with_value(known: Known, entry: Entry, field: Field, value: Value | None) -> Entry:
     old = entry.values.get(field.name)
     if others := entry.alternatives.get(field.name):
-        kept = (old, *others) if field.kind.name != "people" else others
+        kept = (old, *others) if not field.fields else others
         entry = replace(entry, alternatives=entry.alternatives | {field.name: kept})
     if field.kind.name in ("date", "place") and _leaves_event(known, entry, field, value):
         entry = entry.doubting(LINK)
-    return form.with_entry(entry.with_value(known.codebook(entry), field.name, value))
+    return entry.with_value(known.codebook(entry), field.name, value)
 
 
 def _leaves_event(known: Known, entry: Entry, field: Field, value: Value | None) -> bool:
@@ -50,6 +54,104 @@ def _leaves_event(known: Known, entry: Entry, field: Field, value: Value | None)
         return False
     others = {each.article_id for each in sources_of(known.dataset, event)} - {known.article.id}
     return bool(others) and not field.kind.same(value, event.values.get(field.name))
+
+
+def with_mark(form: Form) -> Form:
+    """Mark the open event or unmark it, and go on to the next."""
+    entry = focused_entry(form)
+    return at_next_event(form, 1).with_entry(replace(entry, marked=not entry.marked))
+
+
+def with_all_marked(form: Form) -> Form:
+    """Mark every event or, if any is marked, none."""
+    focused_entry(form)
+    return with_marks(form, marked=not form.marked)
+
+
+def with_marks(form: Form, *, marked: bool) -> Form:
+    return replace(form, entries=tuple(replace(entry, marked=marked) for entry in form.entries))
+
+
+def without_events(form: Form) -> Form:
+    """Remove the marked events, or else the open one."""
+    return form.removing(*form.marked or [focused_entry(form)])
+
+
+def with_only_event(form: Form) -> Form:
+    """Remove all but the marked events, or else all but the open one."""
+    kept = {entry.key for entry in form.marked or [focused_entry(form)]}
+    if len(kept) == len(form.entries):
+        raise NightdeskError("There is no other event to remove.")
+    left = form.removing(*(entry for entry in form.entries if entry.key not in kept))
+    return with_marks(left.at(form.cursor) if form.cursor.entry in kept else left, marked=False)
+
+
+def with_value_for_all(known: Known, form: Form) -> Form:
+    """Give the value under the cursor to the marked events or, with none, to all of its kind."""
+    source, field = focused_field(known, form)
+    if field.fields:
+        raise NightdeskError(f"The {field.label} belong to one event.")
+    value = source.values.get(field.name)
+    chosen = {source.key, *(entry.key for entry in form.marked or form.entries)}
+    entries = tuple(
+        _with_value(known, entry, field, value)
+        if entry.key in chosen and entry.codebook == source.codebook
+        else entry
+        for entry in form.entries
+    )
+    return replace(form, entries=entries)
+
+
+def with_other_side(known: Known, form: Form) -> Form:
+    """Turn the positions of the marked events, or else of the open one, into their opposites."""
+    turned = form
+    for entry in form.marked or [focused_entry(form)]:
+        for field in known.codebook(entry).fields:
+            value = entry.values.get(field.name)
+            if value and (other := field.kind.other_side(value, known.context(entry, field))):
+                entry = _with_value(known, entry, field, other)
+                # Those who oppose an event are not that event.
+                turned = turned.with_entry(entry.doubting(LINK) if entry.event_id else entry)
+    if turned is form:
+        raise NightdeskError("This event has no position whose opposite the codebook knows.")
+    return turned
+
+
+def with_link(known: Known, form: Form, entry: Entry, event: Event) -> Form:
+    """Link the entry, and bring the event's values where the coder has given none.
+
+    A guess that the event bears out needs no more checking. One that it does not stays a stop, and
+    an alternative, since this article may know better. A crowd's size is each article's own.
+    """
+    codebook, entry = known.codebook(entry), entry.linked_to(event.id)
+    for field in codebook.fields:
+        name, kind = field.name, field.kind
+        ours, theirs = entry.values.get(name), event.values.get(name)
+        if theirs is None or (ours is not None and name not in entry.unsure):
+            continue
+        if field.fields:
+            entry = entry if ours else _with_people_named(known, entry, field, event)
+        elif kind.same(ours, theirs):
+            entry = entry.accepting(name)
+        elif field.cloned and ours is None and entry.values.get(field.only_if or "") is not False:
+            entry = entry.with_value(codebook, name, theirs)
+        elif field.cloned and ours is not None:
+            brought = kind.combine([theirs, ours]) if kind.options else theirs
+            others = (ours, theirs, *entry.alternatives.get(name, ()))
+            entry = replace(entry, alternatives=entry.alternatives | {name: others})
+            entry = entry.with_value(codebook, name, brought).doubting(name)
+    return form.with_entry(entry)
+
+
+def _with_people_named(known: Known, entry: Entry, field: Field, event: Event) -> Entry:
+    """Only those whom this article names, and as a stop, since it may name them for other ends."""
+    codebook, text = known.codebook(entry), known.article.text or ""
+    named = tuple(
+        row
+        for row in codebook.people(event.values)
+        if row.name and field.kind.find((row,), text, Context())
+    )
+    return entry.with_value(codebook, field.name, named).doubting(field.name) if named else entry
 
 
 def with_value_standing(known: Known, form: Form) -> Form:

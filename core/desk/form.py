@@ -6,7 +6,7 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
-from nightdesk.core.records import Guess, Person, Record, Report, Span, Value, Values
+from nightdesk.core.records import Guess, Person, Record, Report, Span, Value, Values, span_key
 
 LINK = "@link"
 """The row of an entry that says which known event it is."""
@@ -37,6 +37,10 @@ class Entry(Record, frozen=True):
     """Matches, namesakes and doubts that the coder has answered no to."""
     stands: tuple[str, ...] = ()
     """Fields whose value here is to be the event's, whatever its other reports say."""
+    note: str | None = None
+    marked: bool = False
+    marked_rows: tuple[int, ...] = ()
+    """Marked events, and the marked people of one, are removed or changed together."""
 
     @classmethod
     def from_report(cls, codebook: str, report: Report) -> Self:
@@ -48,10 +52,11 @@ class Entry(Record, frozen=True):
             report.evidence,
             report.spans,
             report.extras,
+            note=report.note,
         )
 
     def as_report(self) -> Report:
-        return Report(self.values, self.evidence, self.spans, self.event_id, self.extras)
+        return Report(self.values, self.evidence, self.spans, self.event_id, self.extras, self.note)
 
     def people(self, field: str) -> tuple[Person, ...]:
         rows = self.values.get(field)
@@ -68,7 +73,25 @@ class Entry(Record, frozen=True):
         spans = {
             name: span for name, span in self.spans.items() if not changed or name not in ruled
         }
-        return replace(self, values=values, spans=spans).accepting(*ruled)
+        entry = replace(self, values=values, spans=spans).accepting(*ruled)
+        return entry._with_rows_of(self, field) if self.people(field) else entry
+
+    def with_span(self, field: str, span: Span, row: int | None = None) -> Self:
+        return replace(self, spans=self.spans | {span_key(field, row): span})
+
+    def _with_rows_of(self, before: "Entry", field: str) -> Self:
+        """Each person keeps their evidence. Marks go if the rows are numbered anew."""
+        old, new = before.people(field), self.people(field)
+        keys = [span_key(field, row) for row in range(len(old))]
+        spans = {key: span for key, span in self.spans.items() if key not in keys}
+        by_object = {id(person): key for person, key in zip(old, keys, strict=True)}
+        for row, person in enumerate(new):
+            is_edited = len(old) == len(new) and old[row].name == person.name
+            key = keys[row] if is_edited else by_object.get(id(person), "")
+            if key in before.spans:
+                spans[span_key(field, row)] = before.spans[key]
+        marks = self.marked_rows if len(old) <= len(new) else ()
+        return replace(self, spans=spans, marked_rows=marks)
 
     def with_guess(self, field: str, guess: Guess) -> Self:
         return replace(
@@ -99,6 +122,8 @@ class Form(Record, frozen=True):
     blind: bool = False
     """Known events stay out of sight until the coding is done."""
     keys_used: int = 0
+    settling: bool = False
+    """It sets two coders' values side by side, so the alternatives are whole values."""
 
     @property
     def focused(self) -> Entry | None:
@@ -108,6 +133,14 @@ class Form(Record, frozen=True):
 
     def entry(self, key: int | None) -> Entry:
         return next(entry for entry in self.entries if entry.key == key)
+
+    @property
+    def marked(self) -> tuple[Entry, ...]:
+        return tuple(entry for entry in self.entries if entry.marked)
+
+    def number(self, entry: Entry) -> int:
+        """What the table and the article's margin call it."""
+        return next(n for n, each in enumerate(self.entries, 1) if each.key == entry.key)
 
     def at(self, cursor: Cursor) -> Self:
         return replace(self, cursor=cursor)
@@ -127,11 +160,21 @@ class Form(Record, frozen=True):
             keys_used=self.keys_used + len(keyed),
         )
 
-    def removing(self, removed: Entry) -> Self:
-        index = self.entries.index(removed)
-        entries = self.entries[:index] + self.entries[index + 1 :]
+    def removing(self, *removed: Entry) -> Self:
+        """With the cursor on the entry that takes the first one's place."""
+        keys = {entry.key for entry in removed}
+        index = min(map(self.number, removed), default=1) - 1
+        entries = tuple(entry for entry in self.entries if entry.key not in keys)
         cursor = Cursor(entries[min(index, len(entries) - 1)].key) if entries else Cursor()
         return replace(self, entries=entries, cursor=cursor, count_sure=True)
+
+
+class Quote(Record, frozen=True):
+    """The words that a value comes from, between some of the rest of their sentence."""
+
+    before: str
+    words: str
+    after: str
 
 
 class Offer(Record, frozen=True):
@@ -141,3 +184,6 @@ class Offer(Record, frozen=True):
     form: Form
     stays: bool = False
     """The cursor stays where it is, since the coder may want to pick another."""
+    quote: Quote | None = None
+    is_on: bool | None = None
+    """For a toggle, whether it is ticked now."""

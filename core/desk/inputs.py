@@ -1,23 +1,42 @@
-"""What an open input offers for the text typed so far."""
+"""What an open input offers for the text typed so far: values, names, towns and events."""
 
-from nightdesk.core.codebook import Context, gazetteer
-from nightdesk.core.codebook.names import fold
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from nightdesk.core.codebook import Context, Field, TagsKind, gazetteer
+from nightdesk.core.codebook.names import fold, name_key
+from nightdesk.core.codebook.phrases import CAPITALISED_WORDS
 from nightdesk.core.desk.drafts import Typing
 from nightdesk.core.desk.edits import (
     focused_entry,
     focused_field,
     with_clones,
     with_field,
+    with_link,
 )
 from nightdesk.core.desk.form import Form, Offer
 from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.known import Known
-from nightdesk.core.desk.name_completion import complete_name
-from nightdesk.core.desk.options import UNKNOWN, describe_event, possible_events
-from nightdesk.core.desk.typed_values import Reading, nearby_readings, readings
-from nightdesk.core.records import Person, Value, Values
+from nightdesk.core.desk.options import UNKNOWN, describe_event, possible_events, story_events
+from nightdesk.core.records import PartialDate, Person, Place, Record, Value, Values
+from nightdesk.core.text import clean_line
 
 MOST_FOUND = 30
+SINGLE_TAGS_FIRST = 3
+
+MOST_NAMES = 4
+_POSSESSIVE = re.compile(r"['’]s$")
+_DAY = re.compile(r"\b(?:[Oo]n|[Ll]ast) [A-Z]\w+day\b")
+_NO_PART_OF_A_NAME = re.compile(
+    "activist|advocate|attorney|blogger|campaigner|correspondent|council(?:lor|man|woman)|defender"
+    "|director|editor|governor|(?:photo)?journalist|judge|lawyer|leader|mayor|minister|organi[sz]er"
+    "|photographer|president|reporter|senator|student|teacher|unionist|writer"
+    "|after|although|and|as|because|before|but|if|since|when|while|yesterday"
+)
+"""Words that stand before a name with a capital: roles, and the openings of sentences."""
 
 
 def offers_for(known: Known, form: Form, typing: Typing) -> list[Offer]:
@@ -33,6 +52,10 @@ def offers_for(known: Known, form: Form, typing: Typing) -> list[Offer]:
             return _for_clones(known, form, text)
         case "match":
             return _for_match(known, form, text)
+        case "event_note":
+            entry = replace(focused_entry(form), note=clean_line(text) or None)
+            label = "keep the note" if entry.note else "no note"
+            return [Offer(label, form.with_entry(entry), stays=True)]
         case _:
             return []
 
@@ -46,7 +69,7 @@ def _for_field(known: Known, form: Form, text: str) -> list[Offer]:
     found = [
         *nearby_readings(field, current, entry.alternatives.get(field.name, ()), text),
         *readings(field, current, text, known.context(entry, field), recent),
-        *([] if text or current is None else [Reading(UNKNOWN, None)]),
+        *([] if text or current is None else [Meaning(UNKNOWN, None)]),
     ]
     values: dict[str, Value | None] = {}
     for each in found:
@@ -101,9 +124,9 @@ def _for_clones(known: Known, form: Form, text: str) -> list[Offer]:
 
 
 def _for_match(known: Known, form: Form, text: str) -> list[Offer]:
-    """Any event that is at all alike, then any that a search for the typed words finds."""
+    """The story's events, any that are at all alike, then any that a search for the words finds."""
     entry = focused_entry(form)
-    alike = possible_events(known, form, entry, points=0)
+    alike = [*story_events(known, form, entry.codebook), *possible_events(known, form, entry, 0)]
     if text.isdecimal() and len(text) < 12:
         numbered = known.event(int(text))
         is_linkable = numbered and numbered.is_reported and numbered.codebook == entry.codebook
@@ -114,6 +137,156 @@ def _for_match(known: Known, form: Form, text: str) -> list[Offer]:
         if words and not form.blind:
             events += known.found_by(text, entry)
     return [
-        Offer(describe_event(known, event), form.with_entry(entry.linked_to(event.id)))
+        Offer(describe_event(known, event), with_link(known, form, entry, event))
         for event in list({event.id: event for event in events}.values())[:MOST_FOUND]
     ]
+
+
+class Meaning(Record, frozen=True):
+    label: str
+    value: Value | None
+
+
+def readings(
+    field: Field, current: Value | None, text: str, context: Context, recent: Sequence[Value] = ()
+) -> list[Meaning]:
+    """Best first. `recent` holds whole tag sets that the team has used lately."""
+    kind, text = field.kind, text.strip()
+    if kind.name in ("tags", "choices"):
+        return _list_readings(field, _picked(current), text, context, recent)
+    if not text:
+        return [Meaning(option.label, kind.parse(option.name, context)) for option in kind.options]
+    values = kind.offers(text, context)
+    if isinstance(current, Place) and current.city and "," not in text:
+        # A venue alone keeps the town. It comes before the last offer, which is the bare text.
+        values.insert(len(values) - 1, replace(current, venue=text, written=None))
+    return [Meaning(kind.show(value), value) for value in values]
+
+
+def nearby_readings(
+    field: Field, current: Value | None, runners_up: Sequence[Value | None], text: str
+) -> list[Meaning]:
+    """The model's runners-up, and the value less exactly.
+
+    Typing puts these away, except places that start with it: the article's own Springfield.
+    """
+    values = [each for each in (*runners_up, *_coarser(current)) if each not in (None, current)]
+    found = [Meaning(field.kind.show(each), each) for each in values]
+    if not text:
+        return found
+    return [r for r in found if isinstance(r.value, Place) and fold(r.label).startswith(fold(text))]
+
+
+def _coarser(value: Value | None) -> list[Value]:
+    if isinstance(value, PartialDate) and value.year:
+        return [PartialDate(value.year, value.month), PartialDate(value.year)]
+    if isinstance(value, Place) and value.country:
+        return [replace(value, venue=None, written=None), Place(country=value.country)]
+    return []
+
+
+def _list_readings(
+    field: Field, current: tuple[str, ...], text: str, context: Context, recent: Sequence[Value]
+) -> list[Meaning]:
+    """What is picked goes in, or comes out if it is there. A recent set replaces them all."""
+    kind = field.kind
+    picks = kind.offers(text, context) if text else [(option.name,) for option in kind.options]
+    if not text and kind.name == "tags":
+        picks = [(name,) for name in current]
+    if isinstance(kind, TagsKind) and len(picks) == 1 and " " in text and ";" not in text:
+        picks += kind.offers(text.split()[-1], context)[:-1]  # no tag has all the words
+    toggles = [_toggled(field, current, _picked(pick)) for pick in picks]
+    if isinstance(kind, TagsKind):
+        known = {*kind.known, *context.tags, *current}
+        toggles = [
+            each
+            if known.issuperset(_picked(pick))
+            else replace(each, label=f"{each.label}  (a new tag)")
+            for each, pick in zip(toggles, picks, strict=True)
+        ]
+    words = text.casefold().split()
+    sets = [
+        Meaning(f"= {shown}", value)
+        for value in recent
+        for shown in [kind.show(value)]
+        if value != current and all(word in shown.casefold() for word in words)
+    ]
+    lead = SINGLE_TAGS_FIRST if text else 0
+    return toggles[:lead] + sets[:4] + toggles[lead:]
+
+
+def _toggled(field: Field, current: tuple[str, ...], picked: tuple[str, ...]) -> Meaning:
+    added = tuple(name for name in picked if name not in current)
+    removed = tuple(name for name in picked if name in current)
+    if isinstance(field.kind, TagsKind):
+        # In "educ; for teach", the category is named again to go with its position.
+        needed = field.kind.categories_for(added, current)
+        removed = tuple(name for name in removed if name not in needed)
+    parts = [
+        f"{sign} {field.kind.show(names)}"
+        for sign, names in (("+", added), ("−", removed))
+        if names
+    ]
+    return Meaning("  ".join(parts), (*(name for name in current if name not in removed), *added))
+
+
+def _picked(value: Value | None) -> tuple[str, ...]:
+    return tuple(map(str, value)) if isinstance(value, tuple) else ()
+
+
+def complete_name(typed: str, text: str) -> list[str]:
+    """Names in the text with words that start as the typed ones do, then what was typed."""
+    if not (wanted := fold(typed).split()):
+        return [typed] if typed else []
+    capitalised = CAPITALISED_WORDS.findall(_DAY.sub(",", text))
+    phrases = Counter(_POSSESSIVE.sub("", each) for each in capitalised)
+    mentions: Counter[str] = Counter()
+    for phrase, count in phrases.items():
+        if wanted[0] in fold(phrase):
+            mentions[_without_title(phrase)] += count
+    found: Counter[str] = Counter()
+    for name, count in mentions.items():
+        for reading in _readings(name, wanted, mentions):
+            found[reading] += count
+    # "Sobol" and "Ms Sobol" are short for a full name, if the text has one.
+    names = sorted(found, key=lambda name: (" " not in name, -found[name]))[:MOST_NAMES]
+    is_whole = " " in typed and typed.istitle()
+    return list(dict.fromkeys([typed, *names] if is_whole else [*names, typed]))
+
+
+def names_in(text: str) -> list[str]:
+    """The capitalised words of a passage that could be people's names, without their titles."""
+    phrases = (_POSSESSIVE.sub("", each) for each in CAPITALISED_WORDS.findall(_DAY.sub(",", text)))
+    return list(dict.fromkeys(map(_without_title, phrases)))
+
+
+def _without_title(phrase: str) -> str:
+    """Whatever leads up to the last title or role goes with it: "Veteran Reporter Ada Quill"."""
+    words = phrase.split()
+    titles = [index for index, word in enumerate(words[:-1]) if _is_title(word)]
+    return " ".join(words[titles[-1] + 1 :] if titles else words)
+
+
+def _is_title(word: str) -> bool:
+    """A name's key leaves out titles such as Ms and Dr."""
+    return bool(_NO_PART_OF_A_NAME.fullmatch(word.lower())) or name_key(f"{word} name") == "name"
+
+
+def _readings(name: str, wanted: list[str], mentions: Collection[str]) -> Iterator[str]:
+    """The name, if it fits. Typed from its middle, what comes before may be an unknown title."""
+    words = name.split()
+    fitting = [index for index in range(len(words)) if _begins(words[index:], wanted)]
+    if not fitting:
+        return
+    start = fitting[-1]
+    tail = " ".join(words[start:])
+    is_surname = " " not in tail or words[start] in mentions or not tail[0].isupper()
+    yield from dict.fromkeys([name] if is_surname else [tail, name])
+
+
+def _begins(words: list[str], wanted: list[str]) -> bool:
+    """The first typed word begins a part of the first word, and the rest follow in order."""
+    parts = iter(fold(" ".join(words)).split())
+    return any(part.startswith(wanted[0]) for part in fold(words[0]).split()) and all(
+        any(part.startswith(each) for part in parts) for each in wanted
+    )

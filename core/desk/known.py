@@ -1,6 +1,7 @@
 """What the dataset already knows that bears on the form, looked up once and not on every key."""
 
 from collections.abc import Callable, Collection, Hashable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 import msgspec
@@ -10,28 +11,32 @@ from nightdesk.core.codebook.places import parse_location
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import place_in
 from nightdesk.core.dataset.events import get_event, values_if_linked
-from nightdesk.core.dataset.likeness import likeness
+from nightdesk.core.dataset.likeness import Traits, likeness
 from nightdesk.core.dataset.matching import Matcher, Matches, Namesake
 from nightdesk.core.dataset.renames import tag_fields
 from nightdesk.core.dataset.search import Search
 from nightdesk.core.dataset.team_tags import retired_tags, with_team_tags
+from nightdesk.core.desk.evidence import Evidence
 from nightdesk.core.desk.form import Entry, Form
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Event, Person, Value, Values
-from nightdesk.core.store.candidates import events_numbered, latest_events
+from nightdesk.core.store.candidates import events_numbered, events_of_story, latest_events
 from nightdesk.core.store.search import events_reported_in
 from nightdesk.core.store.tags import team_tags, term_counts
 
 Found = TypeVar("Found")
 RECENT_EVENTS = 300
+LIKELY_IN_STORY = 4
+"""Within one story fewer points will do: a town and a cause, say, without the day."""
 
 
 class Known:
-    def __init__(self, dataset: Dataset, coder: str, article: Article) -> None:
+    def __init__(self, dataset: Dataset, coder: str, article: Article, evidence: Evidence) -> None:
         self.dataset = dataset
         self.coder = coder
         self.article = article
         self.codebooks: Mapping[str, Codebook] = dataset.codebooks
+        self.evidence = evidence
         self._found: dict[Hashable, Any] = {}
         self._matcher = Matcher(dataset)
         self._linked: tuple[tuple[Entry, ...], set[str]] | None = None
@@ -59,6 +64,31 @@ class Known:
     def matches(self, entry: Entry) -> Matches:
         key = ("matches", entry.codebook, msgspec.json.encode(entry.values))
         return self.once(key, lambda: self._matcher.matches(self.codebook(entry), entry.values))
+
+    def story_events(self) -> list[Event]:
+        """Those that other articles of this one's story report, latest first."""
+        store, article_id = self.dataset.store, self.article.id
+        return self.once("story", lambda: events_of_story(store, article_id, self.coder))
+
+    def story_matches(self, entry: Entry) -> list[Event]:
+        """Those of the story's events that agree with the entry as far as it goes, likest first."""
+
+        def find() -> list[Event]:
+            codebook = self.codebook(entry)
+            ours = Traits(codebook, entry.values)
+            points = [
+                (ours.likeness(theirs), event)
+                for event in self.story_events()
+                if event.codebook == entry.codebook
+                for theirs in [self.once(event.id, partial(Traits, codebook, event.values))]
+                if not ours.contradicts(theirs)
+            ]
+            points.sort(key=lambda pair: -pair[0])
+            return [event for likeness, event in points if likeness >= LIKELY_IN_STORY]
+
+        if not self.story_events():
+            return []
+        return self.once(("story", entry.codebook, msgspec.json.encode(entry.values)), find)
 
     def linked_events(self, form: Form) -> set[str]:
         """The ids of the events that the form's entries are. Every entry asks, on every key."""

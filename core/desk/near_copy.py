@@ -22,6 +22,7 @@ from nightdesk.core.records import (
     Span,
     Suggestion,
     Value,
+    span_key,
 )
 from nightdesk.core.similarity.diff import Change, Diff, diff_articles
 from nightdesk.core.store.articles import get_article
@@ -85,9 +86,17 @@ def with_earlier_review(
     traits = [Traits(codebook, entry.values) for entry in entries]
     found: list[Entry] = []
     spare: list[Entry] = []
-    for report in suggestion.reports if suggestion else ():
-        guessed = suggested_entry(codebook, report)
-        if (index := _same_event(traits, Traits(codebook, guessed.values))) is not None:
+    guesses = [suggested_entry(codebook, each) for each in suggestion.reports] if suggestion else []
+    read_again: set[int] = set()
+    # What the old text gives goes first, so that a new event is never taken for an old one.
+    for guessed in sorted(guesses, key=lambda each: _is_from_new_text(codebook, each, copy)):
+        ours = Traits(codebook, guessed.values)
+        index = _same_event(traits, ours)
+        is_another = index is not None and (
+            index in read_again or (not ours.names and ours.contradicts(traits[index]))
+        )
+        if index is not None and not (is_another and _is_told_in_new_text(guessed, copy.diff)):
+            read_again.add(index)
             entries[index] = _with_new_finds(codebook, entries[index], guessed, copy)
         else:
             (found if _is_from_new_text(codebook, guessed, copy) else spare).append(guessed)
@@ -111,8 +120,14 @@ def _is_from_new_text(codebook: Codebook, guessed: Entry, copy: NearCopy) -> boo
     )
 
 
+def _is_told_in_new_text(guessed: Entry, diff: Diff) -> bool:
+    """Whether the paragraph that tells of it best has new words."""
+    edited = _edited_paragraphs(diff)
+    return bool(guessed.evidence) and guessed.evidence[0] in edited
+
+
 def _may_rest_on_new_text(guessed: Entry, diff: Diff) -> bool:
-    edited = {row.number for row in diff.paragraphs for p in row.pieces if p.change == "added"}
+    edited = _edited_paragraphs(diff)
     is_touched = not edited.isdisjoint(guessed.evidence) if guessed.evidence else bool(edited)
     return is_touched or bool(_added_paragraphs(diff))
 
@@ -138,19 +153,25 @@ def followed(codebook: Codebook, earlier: Entry, article: Article, copy: NearCop
     spans = {name: now for name, old in earlier.spans.items() if (now := copy.diff.follow(old))}
     entry = replace(earlier, evidence=evidence, spans=spans)
     entry = (
-        replace(entry, extras={})
+        replace(entry, extras={}, note=None)
         if copy.likeness
         else _redated(codebook, earlier, entry, article, copy)
     )
     at_risk = {kind for change in copy.changes for kind in _AT_RISK[change.kind]}
     for field in codebook.fields:
         kind = field.kind.name
-        if field.name in earlier.spans and field.name not in spans:
+        rows = (span_key(field.name, row) for row in range(len(earlier.people(field.name))))
+        if any(key in earlier.spans and key not in spans for key in rows):
+            entry = entry.doubting(field.name)
+        elif field.name in earlier.spans and field.name not in spans and kind != "tags":
+            # A tag's evidence is only some word on its subject, which proves nothing by going.
             entry = _with_changed_value(entry, field, earlier.spans[field.name], article, copy)
         elif kind == "date" and not copy.same_days:
             entry = entry.doubting(field.name, LINK)
-        elif kind in at_risk and (kind in ("people", "status") or field.name not in spans):
-            # With no evidence to follow, any change of the right kind may be the one.
+        elif kind in at_risk and (
+            field.fields or not field.kind.is_stated or field.name not in spans
+        ):
+            # With no words that state it to follow, any change of the right kind may be the one.
             entry = entry.doubting(*(field.name,) if _may_be_touched(entry, field, copy) else ())
     if (earlier.evidence and not evidence) or _date_or_place_changed(codebook, earlier, entry):
         entry = entry.doubting(LINK)
@@ -235,6 +256,15 @@ def _with_new_finds(codebook: Codebook, entry: Entry, guessed: Entry, copy: Near
                 for row in guessed.people(name)
                 if _label(row) not in listed and _is_in_new_text(row, copy)
             ]
+            left_out = [
+                (row,)
+                for rows in guessed.alternatives.get(name, ())
+                for row in codebook.people({name: rows} if rows else {})
+                if _label(row) not in listed and _is_in_new_text(row, copy)
+            ]
+            if left_out:
+                others = entry.alternatives | {name: (*entry.alternatives.get(name, ()), *left_out)}
+                entry = replace(entry, alternatives=others).doubting(name)
             if new:
                 values = entry.values | {name: (*entry.people(name), *new)}
                 entry = replace(entry, values=values).doubting(name)
@@ -262,6 +292,10 @@ def _label(row: Person) -> tuple[str, Value | None]:
 
 def _added_paragraphs(diff: Diff) -> set[int | None]:
     return {row.number for row in diff.paragraphs if row.old_number is None}
+
+
+def _edited_paragraphs(diff: Diff) -> set[int | None]:
+    return {row.number for row in diff.paragraphs for p in row.pieces if p.change == "added"}
 
 
 def _is_inserted(diff: Diff, span: Span) -> bool:

@@ -1,14 +1,18 @@
 """Gathers what the desk needs to show an article."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cache
+from hashlib import sha256
 
 from msgspec.structs import replace
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import article_key
+from nightdesk.core.dataset.digests import digest_of
 from nightdesk.core.dataset.reviews import reviews_of, up_to_date
 from nightdesk.core.dataset.team_tags import Offering
 from nightdesk.core.desk.drafts import Draft, Prefilled
+from nightdesk.core.desk.evidence import Evidence
 from nightdesk.core.desk.form import Form
 from nightdesk.core.desk.near_copy import NearCopy, find_near_copy, with_earlier_review
 from nightdesk.core.desk.prefill import (
@@ -18,13 +22,13 @@ from nightdesk.core.desk.prefill import (
     with_suggestion,
 )
 from nightdesk.core.desk.revisions import followed_entries, revisions_since
-from nightdesk.core.desk.sampling import draw_samples
 from nightdesk.core.records import Article, Record, Review, Sample, SuggestedReport, Suggestion
 from nightdesk.core.store.articles import get_article
+from nightdesk.core.store.copies import keys_of_lone_articles
 from nightdesk.core.store.questions import Question, questions_on
-from nightdesk.core.store.queue import lacks_review, queued, wants_second_look
+from nightdesk.core.store.queue import lacks_review, other_coders, queued, wants_second_look
 from nightdesk.core.store.references import origins
-from nightdesk.core.store.reviews import reviews_by_changeset
+from nightdesk.core.store.reviews import has_confirmed, reviews_by_changeset
 from nightdesk.core.store.suggestions import suggestions_for
 from nightdesk.core.store.versions import fingerprint
 
@@ -107,8 +111,16 @@ def _shows_as_diff(revision: NearCopy) -> bool:
     return bool(was_read) and any(row.changed for row in revision.diff.paragraphs)
 
 
+def evidence_in(dataset: Dataset, opened: Opened) -> Evidence:
+    unreviewed = [name for name in dataset.codebooks if name not in opened.standing]
+    digest = digest_of(opened.article, opened.suggestions, unreviewed)
+    return Evidence(opened.article, dataset.all_codebooks, digest)
+
+
 def first_draft(dataset: Dataset, opened: Opened) -> Draft:
-    form, prefilled = _first_form(dataset, opened)
+    evidence = evidence_in(dataset, opened)
+    form, prefilled = _first_form(dataset, opened, evidence)
+    form = evidence.completed(form)
     seen = tuple(review.id for review in opened.standing.values())
     settles = tuple(question.id for question in opened.questions)
     return Draft(
@@ -126,7 +138,9 @@ def first_draft(dataset: Dataset, opened: Opened) -> Draft:
     )
 
 
-def _first_form(dataset: Dataset, opened: Opened) -> tuple[Form, dict[str, Prefilled]]:
+def _first_form(
+    dataset: Dataset, opened: Opened, evidence: Evidence
+) -> tuple[Form, dict[str, Prefilled]]:
     codebooks = dataset.codebooks
     if opened.questions:
         return _form_with_question(dataset, opened), {}
@@ -146,7 +160,7 @@ def _first_form(dataset: Dataset, opened: Opened) -> tuple[Form, dict[str, Prefi
                     replace(entry, values=offering.values(codebook, entry.values))
                 )
         elif suggestion:
-            form = with_suggestion(form, codebook, suggestion)
+            form = with_suggestion(form, codebook, suggestion, evidence)
             shown = tuple(entry.values for entry in form.entries if entry.codebook == name)
             prefilled[name] = Prefilled(suggestion.model, shown)
     return form, prefilled
@@ -179,3 +193,21 @@ def _suggestions(dataset: Dataset, article_id: int) -> dict[str, Suggestion]:
         for name, each in suggestions_for(dataset.store, article_id).items()
         if name in dataset.codebooks
     }
+
+
+def draw_samples(dataset: Dataset, coder: str, article_ids: Sequence[int]) -> dict[int, Sample]:
+    """Those of the articles that are in a sample.
+
+    The lot depends on the article alone, so skipping it or restarting cannot change it.
+    """
+    store, settings = dataset.store, dataset.settings
+    has_partner = cache(lambda: bool(other_coders(store, coder)))
+    has_begun = cache(lambda: has_confirmed(store, settings.blank_after_reviews))
+    samples: dict[int, Sample] = {}
+    for article_id, key in keys_of_lone_articles(store, article_ids):
+        lot = int.from_bytes(sha256(key.encode()).digest()[:4]) / (1 << 32)
+        if lot < settings.double_coded_share and has_partner():
+            samples[article_id] = "double"
+        elif lot >= 1 - settings.blank_share and has_begun():
+            samples[article_id] = "blank"
+    return samples

@@ -6,14 +6,15 @@ from nightdesk.core.codebook import Field
 from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.dataset.event_values import people_in
 from nightdesk.core.dataset.likeness import LIKELY
-from nightdesk.core.desk.edits import focused_field, with_field, with_new_event
-from nightdesk.core.desk.form import LINK, Entry, Form, Offer
+from nightdesk.core.desk.edits import focused_field, with_field, with_link, with_new_event
+from nightdesk.core.desk.form import LINK, Entry, Form, Offer, Quote
 from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.known import Known
 from nightdesk.core.desk.same_victims import WhoIsIt, describe_row, open_questions
 from nightdesk.core.records import Event, Person, Value
 
 MOST_OPTIONS = 9
+MOST_ALTERNATIVES = 4
 MOST_MATCHES = 3
 UNKNOWN = "not stated"
 
@@ -25,26 +26,64 @@ def options(known: Known, form: Form) -> list[Offer]:
     if cursor.field is None:
         return _links(known, form, form.entry(cursor.entry))
     entry, field = focused_field(known, form)
-    if field.kind.name == "people":
-        return (_who_it_is(known, form) or _people_to_add(known, form))[:MOST_OPTIONS]
+    if field.fields:
+        return _who_it_is(known, form)[:MOST_OPTIONS] or _people_to_add(known, form)
+    if not form.settling and (toggles := field.kind.toggles(entry.values.get(field.name))):
+        return [
+            Offer(
+                option.label,
+                with_field(known, form, value),
+                stays=True,
+                quote=_quote(known, entry, field, (option.name,)),
+                is_on=is_on,
+            )
+            for option, is_on, value in toggles[:MOST_OPTIONS]
+        ]
     return [
-        Offer(UNKNOWN if value is None else field.kind.show(value), with_field(known, form, value))
-        for value in candidate_values(entry, field)
+        Offer(
+            UNKNOWN if value is None else field.kind.show(value),
+            with_field(known, form, value),
+            quote=_quote(known, entry, field, value),
+        )
+        for value in _candidate_values(entry, field)
     ]
 
 
-def candidate_values(entry: Entry, field: Field) -> list[Value | None]:
+def _quote(known: Known, entry: Entry, field: Field, value: Value | None) -> Quote | None:
+    own = entry.spans.get(field.name) if value == entry.values.get(field.name) else None
+    return known.evidence.quote(own or known.evidence.find(entry, field, value))
+
+
+def _candidate_values(entry: Entry, field: Field) -> list[Value | None]:
     """The value itself, the runners-up, then unknown. None of it, if there is nothing to pick."""
     others = list(entry.alternatives.get(field.name, ()))
-    if field.kind.name in ("choice", "status"):
+    if field.kind.holds is str:
         others += [option.name for option in field.kind.options]
     if not others and field.name not in entry.unsure:
         return []
-    distinct: list[Value | None] = []
-    for value in (entry.values.get(field.name), *others, None):
-        if not any(field.kind.show(value) == field.kind.show(each) for each in distinct):
-            distinct.append(value)
-    return [each for each in distinct if each or field.kind.name != "status"][:MOST_OPTIONS]
+    distinct: dict[str, Value | None] = {}
+    for value in (entry.values.get(field.name), *others, field.kind.default):
+        distinct.setdefault(field.kind.show(value), value)
+    values = [each for each in distinct.values() if each or not field.kind.default]
+    return values[: 1 + MOST_ALTERNATIVES]
+
+
+def story_events(known: Known, form: Form, codebook: str | None = None) -> list[Event]:
+    """The events already coded from this story that are not on the form."""
+    if form.blind:
+        return []
+    taken, books = known.linked_events(form), [codebook] if codebook else known.codebooks
+    return [
+        each for each in known.story_events() if each.codebook in books and each.id not in taken
+    ]
+
+
+def story_matches(known: Known, form: Form, entry: Entry) -> list[Event]:
+    """Those of them that the entry may be, until the coder has said no."""
+    if form.blind or entry.event_id:
+        return []
+    passed = {*known.linked_events(form), *entry.dismissed}
+    return [event for event in known.story_matches(entry) if event.id not in passed]
 
 
 def possible_events(known: Known, form: Form, entry: Entry, points: float = LIKELY) -> list[Event]:
@@ -58,15 +97,16 @@ def possible_events(known: Known, form: Form, entry: Entry, points: float = LIKE
 
 def has_open_match(known: Known, form: Form, entry: Entry) -> bool:
     """Whether `open_matches` has any. The first likely one settles it, unless some had a no."""
-    if form.blind or entry.event_id or entry.dismissed:
+    if form.blind or entry.event_id or entry.dismissed or story_matches(known, form, entry):
         return bool(open_matches(known, form, entry))
     taken = known.linked_events(form)
     return any(m.points >= LIKELY and m.event.id not in taken for m in known.matches(entry))
 
 
 def open_matches(known: Known, form: Form, entry: Entry) -> list[Event]:
-    """The likely matches, until the coder has said no to all of them."""
-    likely = possible_events(known, form, entry)[:MOST_MATCHES]
+    """The likely matches, the story's own first, until the coder has said no to all of them."""
+    found = (*story_matches(known, form, entry), *possible_events(known, form, entry))
+    likely = list({event.id: event for event in found}.values())[:MOST_MATCHES]
     return likely if any(event.id not in entry.dismissed for event in likely) else []
 
 
@@ -84,12 +124,20 @@ def describe_event(known: Known, event: Event) -> str:
 
 def _events_to_add(known: Known, form: Form) -> list[Offer]:
     offers = []
+    for event in story_events(known, form)[:MOST_MATCHES]:
+        if not any(event in story_matches(known, form, entry) for entry in form.entries):
+            codebook = known.codebooks[event.codebook]
+            blank = Entry(0, codebook.name, codebook.defaults())
+            added = form.adding(blank.doubting(*blank.values))
+            added = with_link(known, added, added.entries[-1], event).at(form.cursor)
+            offers.append(Offer(f"add {describe_event(known, event)}", added, stays=True))
     for entry in form.spare:
         codebook = known.codebook(entry)
         rest = tuple(other for other in form.spare if other is not entry)
         added = replace(form.adding(entry), spare=rest, cursor=form.cursor)
         label = f"add {codebook.noun}: {codebook.summary(entry.values)}"
-        offers.append(Offer(label, added, stays=True))
+        quote = known.evidence.quote(known.evidence.anchor(entry))
+        offers.append(Offer(label, added, stays=True, quote=quote))
     if form.count_sure:  # the way to a codebook that has no key of its own
         books = known.codebooks.values()
         offers += [Offer(f"new {book.noun}", with_new_event(form, book)) for book in books]
@@ -102,7 +150,12 @@ def _links(known: Known, form: Form, entry: Entry) -> list[Offer]:
     if not events:
         return []
     same = [
-        Offer(f"same as {describe_event(known, event)}", form.with_entry(entry.linked_to(event.id)))
+        Offer(
+            f"same as {describe_event(known, event)}",
+            form.with_entry(entry.accepting(LINK))
+            if linked
+            else with_link(known, form, entry, event),
+        )
         for event in events
     ]
     new = entry.linked_to(None).dismissing(event.id for event in events)
@@ -154,5 +207,7 @@ def _people_to_add(known: Known, form: Form) -> list[Offer]:
                 entry = replace(added.entry(grid.entry.key), unsure=grid.entry.unsure)
                 cursor = form.cursor if form.cursor.row is None else added.cursor
                 label = f"add {person.name or grid.field.kind.show((person,))}"
-                offers.append(Offer(label, added.with_entry(entry).at(cursor), stays=True))
-    return offers
+                quote = _quote(known, grid.entry, grid.field, (person,))
+                added = added.with_entry(entry).at(cursor)
+                offers.append(Offer(label, added, stays=True, quote=quote))
+    return offers[:MOST_ALTERNATIVES]

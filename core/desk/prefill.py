@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import Codebook, gazetteer
 from nightdesk.core.codebook.places import distance_km, with_region
 from nightdesk.core.dataset.comparing import differing_fields, paired
+from nightdesk.core.desk.evidence import Evidence
 from nightdesk.core.desk.form import Cursor, Entry, Form
 from nightdesk.core.records import Place, Review, SuggestedReport, Suggestion, Value
 
@@ -31,8 +32,11 @@ def entries_of(review: Review | None) -> list[Entry]:
     return [replace(each, spans={}) for each in entries] if review.source_article_id else entries
 
 
-def with_suggestion(form: Form, codebook: Codebook, suggestion: Suggestion) -> Form:
-    added = [suggested_entry(codebook, report) for report in suggestion.reports]
+def with_suggestion(
+    form: Form, codebook: Codebook, suggestion: Suggestion, evidence: Evidence
+) -> Form:
+    """The model gives the likeliest event first. The form has them in the article's order."""
+    added = evidence.in_order(suggested_entry(codebook, report) for report in suggestion.reports)
     return replace(
         form.adding(*added),
         count_sure=form.count_sure and suggestion.count_sure,
@@ -56,7 +60,7 @@ def form_to_settle(
     standing: Mapping[str, Review], other: Mapping[str, Review], codebooks: Mapping[str, Codebook]
 ) -> Form:
     """The standing side, with a stop wherever the other side differs."""
-    form = Form()
+    form = Form(settling=True)
     for name, codebook in codebooks.items():
         for ours, theirs in _paired_entries(codebook, standing.get(name), other.get(name)):
             if ours and theirs:

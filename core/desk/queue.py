@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.reviews import reviews_of
-from nightdesk.core.desk.sampling import draw_samples
+from nightdesk.core.desk.opening import draw_samples
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record, Values
 from nightdesk.core.store import queue

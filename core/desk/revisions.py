@@ -67,6 +67,7 @@ def followed_draft(dataset: Dataset, draft: Draft, article: Article) -> Draft:
         draft,
         form=moved(draft.form),
         earlier=tuple(map(moved, draft.earlier)),
+        unfolded=(),
         version=article.version,
         fingerprint=fingerprint(article),
     )

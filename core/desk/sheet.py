@@ -10,12 +10,16 @@ from msgspec.structs import replace
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.decisions import Decision
 from nightdesk.core.desk.drafts import Draft, Typing
-from nightdesk.core.desk.form import Cursor, Form, Offer
+from nightdesk.core.desk.edits import with_marks
+from nightdesk.core.desk.form import Cursor, Entry, Form, Offer, Quote
 from nightdesk.core.desk.known import Known
-from nightdesk.core.desk.opening import Opened
+from nightdesk.core.desk.opening import Opened, evidence_in
+from nightdesk.core.desk.options import options
+from nightdesk.core.desk.pointing import values_at, with_evidence_at
+from nightdesk.core.desk.reading import Reading
 from nightdesk.core.desk.stops import Stop, accept, find_stops, must_be_seen
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.records import Review
+from nightdesk.core.records import Review, Span, span_key
 
 EDITS_KEPT = 20
 LONGEST_PAUSE_SECONDS = 120
@@ -34,7 +38,11 @@ class Sheet:
     ) -> None:
         self.opened = opened
         self.draft = draft
-        self.known = Known(dataset, coder, opened.article)
+        self.known = Known(dataset, coder, opened.article, evidence_in(dataset, opened))
+        self.reading = Reading(opened, self.known.codebooks, self.known.evidence, draft.unfolded)
+        self.reading.follow(self.form)
+        self.pointed: Span | None = None
+        """The words that the coder is pointing at, to take their value or make them evidence."""
         self.overtaken_by: str | None = None
         """Whoever has decided the article since it was opened."""
         self._save = save
@@ -53,6 +61,46 @@ class Sheet:
     @property
     def stops_here(self) -> list[Stop]:
         return [stop for stop in self.stops if stop.cursor == self.form.cursor]
+
+    @property
+    def focus(self) -> Span | None:
+        """The evidence of whatever the cursor is on."""
+        entry, cursor = self.form.focused, self.form.cursor
+        if entry is None or cursor.entry is None:
+            return None
+        if cursor.field is None:
+            return self.known.evidence.anchor(entry)
+        row = cursor.row or (0 if entry.people(cursor.field) else None)
+        return entry.spans.get(span_key(cursor.field, row))
+
+    def quote(self, entry: Entry, field: str, row: int | None = None) -> Quote | None:
+        """The words that a value comes from, or that name one of a field's people."""
+        return self.known.evidence.quote(entry.spans.get(span_key(field, row)))
+
+    def offers(self) -> list[Offer]:
+        """What the digits take: the values in the words pointed at, or the cursor's options."""
+        if self.pointed:
+            return values_at(self.known, self.form, self.pointed)
+        return options(self.known, self.form)
+
+    def point(self, span: Span | None) -> None:
+        self.pointed = span
+
+    def take_evidence(self) -> None:
+        """Make the words pointed at the evidence of whatever the cursor is on."""
+        if self.pointed is None:
+            raise NightdeskError("Point at some words first.")
+        self.edit(with_evidence_at(self.known, self.form, self.pointed), stay=True)
+
+    def unfold(self, span: Span) -> None:
+        self._unfold((*self.draft.unfolded, span))
+
+    def unfold_all(self) -> None:
+        """Show the whole text or, if it is shown, fold it again."""
+        whole = Span(0, len(self.reading.text))
+        if not self.reading.has_gaps and not self.draft.unfolded:
+            raise NightdeskError("This is the whole text.")
+        self._unfold((whole,) if self.reading.has_gaps else ())
 
     def count_key(self) -> None:
         """A long pause is a break, not work on the article."""
@@ -83,7 +131,12 @@ class Sheet:
         history = (*self.draft.earlier, self.form)
         earlier = (history[0], *history[1:][-EDITS_KEPT:])  # the first is the pre-fill
         self._undone.clear()
-        self.stops = find_stops(self.known, form)
+        form = self.known.evidence.completed(form, since=self.form)
+        # A link brings values, which have not been on the screen.
+        links = {(entry.key, entry.event_id) for entry in self.form.entries}
+        linked = {e.key for e in form.entries if e.event_id and (e.key, e.event_id) not in links}
+        self._seen = {each for each in self._seen if each.entry not in linked}
+        self._arrive_at(form)
         form = form if stay else self._at_nearby_stop(form)
         self._keep(replace(self.draft, form=form, earlier=earlier, typing=None))
 
@@ -129,15 +182,20 @@ class Sheet:
         return "confirm"
 
     def accept_event(self) -> None:
-        """A yes to the open event's guesses, and to the count. A match is always asked apart."""
-        form, entry = self.form, self.form.focused
+        """A yes to the count, and to the guesses of the marked events or else the open one.
+
+        It reaches only what has been on the screen, and a match is always asked apart.
+        """
+        form = self.form
+        chosen = {None, *(each.key for each in form.marked or filter(None, [form.focused]))}
         for stop in self.stops:
             is_shown_guess = stop.is_guess and stop.cursor in self._seen
-            if is_shown_guess and stop.cursor.entry in (None, entry and entry.key):
+            if is_shown_guess and stop.cursor.entry in chosen:
                 form = accept(self.known, form.at(stop.cursor), [stop])
         if form is self.form:
             raise NightdeskError("This event has no ? on the screen.")
-        self._edit_and_go_on(form)
+        is_done = not any(stop.is_guess and stop.cursor not in self._seen for stop in self.stops)
+        self._edit_and_go_on(with_marks(form, marked=False) if form.marked and is_done else form)
 
     def is_ready(self, on_screen: Collection[Cursor] = ()) -> bool:
         """Whether Enter would confirm."""
@@ -205,8 +263,16 @@ class Sheet:
         return form.at(nearby[0]) if nearby and not (cursor.field and cursor in nearby) else form
 
     def _restore(self, form: Form, earlier: tuple[Form, ...]) -> None:
-        self.stops = find_stops(self.known, form)
+        self._arrive_at(form)
         self._keep(replace(self.draft, form=form, earlier=earlier))
+
+    def _arrive_at(self, form: Form) -> None:
+        self.stops, self.pointed = find_stops(self.known, form), None
+        self.reading.follow(form)
+
+    def _unfold(self, unfolded: tuple[Span, ...]) -> None:
+        self.reading.unfold(unfolded)
+        self._keep(replace(self.draft, unfolded=unfolded))
 
     def _keep(self, draft: Draft) -> None:
         self.draft = draft

@@ -13,12 +13,11 @@ from nightdesk.core.dataset.decisions import Decision, Outcome, decide, triage
 from nightdesk.core.dataset.reviews import up_to_date
 from nightdesk.core.dataset.undo import Reverted, redo, undo
 from nightdesk.core.desk.claims import Claims
-from nightdesk.core.desk.drafts import Draft, Drafts
+from nightdesk.core.desk.drafts import Draft, Drafts, recovered_draft, refile_drafts
 from nightdesk.core.desk.form import Form
 from nightdesk.core.desk.opening import Opened, first_draft, open_article
 from nightdesk.core.desk.prefill import form_asked_about, form_from_reviews, form_taking
 from nightdesk.core.desk.progress import Progress, progress_of
-from nightdesk.core.desk.recovery import recovered_draft, refile_drafts
 from nightdesk.core.desk.revisions import followed_draft, is_on
 from nightdesk.core.desk.sheet import Sheet
 from nightdesk.core.desk.switching import codebooks_for, switch_codebook, under_todays_codebooks

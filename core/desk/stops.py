@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.desk.form import LINK, Cursor, Entry, Form
 from nightdesk.core.desk.known import Known
-from nightdesk.core.desk.options import has_open_match, open_people, options
+from nightdesk.core.desk.options import has_open_match, open_people, options, story_matches
 from nightdesk.core.records import Record
 
 
@@ -57,6 +57,10 @@ def _entry_stops(known: Known, form: Form, entry: Entry) -> Iterator[Stop]:
     codebook = known.codebook(entry)
     problems = codebook.problems(entry.values)
     doubts = codebook.doubts(entry.values, known.article.published)
+    match = Stop(Cursor(entry.key), "match", "Is this an event that we already have?")
+    # An event of the same story comes before the fields, since linking answers for most of them.
+    if is_of_story := bool(story_matches(known, form, entry)):
+        yield match
     for field in codebook.fields:
         cursor = Cursor(entry.key, field.name)
         yield from (Stop(cursor, "problem", p.message) for p in problems if p.field == field.name)
@@ -65,9 +69,10 @@ def _entry_stops(known: Known, form: Form, entry: Entry) -> Iterator[Stop]:
                 yield Stop(cursor, "doubt", doubt.message)
         if field.name in entry.unsure:
             yield Stop(cursor, "unsure")
-    # After the fields, since a corrected date or place changes what matches.
-    if (LINK in entry.unsure and known.event(entry.event_id)) or has_open_match(known, form, entry):
-        yield Stop(Cursor(entry.key), "match", "Is this an event that we already have?")
+    # Any other comes after them, since a corrected date or place changes what matches.
+    is_in_doubt = LINK in entry.unsure and known.event(entry.event_id)
+    if not is_of_story and (is_in_doubt or has_open_match(known, form, entry)):
+        yield match
     if people := codebook.people_field:
         for row, asked in open_people(known, form, entry).items():
             yield Stop(

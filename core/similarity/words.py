@@ -8,9 +8,9 @@ from nightdesk.core.records import Span
 
 # A figure stays whole, with its sign and separators: "-1,400.5" shares nothing with "400".
 _WORD = re.compile(
-    r"(?:^\s+)?(?:(?:(?<![\w%)])[-+−](?=\d))?\w+(?:(?:['’]|(?<=\d)[.,:/](?=\d))\w+)*|\S)\s*"
+    r"(?:^\s+)?(?:(?:(?<![\w%)])[-+−](?=\d))?\w+(?:(?:['’]|(?<=\d)[.,:/×](?=\d))\w+)*|\S)\s*"
 )
-_PLAIN_MARKS = dict.fromkeys("‘’‚‹›`´", "'") | dict.fromkeys("“”„«»", '"')
+_PLAIN_MARKS = dict.fromkeys("‘’‚‹›`´", "'") | dict.fromkeys("“”„«»", '"') | {"×": "x"}
 
 
 def listed(words: str) -> frozenset[str]:
@@ -18,7 +18,7 @@ def listed(words: str) -> frozenset[str]:
 
 
 def fold(text: str) -> str:
-    """Lower case, with straight quotes."""
+    """Lower case, with straight quotes, and 4×4 as 4x4."""
     text = text.lower()
     for mark, plain in _PLAIN_MARKS.items():
         text = text.replace(mark, plain)
@@ -42,5 +42,5 @@ class Paragraph:
 
     @cached_property
     def keys(self) -> list[str]:
-        """The same, as they are compared."""
-        return fold(" ".join(self.words)).split()
+        """The same, as they are compared. One paper's double quotes are another's single."""
+        return fold(" ".join(self.words)).replace('"', "'").split()

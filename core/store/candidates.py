@@ -63,6 +63,21 @@ def latest_events(store: Store, codebook: str, limit: int) -> list[Event]:
     return [event_from_row(row) for row in store.execute(f"{sql} LIMIT ?", [codebook, limit])]
 
 
+def events_of_story(store: Store, article_id: int, coder: str) -> list[Event]:
+    """What the other articles of a story report, except those that `coder` is to code blind."""
+    numbers = store.column(
+        """SELECT DISTINCT event_number FROM queue AS own
+           CROSS JOIN queue AS other ON other.story = own.story
+           CROSS JOIN coverage ON coverage.article_id = other.article_id
+           WHERE own.article_id = ?1 AND other.article_id != ?1
+             AND coalesce(other.first_coder = ?2, 1)
+           ORDER BY event_number DESC LIMIT 100""",
+        [article_id, coder],
+    )
+    found = events_numbered(store, numbers)
+    return [found[number] for number in numbers if number in found]
+
+
 def events_numbered(store: Store, numbers: Iterable[int]) -> dict[int, Event]:
     sql = "SELECT * FROM events WHERE number IN (SELECT value FROM json_each(?)) AND articles"
     return {row["number"]: event_from_row(row) for row in store.rows(sql, [to_json(list(numbers))])}

@@ -80,6 +80,13 @@ def reviewed_articles(store: Store) -> Iterator[Article]:
     return map(article_from_row, store.execute(sql))
 
 
+def blank_sample(store: Store, codebook: str, most: int) -> list[Review]:
+    """The latest standing reviews of the articles that came with no pre-fill."""
+    sql = """SELECT reviews.* FROM reviews CROSS JOIN standing ON review_id = reviews.id
+             WHERE sample = 'blank' AND reviews.codebook = ? ORDER BY reviews.id DESC LIMIT ?"""
+    return [_review(store, row) for row in store.rows(sql, [codebook, most])]
+
+
 def has_confirmed(store: Store, at_least: int) -> bool:
     """Whether the team has confirmed that many articles at the desk."""
     sql = "SELECT count(*) FROM (SELECT DISTINCT article_id FROM reviews WHERE how = ? LIMIT ?)"

@@ -8,9 +8,10 @@ from math import log1p
 from nightdesk.core.codebook import Field
 from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.kinds.base import Option
+from nightdesk.core.codebook.phrases import looks_ahead
 from nightdesk.core.records import PartialDate, Value
 from nightdesk.core.suggest.drafts import Answer, Candidate, Draft, Odds
-from nightdesk.core.suggest.mentions.dates import DateMention, looks_ahead
+from nightdesk.core.suggest.mentions.dates import DateMention
 from nightdesk.core.suggest.mentions.words import CANCELLED, EVENT
 from nightdesk.core.suggest.passes import Array
 from nightdesk.core.suggest.person_anchors import MENTIONS_READ

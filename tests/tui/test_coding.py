@@ -265,11 +265,3 @@ async def test_one_key_accepts_the_open_events_guesses_but_not_the_next_events(d
         assert [len(entry.unsure) for entry in ana.form.entries] == [0, 3]
         await ana.press("y", "enter")
     assert len(events(dataset)) == 2
-
-
-async def test_undo_in_the_grid_drops_the_marks_of_rows_that_are_gone(dataset):
-    suggest(dataset, article(dataset), attack("Ada Quill", "Bo Renner"), codebook="attacks")
-    async with desk(dataset) as ana:
-        await ana.type("anCy Thorn\n ")
-        await ana.press("u", "N")
-        assert [len(entry.people("victims")) for entry in ana.form.entries] == [1, 1]

@@ -17,8 +17,8 @@ from nightdesk.core.dataset.matching import find_matches
 from nightdesk.core.dataset.person_rulings import rows_of, split_person
 from nightdesk.core.dataset.search import Search
 from nightdesk.core.dataset.spellings import Spellings
+from nightdesk.core.desk.inputs import readings
 from nightdesk.core.desk.known import recent_values, tag_context
-from nightdesk.core.desk.typed_values import readings
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Person, Value
 from nightdesk.core.store.articles import get_article

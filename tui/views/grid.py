@@ -59,7 +59,7 @@ class GridKeys:
         self.sheet.type(Typing("person"))
 
     def do_remove(self) -> None:
-        self._edit(self.grid.removing(self.focus.marked))
+        self._edit(self.grid.removing())
 
     def do_field(self, name: str) -> None:
         column, value = self.grid.column(name), self.grid.person.values.get(name)
@@ -82,10 +82,10 @@ class GridKeys:
     def do_mark(self) -> None:
         if self.grid.rows:
             self.workspace.grid = replace(self.focus, marked=self.focus.marked ^ {self.grid.row})
-            self.do_down()
+            self.sheet.edit(self.grid.with_mark(), stay=True)
 
     def do_move(self) -> None:
-        self._edit(self.grid.moving_to_new_event(self.focus.marked))
+        self._edit(self.grid.moving_to_new_event())
         self.workspace.grid = None
 
     def _edit(self, form: Form) -> None:

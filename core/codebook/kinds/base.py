@@ -4,16 +4,19 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from datetime import date
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 import msgspec
 
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.records import Person, Place, Record, Value
+from nightdesk.core.records import Person, Place, Record, Span, Value
 from nightdesk.core.text import clean_line
 
 Item = TypeVar("Item")
 Json = Mapping[str, Any]
+Colour = Literal["date", "place", "size", "people", "harm"]
+Mention = tuple[Span, Value]
+"""Some words of a text, and a value that they may mean."""
 FORMER = "former_"
 """Marks the record key of a value that its field can no longer hold."""
 
@@ -52,6 +55,12 @@ class Kind(ABC):
     default: Value | None = None
     longest = 1_000
     """Characters of typed input. More is a stray paste."""
+    colour: ClassVar[Colour | None] = None
+    """What its values are painted in, in an article and on the form alike."""
+    edited_by: ClassVar[Literal["typing", "stepping", "grid"]] = "typing"
+    """What the field's key does: open an input, take the next option, or open the grid."""
+    is_stated: ClassVar[bool] = True
+    """An article gives the value in so many words. If not, its words only point to the value."""
 
     def __init__(self, key: str) -> None:
         self.key = key
@@ -94,6 +103,26 @@ class Kind(ABC):
             raise NightdeskError(f"That is over {self.longest:,} characters. Type {self.hint}.")
         raise NightdeskError(f"Cannot read “{clean_line(typed)[:60]}”. Type {self.hint}.")
 
+    def mentions(self, text: str, context: Context) -> list[Mention]:
+        """The values that a passage could give this field, in the order of their words."""
+        return []
+
+    def find(self, value: Value, text: str, context: Context) -> list[Span]:
+        """Where a text gives this value, the most telling words first."""
+        return self._find(value, text, context) if self.fits(value) else []
+
+    def marks(self, text: str, context: Context) -> list[Span]:
+        """The words of a passage to paint in the kind's colour, whatever is on the form."""
+        return []
+
+    def toggles(self, value: Value | None) -> list[tuple[Option, bool, Value]]:
+        """Where options are ticked: each, whether it is ticked, and the value if that changes."""
+        return []
+
+    def other_side(self, value: Value, context: Context) -> Value | None:
+        """The value that those who oppose the event would have, if there is one."""
+        return None
+
     def combine(self, values: Sequence[Value]) -> Value:
         """An event's value, from the known values of its reports, oldest first."""
         fitting = [value for value in values if self.fits(value)] or [values[0]]
@@ -134,6 +163,9 @@ class Kind(ABC):
 
     @abstractmethod
     def _offers(self, typed: str, context: Context) -> Iterable[Value]: ...
+
+    def _find(self, value: Any, text: str, context: Context) -> list[Span]:
+        return [span for span, each in self.mentions(text, context) if self.same(each, value)]
 
     def _show(self, value: Any) -> str:
         return str(value)

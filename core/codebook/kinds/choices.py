@@ -9,6 +9,7 @@ from nightdesk.core.codebook.kinds.base import (
     Context,
     Json,
     Kind,
+    Mention,
     Option,
     commonest,
     is_names,
@@ -18,7 +19,8 @@ from nightdesk.core.codebook.kinds.base import (
 )
 from nightdesk.core.codebook.kinds.matching import matching
 from nightdesk.core.codebook.names import fold
-from nightdesk.core.records import Value
+from nightdesk.core.codebook.phrases import LOOKS_AHEAD, stems_in
+from nightdesk.core.records import Span, Value
 
 _YES_OR_NO = {"yes": True, "no": False, "true": True, "false": False, "1": True, "0": False}
 
@@ -26,6 +28,8 @@ _YES_OR_NO = {"yes": True, "no": False, "true": True, "false": False, "1": True,
 class FlagKind(Kind):
     name = "flag"
     holds = bool
+    edited_by = "stepping"
+    is_stated = False
     hint = "yes or no"
     options = (Option("yes", "yes"), Option("no", "no"))
 
@@ -46,6 +50,8 @@ class FlagKind(Kind):
 class OptionsKind(Kind):
     """What choice and choices share."""
 
+    is_stated = False
+
     def __init__(self, key: str, options: Sequence[Option], unknown: str | None = None) -> None:
         super().__init__(key)
         self.options = tuple(options)
@@ -56,6 +62,18 @@ class OptionsKind(Kind):
             name: name for name in self.labels
         }
         self._folded_names = {fold(text): name for text, name in self._names.items()}
+
+    def mentions(self, text: str, context: Context) -> list[Mention]:
+        found = [
+            (span, (option.name,) if self.holds is tuple else option.name)
+            for option in self.options
+            for span in stems_in(text, option.words or [option.label])
+        ]
+        return sorted(found, key=lambda mention: mention[0].start)
+
+    def _find(self, value: Value, text: str, context: Context) -> list[Span]:
+        chosen = (option for option in self.options if option.name in self.terms(value))
+        return [span for each in chosen for span in stems_in(text, each.words or [each.label])]
 
     def _label(self, name: str) -> str:
         """An option that the team has since removed goes by its name."""
@@ -111,9 +129,22 @@ class ChoiceKind(OptionsKind):
 class ChoicesKind(OptionsKind):
     name = "choices"
     holds = tuple
+    colour = "harm"
 
     def fits(self, value: Value) -> bool:
         return is_names(value)
+
+    def marks(self, text: str, context: Context) -> list[Span]:
+        return stems_in(text, (stem for option in self.options for stem in option.words))
+
+    def toggles(self, value: Value | None) -> list[tuple[Option, bool, Value]]:
+        ticked = self.terms(value) if value else []
+        return [
+            (option, True, tuple(name for name in ticked if name != option.name))
+            if option.name in ticked
+            else (option, False, (*ticked, option.name))
+            for option in self.options
+        ]
 
     def from_record(self, record: Json) -> tuple[str, ...] | None:
         names = map(self._recorded, read_texts(record, self.key))
@@ -149,6 +180,7 @@ class ChoicesKind(OptionsKind):
 class StatusKind(ChoiceKind):
     name = "status"
     default = "held"
+    edited_by = "stepping"
 
     def __init__(self, key: str) -> None:
         options = (
@@ -168,6 +200,15 @@ class StatusKind(ChoiceKind):
     def from_record(self, record: Json) -> str:
         future, cancelled = read_flag(record, "future"), read_flag(record, "cancelled")
         return "cancelled" if cancelled else "planned" if future else "held"
+
+    def mentions(self, text: str, context: Context) -> list[Mention]:
+        """Nothing says "held": it is what an article means unless it says otherwise."""
+        called_off = stems_in(text, ("cancel", "called off.", "calls off.", "postpone"))
+        planned = [Span(*found.span()) for found in LOOKS_AHEAD.finditer(text)]
+        return [*((at, "cancelled") for at in called_off), *((at, "planned") for at in planned)]
+
+    def _find(self, value: Value, text: str, context: Context) -> list[Span]:
+        return [span for span, status in self.mentions(text, context) if status == value]
 
     def _brief(self, value: str) -> str:
         return "" if value == self.default else value

@@ -1,5 +1,7 @@
 """A date, of which the year, the month and the day may each be unknown."""
 
+from datetime import date
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import astuple
@@ -13,9 +15,10 @@ from nightdesk.core.codebook.dates import (
     iso,
     read_dates,
 )
-from nightdesk.core.codebook.kinds.base import Context, Json, Kind, most_specific, refusal
+from nightdesk.core.codebook.kinds.base import Context, Json, Kind, Mention, most_specific, refusal
 from nightdesk.core.codebook.kinds.plain import read_number
-from nightdesk.core.records import PartialDate, Value
+from nightdesk.core.codebook.phrases import dates_in
+from nightdesk.core.records import PartialDate, Span, Value
 
 _PARTS = ("year", "month", "day")
 
@@ -23,6 +26,7 @@ _PARTS = ("year", "month", "day")
 class DateKind(Kind):
     name = "date"
     holds = PartialDate
+    colour = "date"
     hint = "a date, such as fri, yesterday, 3/13, march 2026 or 2026-03-13"
 
     def __init__(self, key: str, record_parts: bool = False) -> None:
@@ -71,6 +75,21 @@ class DateKind(Kind):
         abroad = context.near is not None and context.near.country not in (None, "US")
         return read_dates(typed, context.today, context.planned, day_first=abroad)
 
+    def mentions(self, text: str, context: Context) -> list[Mention]:
+        return [(span, day) for span, days in _dates(text, context.today) for day in days]
+
+    def marks(self, text: str, context: Context) -> list[Span]:
+        return [span for span, _ in _dates(text, context.today)]
+
+    def _find(self, value: PartialDate, text: str, context: Context) -> list[Span]:
+        """Words that mean just this date or, with none, a day within it."""
+        dates = _dates(text, context.today)
+        return [span for span, days in dates if value in days] or [
+            span
+            for span, days in dates
+            if all(a in (None, b) for a, b in zip(astuple(value), astuple(days[0]), strict=True))
+        ]
+
     def _show(self, value: PartialDate) -> str:
         if day := as_date(value):
             return f"{WEEKDAYS[day.weekday()][:3].title()} {day}"
@@ -93,3 +112,13 @@ class DateKind(Kind):
         if not self._record_parts and (value is None or from_iso(whole or "") == value):
             return {self.key: whole}
         return dict(zip(self.keys, (whole, *astuple(value or PartialDate())), strict=True))
+
+
+@lru_cache(maxsize=64)
+def _dates(text: str, today: date | None) -> list[tuple[Span, list[PartialDate]]]:
+    """Line by line, since the tense of the words before a date says which way it counts."""
+    found, start = [], 0
+    for line in text.split("\n"):
+        found += [(Span(*at.span()).shifted(start), days) for at, _, days in dates_in(line, today)]
+        start += len(line) + 1
+    return found

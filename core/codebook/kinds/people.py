@@ -11,8 +11,9 @@ from nightdesk.core.codebook.fields import Field
 from nightdesk.core.codebook.kinds.base import Context, Json, Kind, read_text, read_texts, refusal
 from nightdesk.core.codebook.names import name_key
 from nightdesk.core.codebook.numerals import read_count
+from nightdesk.core.codebook.phrases import sizes_in, words_in
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.records import Person, Value
+from nightdesk.core.records import Person, Span, Value
 from nightdesk.core.text import clean_line, counted
 
 CODE_KEY = "person_id"
@@ -24,6 +25,8 @@ _GROUP = re.compile(r"(?:group(?: of ([0-9,]+))?|([0-9][0-9,]*))(?::? (.+))?")
 class PeopleKind(Kind):
     name = "people"
     holds = tuple
+    colour = "people"
+    edited_by = "grid"
     hint = "names, or groups such as 12 students, with ; between them"
     longest = 20_000
 
@@ -74,6 +77,9 @@ class PeopleKind(Kind):
         }
         columns = self._kinds.items()
         return Person({c[0]: v for c, v in parts.items() if c in columns and v is not None})
+
+    def _find(self, value: tuple[Person, ...], text: str, context: Context) -> list[Span]:
+        return [span for row in value for span in _find_person(row, text)]
 
     def _show(self, value: tuple[Person, ...]) -> str:
         return "; ".join(map(describe, value))
@@ -129,6 +135,22 @@ def describe(row: Person) -> str:
         return str(row.values["name"])
     size, keywords = row.values.get("size"), row.values.get("keywords")
     return "group" + ("" if size is None else f" of {size}") + (f": {keywords}" if keywords else "")
+
+
+def _find_person(row: Person, text: str) -> list[Span]:
+    """The whole name, or else its last word. A group goes by its number and its description."""
+    if row.name:
+        return words_in(text, [row.name]) or words_in(text, row.name.split()[-1:])
+    size, keywords = row.values.get("size"), str(row.values.get("keywords", ""))
+    described = words_in(text, [keywords])
+    counts = [span for span, amount in sizes_in(text) if amount.number == size] if size else []
+    both = [
+        Span(count.start, words.end)
+        for count in counts[:20]
+        for words in described
+        if 0 <= words.start - count.end < 30
+    ]
+    return both or described or counts
 
 
 def _numbers_as_text(given: Any) -> Any:

@@ -1,20 +1,28 @@
 """A place: anything from a country down to a venue."""
 
+import re
 from collections.abc import Hashable
 from typing import Any
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook.countries import country_code, country_name, state_names
+from nightdesk.core.codebook.countries import (
+    country_code,
+    country_name,
+    country_spellings,
+    state_names,
+)
 from nightdesk.core.codebook.gazetteer import gazetteer
 from nightdesk.core.codebook.kinds.base import (
     Context,
     Json,
     Kind,
+    Mention,
     most_specific,
     read_text,
     refusal,
 )
+from nightdesk.core.codebook.phrases import CAPITALISED_WORDS, stems_in, words_in
 from nightdesk.core.codebook.places import (
     as_written,
     comparable,
@@ -22,16 +30,18 @@ from nightdesk.core.codebook.places import (
     town_of,
     with_region,
 )
-from nightdesk.core.records import Place, Value
+from nightdesk.core.records import Place, Span, Value
 from nightdesk.core.text import clean_line
 
 _NAMES = ("city", "region", "country", "venue")
+_MOST_NAMES_LOOKED_UP = 12
 _DEGREES = {"latitude": 90, "longitude": 180}
 
 
 class PlaceKind(Kind):
     name = "place"
     holds = Place
+    colour = "place"
     hint = "a place, such as columbus oh, or statehouse, columbus oh, or Oaxaca, Mexico"
 
     def __init__(self, key: str) -> None:
@@ -71,6 +81,35 @@ class PlaceKind(Kind):
 
     def _offers(self, typed: str, context: Context) -> list[Place]:
         return gazetteer().search(typed, context.near)
+
+    def mentions(self, text: str, context: Context) -> list[Mention]:
+        """Names that the gazetteer has. A word that only opens the sentence is seldom one."""
+        found: list[Mention] = []
+        for words in list(CAPITALISED_WORDS.finditer(text))[:_MOST_NAMES_LOOKED_UP]:
+            name = re.sub(r"['’]s$", "", words[0])
+            end = words.start() + len(name)
+            names = [name]
+            if words.start() == 0 and name.istitle() and len(text.split()) > 3:
+                names = [name, name.partition(" ")[2]] if " " in name else []  # "In Dayton"
+            known = (n for n in names if any(each.own_name for each in gazetteer().lookup(n)))
+            if name := next(known, ""):
+                places = self.offers(name, context)[:1]
+                found += [(Span(end - len(name), end), place) for place in places]
+        return found
+
+    def _find(self, value: Place, text: str, context: Context) -> list[Span]:
+        """By its town and venue; a wider place by its name, and a country by "Kenyan" too."""
+        if value.city or value.venue:
+            town = re.sub(r"^(?:Saint|St\.) | City$", "", value.city or "")
+            found = words_in(text, [value.city, town]) or words_in(text, [value.venue])
+        elif value.region:
+            state = state_names().get(value.region) if value.country == "US" else None
+            found = words_in(text, [state or value.region])
+        else:
+            names = country_spellings(value.country or "")
+            found = words_in(text, names) or stems_in(text, (n[:-1] for n in names if len(n) > 4))
+            found = found or stems_in(text, (name for name in names if len(name) == 4))
+        return [span for span in found if not span.of(text).islower()]
 
     def _show(self, value: Place) -> str:
         """Georgia, New York and Washington each need the hint."""

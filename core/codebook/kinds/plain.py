@@ -1,10 +1,22 @@
 """Text and numbers."""
 
+import re
 from collections.abc import Hashable
 
-from nightdesk.core.codebook.kinds.base import Context, Json, Kind, commonest, read_text, refusal
+from nightdesk.core.codebook.kinds.base import (
+    Context,
+    Json,
+    Kind,
+    Mention,
+    commonest,
+    read_text,
+    refusal,
+)
 from nightdesk.core.codebook.numerals import LARGEST, read_count
-from nightdesk.core.records import Value
+from nightdesk.core.codebook.phrases import sizes_in, words_in
+from nightdesk.core.records import Span, Value
+
+_ONE = re.compile(r"\b(?:[Oo]ne|1)\b(?![,.][0-9])")
 
 
 class TextKind(Kind):
@@ -19,6 +31,12 @@ class TextKind(Kind):
     def _offers(self, typed: str, context: Context) -> list[str]:
         return [typed]
 
+    def mentions(self, text: str, context: Context) -> list[Mention]:
+        return [(Span(0, len(text)), value) for value in self.offers(text, context)]
+
+    def _find(self, value: str, text: str, context: Context) -> list[Span]:
+        return words_in(text, [value])
+
     def _identity(self, value: str) -> Hashable:
         return value.casefold()
 
@@ -26,6 +44,7 @@ class TextKind(Kind):
 class NumberKind(Kind):
     name = "number"
     holds = int
+    colour = "size"
     hint = "a whole number, such as 12 or 1,500"
 
     def from_record(self, record: Json) -> int | None:
@@ -34,6 +53,11 @@ class NumberKind(Kind):
     def _offers(self, typed: str, context: Context) -> list[int]:
         number = read_count(typed)
         return [] if number is None else [number]
+
+    def mentions(self, text: str, context: Context) -> list[Mention]:
+        amounts = [(span, size.number) for span, size in sizes_in(text) if size.number is not None]
+        ones = [(Span(*found.span()), 1) for found in _ONE.finditer(text)]
+        return sorted({*amounts, *ones}, key=lambda mention: mention[0].start)
 
     def _show(self, value: int) -> str:
         return f"{value:,}"

@@ -4,11 +4,12 @@ import re
 from collections.abc import Hashable
 from typing import Any
 
-from nightdesk.core.codebook.kinds.base import Context, Json, Kind, commonest, read_text
+from nightdesk.core.codebook.kinds.base import Context, Json, Kind, Mention, commonest, read_text
 from nightdesk.core.codebook.kinds.plain import read_number
 from nightdesk.core.codebook.numerals import read_count
-from nightdesk.core.codebook.sizes import read_crowd, read_size, specificity
-from nightdesk.core.records import Size, Value
+from nightdesk.core.codebook.phrases import sizes_in, words_in
+from nightdesk.core.codebook.sizes import counts_people, read_crowd, read_size, specificity
+from nightdesk.core.records import Size, Span, Value
 
 _USUAL_PHRASES = (
     *("hundreds", "dozens", "thousands", "a dozen", "scores", "a couple hundred"),
@@ -24,6 +25,7 @@ _QUOTED = re.compile(r'([^"“]*)["“](.+)["”]')
 class SizeKind(Kind):
     name = "size"
     holds = Size
+    colour = "size"
     hint = "a number or the article's words, such as 1,500, dozens or 200-300"
 
     @property
@@ -51,6 +53,22 @@ class SizeKind(Kind):
         if _NO_NUMBER.search(typed) and not read_size(typed):
             sizes.insert(0, Size(phrase=typed))
         return list(dict.fromkeys(sizes))
+
+    def mentions(self, text: str, context: Context) -> list[Mention]:
+        return list(sizes_in(text))
+
+    def marks(self, text: str, context: Context) -> list[Span]:
+        """Only amounts that the next words show to be of people."""
+        return [
+            span
+            for span, _ in sizes_in(text)
+            if counts_people(re.findall(r"\w+|[.,;]", text[span.end : span.end + 60].lower()))
+        ]
+
+    def _find(self, value: Size, text: str, context: Context) -> list[Span]:
+        is_figure = not value.phrase or value.phrase.replace(",", "").isdigit()
+        quoted = [] if is_figure else words_in(text, [value.phrase])
+        return quoted or super()._find(value, text, context)
 
     def _show(self, value: Size) -> str:
         figure = "" if value.number is None else f"{value.number:,}"

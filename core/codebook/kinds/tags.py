@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook.kinds.base import Context, Json, Kind, is_names, read_texts
 from nightdesk.core.codebook.kinds.matching import matching
-from nightdesk.core.records import Record, Value
+from nightdesk.core.codebook.phrases import stems_in
+from nightdesk.core.records import Record, Span, Value
 
 TagKind = Literal["category", "position", "detail"]
 _OFFERS = 12
@@ -28,6 +29,7 @@ class Tag(Record, frozen=True):
 class TagsKind(Kind):
     name = "tags"
     holds = tuple
+    is_stated = False
     hint = "part of a tag's name, with ; between several"
 
     def __init__(
@@ -87,6 +89,23 @@ class TagsKind(Kind):
             return True
         side, _, cause = a.casefold().partition(" ")
         return side in _OTHER_SIDE and b.casefold() == f"{_OTHER_SIDE[side]} {cause}"
+
+    def other_side(self, value: Value, context: Context) -> Value | None:
+        """Each position that has an opposite, among the codebook's tags or the team's, turned."""
+        names = self.terms(value)
+        offered = [name for name in (*self.known, *context.tags) if name not in context.retired]
+        turned = [next((b for b in offered if self.opposed(a, b)), a) for a in names]
+        return None if turned == names else self.in_order(turned)
+
+    def _find(self, value: tuple[str, ...], text: str, context: Context) -> list[Span]:
+        """By each tag's cues and its own words. A position says more than its category."""
+        found = []
+        for name in sorted(value, key=lambda name: self.kind_of(name) != "position"):
+            side, _, cause = name.partition(" ")
+            own = cause if side.casefold() in _OTHER_SIDE else name
+            cues = self.known[name].cues if name in self.known else ()
+            found += stems_in(text, [*cues, own] if name != "Other" else cues)
+        return found
 
     def settled(self, value: Value, before: Value | None) -> Value:
         """A new position replaces its opposite, and brings its usual category if none is set."""

@@ -36,3 +36,5 @@ CREATE TABLE suggestions (
 INSERT INTO suggestions
 SELECT article_id, 1, codebook, model, score, skippable, body FROM old_suggestions;
 DROP TABLE old_suggestions;
+
+CREATE INDEX queue_story ON queue (story);

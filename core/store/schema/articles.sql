@@ -53,6 +53,7 @@ CREATE TABLE queue (
 );
 CREATE INDEX queue_awaits ON queue (article_id) WHERE waiting AND awaits IS NOT NULL;
 CREATE INDEX queue_waiting ON queue (position) WHERE waiting;
+CREATE INDEX queue_story ON queue (story);
 CREATE INDEX queue_second ON queue (position) WHERE first_coder IS NOT NULL;
 
 -- Equal hashes mean the same words. An article too short to trust has NULL.

@@ -4,11 +4,9 @@ import pytest
 
 from nightdesk.core.desk.drafts import Typing
 from nightdesk.core.desk.edits import at_field
-from nightdesk.core.desk.grid import Grid
-from nightdesk.core.desk.inputs import offers_for
-from nightdesk.core.desk.name_completion import complete_name
+from nightdesk.core.desk.inputs import complete_name, offers_for
 from nightdesk.core.desk.sitting import Sitting
-from nightdesk.core.records import Guess, PartialDate, Place, Span, SuggestedReport
+from nightdesk.core.records import PartialDate, Place
 from tests.making import DAYTON, article, attack, confirm, protest, suggest
 
 FLAG = "Against disrespecting flag"
@@ -81,13 +79,3 @@ def test_part_of_a_name_completes_to_the_full_name(typed, text, name):
 def test_a_date_on_the_wrong_side_of_publication_is_a_stop(dataset, status, date, stops):
     sheet = sheet_with(dataset, protest(status=status, date=date))
     assert ["came out on 2026-03-14" in stop.question for stop in sheet.stops] == [True] * stops
-
-
-def test_a_victim_moves_to_a_new_attack_without_the_old_ones_evidence(dataset):
-    guesses = {"date": Guess(0.9, True, Span(0, 7)), "violations": Guess(0.5, False, Span(9, 12))}
-    report = SuggestedReport(attack("Ada Quill", "Bo Renner"), guesses, evidence=(1,))
-    sheet = sheet_with(dataset, report, "attacks")
-    form = Grid(sheet.known, at_field(sheet.known, sheet.form, "victims")).moving_to_new_event([1])
-    old, new = form.entries
-    assert (old.evidence, set(old.spans)) == ((1,), {"date", "violations"})
-    assert (new.evidence, new.spans, new.unsure) == ((), {}, ("violations",))

@@ -4,8 +4,10 @@ import pytest
 
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.pipeline.prepare import prepare
-from nightdesk.core.records import Person, SuggestedReport
-from tests.making import FILLER, article, attack, confirm, suggest
+from nightdesk.core.records import Guess, Person, SuggestedReport
+from nightdesk.core.similarity.diff import diff_articles
+from tests.core.desk.coding import go_to
+from tests.making import FILLER, article, attack, confirm, protest, suggest
 
 OLD = f"Police closed the square, said Bo Renner.\n\n{FILLER}"
 GROUP = Person({"size": 12, "keywords": "printers", "types": ("journalist",)})
@@ -51,3 +53,29 @@ def test_a_guess_from_unchanged_text_that_the_sources_coder_turned_down_is_no_st
     suggest(dataset, copy, SuggestedReport(attack("Bo Renner"), evidence=(1,)), codebook="attacks")
     sheet = Sitting(dataset, "ana").sheet
     assert (sheet.stops, sheet.form.entries, len(sheet.form.spare)) == ([], (), 1)
+
+
+def test_a_second_protest_in_the_same_town_in_new_text_is_an_event_of_its_own(dataset):
+    copy = near_copy(dataset, f"{OLD}\n\nAcross the street, taxpayers rallied too.", protest())
+    counter = protest(None, tags=("Education", "Against greater funding"))
+    reports = SuggestedReport(counter, evidence=(7,)), SuggestedReport(protest(), evidence=(1,))
+    suggest(dataset, copy, *reports)
+    sheet = Sitting(dataset, "ana").sheet
+    assert [entry.values for entry in sheet.form.entries] == [protest(), counter]
+    assert sheet.stops[0].kind == "count"
+
+
+def test_a_person_in_new_text_whom_the_model_nearly_listed_is_a_stop(dataset):
+    copy = near_copy(dataset, f"{OLD}\n\nAda Quill was there too.", attack("Bo Renner"))
+    nearly = Guess(0.9, True, alternatives=(attack("Ada Quill")["victims"],))
+    report = SuggestedReport(attack("Bo Renner"), {"victims": nearly}, (1,))
+    suggest(dataset, copy, report, codebook="attacks")
+    sheet = Sitting(dataset, "ana").sheet
+    assert "victims" in sheet.form.focused.unsure
+    go_to(sheet, "victims")
+    assert [offer.label for offer in sheet.offers()] == ["add Ada Quill"]
+
+
+def test_quote_marks_and_the_spelling_of_4x4_are_no_change():
+    diff = diff_articles("He said “Stop the 4×4 now” twice.", "He said 'Stop the 4x4 now' twice.")
+    assert not any(row.changed for row in diff.paragraphs)
