@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from datetime import date, datetime
 from functools import lru_cache
 from itertools import pairwise, zip_longest
 
@@ -119,6 +120,13 @@ def columns(
         for block, width in zip(blocks, widths, strict=True)
     ]
     return [joined(gap, map(fit, row, widths)) for row in zip_longest(*wrapped, fillvalue=line())]
+
+
+def when(made: str | None) -> str:
+    """A stored UTC time, as a coder would say it."""
+    moment = datetime.fromisoformat(made or "").astimezone()
+    days = (date.today() - moment.date()).days
+    return {0: f"{moment:%H:%M}", 1: "yesterday"}.get(days, f"{moment:%Y-%m-%d}")
 
 
 def segments(text: Content, style_of: Callable[[tuple[object, ...]], Style]) -> list[Segment]:

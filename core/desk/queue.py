@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import Literal, get_args
+from functools import cached_property, reduce
+from typing import Literal, NamedTuple, get_args
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.reviews import reviews_of
@@ -57,8 +57,12 @@ class Row(Record, frozen=True):
     is_blind: bool
     """What is known of it is kept from this coder, so that their coding is their own."""
 
+    @property
+    def is_done(self) -> bool:
+        return self.state in STATES["done"]
 
-class Preview(Record, frozen=True):
+
+class Preview(NamedTuple):
     """How an article begins, and the values of the events that its row counts."""
 
     lead: str
@@ -112,28 +116,15 @@ class Queue:
     def state(self, article_id: int) -> State:
         return self._states[article_id][0] if article_id in self._states else "waiting"
 
+    def matching(self, *filters: Filter) -> list[int]:
+        """The articles that pass every filter, in the order of review."""
+        return reduce(self._narrowed, filters, list(self.stories))
+
     def count(self, state: str) -> int:
-        """How many articles `is:` that state lists."""
+        """How many articles `is:` lists with one of `STATES`, without going through them all."""
         counts = Counter(self.state(each) for each in self._states if each in self.stories)
         counts["waiting"] = len(self.stories) - counts.total()
         return sum(counts[each] for each in STATES[state])
-
-    def matching(self, wanted: Filter) -> list[int]:
-        """The articles that pass a filter, in the order of review."""
-        store, found = self._dataset.store, list(self.stories)
-        if wanted.states:
-            states = {state for name in wanted.states for state in STATES.get(name, ())}
-            low = set(self._unlikely()) if UNLIKELY in wanted.states else set()
-            found = [each for each in found if each in low or self.state(each) in states]
-        if wanted.words and found:
-            in_text = articles_with_words(store, wanted.words, min(found))
-            found = [n for n in found if n in in_text or self._is_headed(n, wanted.words)]
-        if wanted.outlets:
-            found = [n for n in found if any(x in self._headings[n][1] for x in wanted.outlets)]
-        if wanted.suggested:
-            counts = self._all_suggested
-            found = [n for n in found if n in counts and _is_one_of(counts[n], wanted.suggested)]
-        return found
 
     def rows(self, article_ids: Sequence[int]) -> list[Row]:
         """Read only those that are to be drawn."""
@@ -158,6 +149,22 @@ class Queue:
         known = reviews_of(self._dataset, number) if is_done else suggestions_for(store, number)
         shown = (name for name in row.events or () if name in known)
         return Preview(lead, tuple((name, r.values) for name in shown for r in known[name].reports))
+
+    def _narrowed(self, found: list[int], wanted: Filter) -> list[int]:
+        store = self._dataset.store
+        if wanted.states:
+            states = {state for name in wanted.states for state in STATES.get(name, ())}
+            low = set(self._unlikely()) if UNLIKELY in wanted.states else set()
+            found = [each for each in found if each in low or self.state(each) in states]
+        if wanted.words and found:
+            in_text = articles_with_words(store, wanted.words, min(found))
+            found = [n for n in found if n in in_text or self._is_headed(n, wanted.words)]
+        if wanted.outlets:
+            found = [n for n in found if any(x in self._headings[n][1] for x in wanted.outlets)]
+        if wanted.suggested:
+            counts = self._all_suggested
+            found = [n for n in found if n in counts and _is_one_of(counts[n], wanted.suggested)]
+        return found
 
     @cached_property
     def _headings(self) -> dict[int, tuple[str, str]]:

@@ -108,7 +108,7 @@ async def test_people_are_merged_and_plans_followed_up(dataset):
         confirm(dataset, "ben", article(dataset), values)
     async with desk(dataset, size=NARROW) as ana:
         await ana.press("M", "3")
-        await ana.until("Mira Okafor  and  Myra Okafor")
+        await ana.until("Myra Okafor")
         await ana.press("m", "escape", "4", "1")
         assert "No planned event is overdue" in ana.screen
     assert len({event.values["victims"][0].code for event in events(dataset, "attacks")}) == 1

@@ -6,40 +6,47 @@ Each screen is imported only when it is first opened, so that the desk starts qu
 from nightdesk.tui.screens.base import Desk, DeskScreen
 
 
-def triage(desk: Desk) -> DeskScreen:
-    from nightdesk.tui.old import old
+def queue(desk: Desk) -> DeskScreen:
+    from nightdesk.tui.screens.queue import QueueScreen
 
-    return old(desk, "triage")
+    return QueueScreen(desk)
+
+
+def triage(desk: Desk) -> DeskScreen:
+    from nightdesk.tui.screens.queue import TRIAGE, QueueScreen
+
+    return QueueScreen(desk, TRIAGE)
 
 
 def questions(desk: Desk) -> DeskScreen:
-    from nightdesk.tui.old import old
+    from nightdesk.tui.screens.questions import QuestionsScreen
 
-    return old(desk, "questions")
+    return QuestionsScreen(desk)
 
 
 def carried(desk: Desk) -> DeskScreen:
-    from nightdesk.tui.old import old
+    from nightdesk.tui.screens.queue import CarriedScreen
 
-    return old(desk, "carried")
+    return CarriedScreen(desk)
 
 
 def versions(desk: Desk) -> DeskScreen:
-    from nightdesk.tui.old import old
+    from nightdesk.tui.screens.articles import VersionsScreen
 
-    return old(desk, "versions")
+    return VersionsScreen(desk)
 
 
 def tools(desk: Desk) -> DeskScreen:
+    from nightdesk.tui.screens.tools import ToolsScreen
+
+    return ToolsScreen(desk)
+
+
+def search(desk: Desk, text: str = "") -> DeskScreen:
     from nightdesk.tui.old import old
+    from nightdesk.tui.views.search import SearchView
 
-    return old(desk, "tools")
-
-
-def search(desk: Desk) -> DeskScreen:
-    from nightdesk.tui.old import old
-
-    return old(desk, "search")
+    return old(desk, lambda shell: SearchView(shell, text))
 
 
 def statistics(desk: Desk) -> DeskScreen:
@@ -59,3 +66,10 @@ def history(desk: Desk, article_id: int) -> DeskScreen:
     from nightdesk.tui.views.history import HistoryView
 
     return old(desk, lambda shell: HistoryView(shell, "article", article_id))
+
+
+def event(desk: Desk, number: int) -> DeskScreen:
+    from nightdesk.tui.old import old
+    from nightdesk.tui.views.event import EventView
+
+    return old(desk, lambda shell: EventView(shell, number))

@@ -192,8 +192,10 @@ class CodingView(View):
     def do_back(self) -> None:
         if self.sitting.waiting:
             self.sitting.withdraw()
-        elif self.sitting.progress.number is None:
+        elif self.sitting.sheet and self.sitting.progress.number is None:
             self.sitting.step()
+        else:
+            self.shell.show("queue")
 
     def do_quit(self) -> None:
         if self.sitting.drafts.problem and not self._warned_of_loss:

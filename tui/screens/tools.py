@@ -1,0 +1,134 @@
+"""The menu of what is done now and then, and the team's set-up: its codebooks and its sources."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from nightdesk.core.codebook import Codebook
+from nightdesk.core.crawl.health import SourceHealth, crawl_status, source_health
+from nightdesk.tui.actions import Action, numbered
+from nightdesk.tui.guard import Weight
+from nightdesk.tui.screens.articles import AddArticleScreen
+from nightdesk.tui.screens.base import Desk, DeskScreen
+from nightdesk.tui.screens.listing import TableScreen
+from nightdesk.tui.screens.loose_ends import (
+    DuplicateEventsScreen,
+    DuplicatePeopleScreen,
+    FollowUpsScreen,
+)
+from nightdesk.tui.screens.tags import TagsScreen
+from nightdesk.tui.text import Part, joined
+from nightdesk.tui.themes import GOOD, KEY, QUIET, STRONG, UNSURE, WARNING
+from nightdesk.tui.widgets.table import Column
+
+_HEALTH_STYLES = {"failing": WARNING, "walled": WARNING, "quiet": UNSURE, "new": QUIET, "ok": GOOD}
+
+
+class CodebooksScreen(TableScreen[Codebook]):
+    heading = "Codebooks"
+    columns = (Column("", 5), Column("codebook"), Column("fields", grows=True))
+    detail_lines = 10
+
+    def load(self) -> Sequence[Codebook]:
+        return list(self.dataset.all_codebooks.values())
+
+    def above(self, width: int) -> list[Part]:
+        return [("A switch holds for the whole team. It brings no reviewed article back.", QUIET)]
+
+    def cells(self, row: Codebook) -> Sequence[Part]:
+        state = ("✓ on", GOOD) if self._is_on(row) else ("  off", QUIET)
+        return state, (row.name, STRONG), (", ".join(each.label for each in row.fields), QUIET)
+
+    def detail_heading(self, row: Codebook) -> Part:
+        return f"What counts as one {row.noun}"
+
+    def detail(self, row: Codebook, width: int) -> list[Part]:
+        return [row.definition]
+
+    def actions(self) -> list[Action]:
+        codebook, on = self.row, not self._is_on(self.row)
+        words = f"turn {codebook.name} {'on' if on else 'off'}"
+        switch = Action("open", lambda: self._switch(codebook, on), words, Weight.DECIDING, words)
+        return [switch, *super().actions()]
+
+    def _is_on(self, codebook: Codebook) -> bool:
+        return codebook.name in self.dataset.codebooks
+
+    def _switch(self, codebook: Codebook, on: bool) -> None:
+        self.sitting.switch_codebook(codebook.name, on=on)
+        self.unsee()
+        self.desk.say(
+            f"{codebook.name.capitalize()} are on. `nightdesk prepare` pre-fills what waits."
+            if on
+            else f"{codebook.name.capitalize()} are off. Their events and drafts are kept."
+        )
+
+
+class SourcesScreen(TableScreen[SourceHealth]):
+    """The health of the crawl's sources, worst first."""
+
+    heading = "Sources"
+    when_empty = "There are no sources. Add one with `nightdesk sources add URL`."
+    columns = (Column("state", 7), Column("address", grows=True), Column("", grows=True))
+    detail_lines = 2
+
+    def load(self) -> Sequence[SourceHealth]:
+        self._crawl = crawl_status(self.dataset)
+        return source_health(self.dataset)
+
+    def above(self, width: int) -> Iterator[Part]:
+        if self.rows and self._crawl:
+            yield self._crawl.line, WARNING * self._crawl.is_warning
+            states = Counter(each.state for each in self.rows).items()
+            counts = ((f"{count:,} {state}", _HEALTH_STYLES[state]) for state, count in states)
+            yield joined((" · ", QUIET), counts)
+
+    def cells(self, row: SourceHealth) -> Sequence[Part]:
+        return (row.state, _HEALTH_STYLES[row.state]), row.url, (row.detail, QUIET)
+
+    def detail(self, row: SourceHealth, width: int) -> list[Part]:
+        return [joined((" · ", QUIET), (row.url, row.town or "", row.detail))]
+
+
+class Tool(NamedTuple):
+    screen: Callable[[Desk], DeskScreen]
+    name: str
+    purpose: str
+
+
+TOOLS = (
+    Tool(AddArticleScreen, "Add an article", "paste its text or its URL"),
+    Tool(DuplicateEventsScreen, "Duplicate events", "merge them, or keep them apart"),
+    Tool(DuplicatePeopleScreen, "Duplicate people", "one name, in any spelling"),
+    Tool(FollowUpsScreen, "Follow up", "planned, the day has passed, and no report"),
+    Tool(TagsScreen, "Tags", "add, rename, merge, retire"),
+    Tool(SourcesScreen, "Sources", "which have failed or gone quiet"),
+    Tool(CodebooksScreen, "Codebooks", "turn them on and off"),
+)
+
+
+class ToolsScreen(TableScreen[Tool]):
+    heading = "More"
+    columns = (Column(), Column(), Column(grows=True))
+
+    def load(self) -> Sequence[Tool]:
+        return TOOLS
+
+    def cells(self, row: Tool) -> Sequence[Part]:
+        key = "".join(self.desk.keymap.keys("list", "option")[TOOLS.index(row) :][:1])
+        return (key, KEY), (row.name, STRONG), (row.purpose, QUIET)
+
+    def actions(self) -> list[Action]:
+        return [
+            Action("open", lambda: self._open(self.table.cursor), "open"),
+            *numbered(self._open, (f"{tool.name.lower()}: {tool.purpose}" for tool in TOOLS)),
+            *super().actions(),
+        ]
+
+    def paste(self, text: str) -> None:
+        self._open(0)
+        self.desk.top.paste(text)
+
+    def _open(self, nth: int) -> None:
+        self.go_to(nth)
+        self.desk.push(TOOLS[nth].screen(self.desk))
