@@ -73,3 +73,9 @@ def event(desk: Desk, number: int) -> DeskScreen:
     from nightdesk.tui.views.event import EventView
 
     return old(desk, lambda shell: EventView(shell, number))
+
+
+def codebooks(desk: Desk) -> DeskScreen:
+    from nightdesk.tui.screens.tools import CodebooksScreen
+
+    return CodebooksScreen(desk)

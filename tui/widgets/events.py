@@ -71,8 +71,7 @@ def side_by_side(
 
 
 def _colour(field: Field) -> str:
-    colour = getattr(field.kind, "colour", None)
-    return f"${colour}" if colour else ""
+    return f"${field.kind.colour}" if field.kind.colour else ""
 
 
 def _cell(codebook: Codebook, field: Field, values: Values | None) -> list[Content]:
