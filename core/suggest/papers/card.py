@@ -20,6 +20,7 @@ class Card(Record, frozen=True):
     """The checkpoint or the word vectors that training started from."""
     articles: int
     steps: int
+    """The step whose weights were kept."""
     tags: tuple[str, ...] = ()
     """What each output of `bilstm-tags` stands for."""
     threshold: float = 0.0

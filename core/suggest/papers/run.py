@@ -18,13 +18,14 @@ from nightdesk.core.locks import locked
 from nightdesk.core.progress import Progress
 from nightdesk.core.records import CodedArticle, Record
 from nightdesk.core.suggest.papers.card import staged
+from nightdesk.core.suggest.papers.validation import Validation
 
 SEED = 0
 CHECKPOINTS = "unfinished-*.safetensors"
 LOSS_REPORTS = 10
 SECONDS_BETWEEN_CHECKPOINTS = 10
 TRAINING_TO_SAVING = 50
-"""A checkpoint of T5-large is 9 GB. The longer one takes to write, the rarer they are."""
+"""A checkpoint of T5-large is 6 GB. The longer one takes to write, the rarer they are."""
 
 log = logging.getLogger(__name__)
 
@@ -75,26 +76,38 @@ class Run:
         optimizer: torch.optim.Optimizer,
         steps: int,
         take_step: Callable[[int], float],
-    ) -> None:
-        """`take_step` must choose its batch by the step's number alone, and return the loss."""
-        done = self._restore(network, optimizer) if self._bookmark.step else 0
+        validation: Validation | None,
+    ) -> int:
+        """Leaves `network` with its best weights, and gives the step at which it had them.
+
+        `take_step` must choose its batch by the step's number alone, and return the loss.
+        """
+        saved = nn.ModuleList([network, validation] if validation else [network])
+        done = self._restore(saved, optimizer) if self._bookmark.step else 0
         if done:
             log.warning("Resuming after step %d of %d.", done, steps)
         self.progress("Training", done, steps)
         due = 0.0
         losses = []
-        for step in range(done, steps):
-            torch.manual_seed(SEED + step)  # so that a resumed run drops out the same units
+        while done < steps and not (validation and validation.has_stalled(done)):
+            torch.manual_seed(SEED + done)  # so that a resumed run drops out the same units
             optimizer.zero_grad()
-            losses.append(take_step(step))
-            if (step + 1) * LOSS_REPORTS // steps > step * LOSS_REPORTS // steps:
-                log.warning("Step %d of %d: loss %.3f", step + 1, steps, fmean(losses))
+            losses.append(take_step(done))
+            done += 1
+            if done * LOSS_REPORTS // steps > (done - 1) * LOSS_REPORTS // steps:
+                log.warning("Step %d of %d: loss %.3f", done, steps, fmean(losses))
                 losses.clear()
-            if (started := time.monotonic()) >= due and step + 1 < steps:
-                self._save(network, optimizer, step + 1)
+            if validation and (done % validation.every == 0 or done == steps):
+                log.warning("Step %d: held-out loss %.3f", done, validation.check(network, done))
+            if (started := time.monotonic()) >= due and done < steps:
+                self._save(saved, optimizer, done)
                 took = time.monotonic() - started
                 due = started + max(SECONDS_BETWEEN_CHECKPOINTS, TRAINING_TO_SAVING * took)
-            self.progress("Training", step + 1, steps)
+            self.progress("Training", done, steps)
+        if not validation:
+            return done
+        network.load_state_dict(validation.best.state_dict())
+        return int(validation.step)
 
     def finish(self) -> None:
         """Call this once the model is saved."""
@@ -104,7 +117,9 @@ class Run:
     def _save(self, network: nn.Module, optimizer: torch.optim.Optimizer, step: int) -> None:
         tensors = dict(_weights(network))
         for number, state in optimizer.state_dict()["state"].items():
-            tensors |= {f"optimizer/{number}/{key}": value for key, value in state.items()}
+            tensors |= {
+                f"optimizer/{number}/{key}": torch.as_tensor(value) for key, value in state.items()
+            }
         bookmark = msgspec.json.encode(msgspec.structs.replace(self._bookmark, step=step))
         with staged(self.folder) as staging:
             save_file(

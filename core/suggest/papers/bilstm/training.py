@@ -1,9 +1,7 @@
 """Trains one of the five networks (the paper's section 4.2)."""
 
-import copy
 import math
 import random
-import zlib
 from collections.abc import Sequence
 from functools import cache
 
@@ -29,33 +27,17 @@ from nightdesk.core.suggest.papers.bilstm.words import Words, read_words
 from nightdesk.core.suggest.papers.card import Card, saving
 from nightdesk.core.suggest.papers.memory import GB, require_memory
 from nightdesk.core.suggest.papers.run import SEED, Run, on_cpu
+from nightdesk.core.suggest.papers.validation import Validation, split
 from nightdesk.core.suggest.thresholds import ALLOWED_SKIP_MISSES
 
 PAPERS_STEPS = 10_000
 BATCH_BY_COUNT = (6, 4, 1, 1)
 """How many articles of a counter's batch have 0, 1, 2, and 3 or more protests."""
 BATCH = sum(BATCH_BY_COUNT)
-VALIDATE_EVERY = 500
-VALIDATION_SHARE = 0.15
-FEWEST_TO_HOLD_OUT = 100
-MOST_HELD_OUT = 5000
+MOST_STEPS_UNCHECKED = 500
+PATIENCE = 10
+"""Training ends after this many checks at which the held-out loss has not fallen."""
 NEEDED_BYTES = int(1 * GB)
-
-
-class Best(nn.Module):
-    """The weights that have done best in validation. As a module, they are checkpointed."""
-
-    loss: Tensor
-
-    def __init__(self, network: nn.Module):
-        super().__init__()
-        self.network = copy.deepcopy(network).cpu()
-        self.register_buffer("loss", torch.tensor(math.inf))
-
-    def offer(self, network: nn.Module, loss: float) -> None:
-        if loss <= self.loss:
-            self.network.load_state_dict(network.state_dict())
-            self.loss.fill_(loss)
 
 
 def train_bilstm(
@@ -78,7 +60,6 @@ def train_bilstm(
     network = build_network(name, vectors, len(tags))
     if tags:  # most tags are rare: starting at their rates saves thousands of steps
         network.dense.bias.data = ((labels[training].sum(0) + 0.1) / (len(training) + 1)).logit()
-    best = Best(network)
     optimizer = torch.optim.Adam(network.to(device).parameters())
     criterion = nn.CrossEntropyLoss() if isinstance(network, Counter) else nn.BCEWithLogitsLoss()
 
@@ -86,8 +67,7 @@ def train_bilstm(
         return predict(network, vectors, [words(number) for number in held_out])
 
     def held_out_loss() -> float:
-        """With nothing held out every offer ties, and the latest weights stand."""
-        return float(criterion(held_out_logits(), labels[held_out].float())) if held_out else 0.0
+        return float(criterion(held_out_logits(), labels[held_out].float()))
 
     def take_step(step: int) -> float:
         batch = draw_batch(strata, step)
@@ -96,30 +76,19 @@ def train_bilstm(
         loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.step()
-        if (step + 1) % VALIDATE_EVERY == 0 or step + 1 == total:
-            best.offer(network, held_out_loss())
         return float(loss.item())
 
-    run.fit(nn.ModuleDict({"latest": network, "best": best}), optimizer, total, take_step)
-    network.load_state_dict(best.network.state_dict())
+    every = min(math.ceil(len(training) / BATCH), MOST_STEPS_UNCHECKED)
+    validation = Validation(network, held_out_loss, every, PATIENCE) if held_out else None
+    kept = run.fit(network, optimizer, total, take_step, validation)
     threshold = 0.0
     if name == "bilstm-domain" and held_out:
         threshold = skip_threshold(held_out_logits().sigmoid()[labels[held_out]].tolist())
-    card = Card(name, base, len(coded), total, tags, threshold)
+    card = Card(name, base, len(coded), kept, tags, threshold)
     with saving(run.folder, card) as folder:
-        save_file(on_cpu(best.network.state_dict()), folder / WEIGHTS)
+        save_file(on_cpu(network.state_dict()), folder / WEIGHTS)
         vectors.save(folder / VECTORS)
     return card
-
-
-def split(texts: Sequence[str]) -> tuple[list[int], list[int]]:
-    """Those to train on and those to validate on. Copies of a text land on the same side."""
-    enough = len(texts) >= FEWEST_TO_HOLD_OUT
-    share = min(VALIDATION_SHARE, MOST_HELD_OUT / len(texts)) if enough else 0
-    sides: tuple[list[int], list[int]] = [], []
-    for number, text in enumerate(texts):
-        sides[zlib.crc32(text.encode()) < share * 2**32].append(number)
-    return sides
 
 
 def draw_batch(strata: Sequence[tuple[list[int], int]], step: int) -> list[int]:

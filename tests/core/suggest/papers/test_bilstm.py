@@ -86,22 +86,6 @@ def test_the_threshold_leaves_under_1_7_percent_of_protests_below_it():
     assert training.skip_threshold([0.9, 0.4, 0.7]) == 0.4
 
 
-def test_copies_stay_on_one_side_of_the_split():
-    texts = [f"Story {number}" for number in range(500)] * 2
-    learnt, held_out = training.split(texts)
-    assert 100 < len(held_out) < 200
-    assert not {texts[n] for n in learnt} & {texts[n] for n in held_out}
-
-
-def test_the_weights_that_validated_best_are_kept():
-    network = nn.Linear(1, 1)
-    best = training.Best(network)
-    for bias, loss in ((1.0, 0.8), (2.0, 0.3), (3.0, 0.5)):
-        nn.init.constant_(network.bias, bias)
-        best.offer(network, loss)
-    assert best.network.bias.item() == 2.0
-
-
 def test_two_one_way_layers_equal_torchs_bidirectional_lstm(monkeypatch):
     monkeypatch.setattr(networks, "CPU_BATCH_TOKENS", 16)
     ours, theirs = networks.BiLSTM(3, 5), nn.LSTM(3, 5, bidirectional=True)

@@ -109,7 +109,7 @@ def test_flan_t5_small_fits_4_articles_in_30_steps(codebooks, always, tmp_path):
         for name, value in coded.reports["attacks"][0].values.items():
             if not codebooks["attacks"].field(name).kind.same(value, report.values.get(name)):
                 wrong.append((value, report.values.get(name)))
-    assert len(wrong) <= 3, wrong  # of 24 fields, each of up to 6 answers
+    assert wrong == []
     assert {each["attacks"].model for each in suggested} == {"t5-fusion"}
 
 

@@ -5,9 +5,12 @@ import subprocess
 import sys
 
 import pytest
+import torch
+from torch import nn
 from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
 
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.progress import no_progress
 from nightdesk.core.records import Article, CodedArticle, Report
 from nightdesk.core.suggest.papers import (
     is_paper_model,
@@ -16,7 +19,9 @@ from nightdesk.core.suggest.papers import (
     train_paper_model,
 )
 from nightdesk.core.suggest.papers.bilstm import training
-from nightdesk.core.suggest.papers.run import CHECKPOINTS, sole_use
+from nightdesk.core.suggest.papers.run import CHECKPOINTS, Run, sole_use
+from nightdesk.core.suggest.papers.t5.training import PAPERS_RECIPE
+from nightdesk.core.suggest.papers.validation import Validation, split
 
 KILLED_AT_STEP_5 = """
 import os, pickle, signal, sys, torch
@@ -164,3 +169,28 @@ def test_a_folder_with_another_or_a_damaged_model_is_refused(train, always, tmp_
     (tmp_path / "network.safetensors").write_bytes(b"cut short")
     with pytest.raises(NightdeskError, match=r"is damaged.*Train it again"):
         load_paper_model(tmp_path, always("protests"))
+
+
+def test_copies_stay_on_one_side_of_the_split():
+    texts = [f"Story {number}" for number in range(500)] * 2
+    learnt, held_out = split(texts)
+    assert 100 < len(held_out) < 200
+    assert not {texts[n] for n in learnt} & {texts[n] for n in held_out}
+
+
+def test_a_run_ends_when_the_held_out_loss_stops_falling_and_keeps_its_best_weights(tmp_path):
+    network, taken = nn.Linear(1, 1), []
+
+    def take_step(step):
+        taken.append(nn.init.constant_(network.bias, step + 1))
+        return 0.0
+
+    validation = Validation(network, lambda: abs(network.bias.item() - 6), every=2, patience=3)
+    optimizer = torch.optim.SGD(network.parameters())
+    kept = Run(tmp_path, "", [], no_progress).fit(network, optimizer, 100, take_step, validation)
+    assert (kept, network.bias.item(), len(taken)) == (6, 6, 12)
+
+
+def test_t5s_rate_rises_for_a_tenth_of_the_run_and_then_falls_to_zero():
+    rates = [PAPERS_RECIPE.rate(step, 100) for step in (0, 9, 55, 100)]
+    assert rates == pytest.approx([1e-5, 1e-4, 5e-5, 0])
