@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date, timedelta
 
+from nightdesk.core.codebook.languages import date_in_english
 from nightdesk.core.codebook.numerals import read_count
 from nightdesk.core.records import PartialDate
 
@@ -72,10 +73,19 @@ def read_dates(
     typed: str, today: date | None, planned: bool = False, day_first: bool = False
 ) -> list[PartialDate]:
     """Every reading, best first: backwards from `today`, or forwards if the event is planned."""
+    readings = _read_english(typed, today, planned, day_first)
+    if not readings and (english := date_in_english(typed)):
+        return _read_english(english, today, planned, day_first=True)
+    return readings
+
+
+def _read_english(
+    typed: str, today: date | None, planned: bool, day_first: bool
+) -> list[PartialDate]:
     if exact := from_iso(typed) or _with_gaps(typed.strip()):
         return [exact]
     text = re.sub(r"(?<=[0-9])(?:st|nd|rd|th)\b", "", typed.lower())
-    words = re.findall(r"[a-z]+|[0-9]{1,8}|\?|^[-+](?=[0-9])", _FILLER.sub(" ", text).strip())
+    words = re.findall(r"[^\W\d_]+|[0-9]{1,8}|\?|^[-+](?=[0-9])", _FILLER.sub(" ", text).strip())
     try:
         readings = _relative(words, today, planned) if today and words else []
         readings = readings or _written_out(words, today, planned, day_first)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from itertools import dropwhile, takewhile
 
+from nightdesk.core.codebook.languages import size_in_english
 from nightdesk.core.codebook.numerals import GROUPED_FIGURE, LARGEST, WORDS, read_count
 from nightdesk.core.records import Size
 from nightdesk.core.text import clean_line
@@ -38,6 +39,7 @@ _NO_HEADCOUNT = re.compile(
     r"|(?:kilo)?meters?|letters?|(?:per)?cents?|events?|comments?|tractors?|tents?|quarters?"
     r"|(?:septem|octo|novem|decem|num)ber)\b"
 )
+_OF = re.compile(r"^(?:of |de |d['’])")
 _PLAIN_SENTENCE = re.compile(r"[\w\s.,'’()+~<>≈-]*")
 
 
@@ -62,7 +64,7 @@ def read_crowd(phrase: str) -> Size | None:
     `read_size` takes the first number of anything: 20 from `20-Oct`, and 0 from `#DIV/0!`.
     """
     size = read_size(phrase)
-    words, plain = _words(phrase), re.sub(r"\bno[ -]one\b", "", phrase.lower().translate(_DASHES))
+    words, plain = _words(phrase), re.sub(r"\bno[ -]one\b", "", _plain(phrase))
     if size is None or _NO_HEADCOUNT.search(plain) or not _PLAIN_SENTENCE.fullmatch(plain):
         return None
     start = next((at for at in range(len(words)) if _amount(words, at)[0] is not None), None)
@@ -76,6 +78,21 @@ def read_crowd(phrase: str) -> Size | None:
     if not hedges.issuperset(words[:start]) or any(word[0].isdigit() for word in rest):
         return None
     return size if hedges.issuperset(rest) or counts_people(rest) else None
+
+
+def read_group(typed: str) -> tuple[int, str] | None:
+    """The number and the rest of `12 students`, `two dozen nurses` or `una veintena de presos`."""
+    size = read_size(typed)
+    if size is None or size.number is None:
+        return None
+    for gap in re.finditer(r"[ :]+|$", typed):
+        start = read_crowd(typed[: gap.start()])
+        if start and start.number == size.number:
+            rest = _OF.sub("", typed[gap.end() :])
+            # "Dos Santos" and "Miles Okoro" are people.
+            is_name = rest[:1].isupper() and typed[:1].isupper()
+            return None if is_name else (size.number, rest)
+    return None
 
 
 def counts_people(words: Iterable[str]) -> bool:
@@ -97,8 +114,12 @@ def specificity(size: Size) -> int:
     return 2 if any(word in _A_FEW for word in words) else 3
 
 
+def _plain(phrase: str) -> str:
+    return size_in_english(phrase.lower().translate(_DASHES))
+
+
 def _words(phrase: str) -> list[str]:
-    plain = re.sub(r"\bno[ -]one\b", "nobody", phrase.lower().translate(_DASHES))
+    plain = re.sub(r"\bno[ -]one\b", "nobody", _plain(phrase))
     plain = re.sub(r"(?<=[0-9])m\b", " million", plain)
     plain = re.sub(r"\b(10+)'?s\b", r"\1", plain)
     return [word.strip() for word in _TOKEN.findall(plain)]

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import Context, Field, TagsKind, gazetteer
 from nightdesk.core.codebook.names import fold, name_key
 from nightdesk.core.codebook.phrases import CAPITALISED_WORDS
+from nightdesk.core.codebook.sizes import read_group
 from nightdesk.core.desk.drafts import Typing
 from nightdesk.core.desk.edits import (
     focused_entry,
@@ -91,16 +92,17 @@ def _for_new_person(known: Known, form: Form, text: str) -> list[Offer]:
     grid = Grid(known, form)
     columns = {column.name: column for column in grid.field.fields}
     group: Values = {}
-    number, _, rest = text.partition(" ")
-    if "size" in columns and (sizes := columns["size"].kind.offers(number, Context())):
-        group["size"] = sizes[0]
+    if "size" in columns and (counted := read_group(text)):
+        group["size"], rest = counted
     if "keywords" in columns and (words := rest if group else text):
         group["keywords"] = words
     named = [
         Offer(name, grid.adding(Person({"name": name})), stays=True) for name in _names(known, text)
     ]
     as_group = [Offer(f"a group{text and ': '}{text}", grid.adding(Person(group)), stays=True)]
-    return as_group + named if "size" in group else named + as_group
+    # The last of the names is what was typed. With more, "miles" begins a name in the article.
+    is_group = "size" in group and (text[0].isdigit() or len(named) == 1)
+    return as_group + named if is_group else named + as_group
 
 
 def _names(known: Known, text: str) -> list[str]:

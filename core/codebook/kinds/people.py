@@ -12,6 +12,7 @@ from nightdesk.core.codebook.kinds.base import Context, Json, Kind, read_text, r
 from nightdesk.core.codebook.names import name_key
 from nightdesk.core.codebook.numerals import read_count
 from nightdesk.core.codebook.phrases import sizes_in, words_in
+from nightdesk.core.codebook.sizes import read_group
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Person, Span, Value
 from nightdesk.core.text import clean_line, counted
@@ -19,7 +20,7 @@ from nightdesk.core.text import clean_line, counted
 CODE_KEY = "person_id"
 APART_KEY = "not_person_ids"
 AMONG_KEY = "among_ids"
-_GROUP = re.compile(r"(?:group(?: of ([0-9,]+))?|([0-9][0-9,]*))(?::? (.+))?")
+_GROUP = re.compile(r"group(?: of ([0-9,]+))?(?::? (.+))?")
 
 
 class PeopleKind(Kind):
@@ -68,13 +69,13 @@ class PeopleKind(Kind):
         return [rows] if rows else []
 
     def _typed_row(self, typed: str) -> Person:
-        group = _GROUP.fullmatch(typed)
-        if group is None:
+        if shown := _GROUP.fullmatch(typed):
+            size, words = read_count(shown[1] or ""), shown[2]
+        elif group := read_group(typed):
+            size, words = group
+        else:
             return Person({"name": typed})
-        parts = {
-            ("size", "number"): read_count(group[1] or group[2] or ""),
-            ("keywords", "text"): group[3],
-        }
+        parts = {("size", "number"): size, ("keywords", "text"): words or None}
         columns = self._kinds.items()
         return Person({c[0]: v for c, v in parts.items() if c in columns and v is not None})
 

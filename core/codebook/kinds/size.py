@@ -6,6 +6,7 @@ from typing import Any
 
 from nightdesk.core.codebook.kinds.base import Context, Json, Kind, Mention, commonest, read_text
 from nightdesk.core.codebook.kinds.plain import read_number
+from nightdesk.core.codebook.languages import size_in_english, size_phrases
 from nightdesk.core.codebook.numerals import read_count
 from nightdesk.core.codebook.phrases import sizes_in, words_in
 from nightdesk.core.codebook.sizes import counts_people, read_crowd, read_size, specificity
@@ -48,9 +49,10 @@ class SizeKind(Kind):
             if number is not None or not quoted[1]:
                 return [Size(number, quoted[2].strip())] if quoted[2].strip() else []
         starts = (typed.lower(), f"a {typed.lower()}")
-        phrases = [typed, *(phrase for phrase in _USUAL_PHRASES if phrase.startswith(starts))]
+        usual = (*_USUAL_PHRASES, *size_phrases())
+        phrases = [typed, *(phrase for phrase in usual if phrase.startswith(starts))]
         sizes = [size for phrase in phrases if (size := read_size(phrase))]
-        if _NO_NUMBER.search(typed) and not read_size(typed):
+        if _NO_NUMBER.search(size_in_english(typed)) and not read_size(typed):
             sizes.insert(0, Size(phrase=typed))
         return list(dict.fromkeys(sizes))
 
