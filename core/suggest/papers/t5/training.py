@@ -53,7 +53,7 @@ class Recipe(Record, frozen=True):
 
 PAPERS_RECIPE = Recipe(batches_a_step=16, learning_rate=1e-4, dropout=True)
 """Its Table 4."""
-SHORT_RECIPE = Recipe(batches_a_step=4, learning_rate=1e-3, dropout=False)
+SHORT_RECIPE = Recipe(batches_a_step=8, learning_rate=6e-4, dropout=False)
 """The paper's rate is set for 2,500 steps. A short run learns faster, and needs no dropout."""
 
 
@@ -90,7 +90,7 @@ def train_t5(run: Run, name: str, codebook: Codebook, base: str | None, steps: i
             mean_loss += loss.item()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimizer.param_groups[0]["lr"] = recipe.rate(step, total)
-        optimizer.step()
+        optimizer.step()  # type: ignore[no-untyped-call]
         return mean_loss
 
     def held_out_loss() -> float:
