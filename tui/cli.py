@@ -15,6 +15,7 @@ from nightdesk.tui.commands.invocation import Invocation
 COMMAND_MODULES = {
     "backup": "upkeep",
     "check": "upkeep",
+    "count": "dataset",
     "crawl": "crawling",
     "demo": "desk",
     "evaluate": "models",

@@ -24,6 +24,7 @@ PLACE = "$place"
 SIZE = "$size"
 PEOPLE = "$people"
 HARM = "$harm"
+CHART = "$key"
 
 OWN_COLOURS = "ansi-dark"
 """The theme that uses the terminal's own 16 colours and background, be that dark or light."""

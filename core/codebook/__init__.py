@@ -2,7 +2,7 @@
 
 from nightdesk.core.codebook.codebook import Codebook, Problem, Status
 from nightdesk.core.codebook.fields import Field
-from nightdesk.core.codebook.kinds.base import Colour, Context, Kind, Option
+from nightdesk.core.codebook.kinds.base import Colour, Context, Kind, Label, Option, Part
 from nightdesk.core.codebook.kinds.people import PeopleKind
 from nightdesk.core.codebook.kinds.tags import Tag, TagsKind
 from nightdesk.core.codebook.loader import load_codebooks
@@ -13,7 +13,9 @@ __all__ = [
     "Context",
     "Field",
     "Kind",
+    "Label",
     "Option",
+    "Part",
     "PeopleKind",
     "Problem",
     "Status",

@@ -102,6 +102,11 @@ def country_spellings(code: str) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
+def region_name(region: str) -> str:
+    """Ohio for `OH`. Any other region is stored by its name."""
+    return state_names().get(region, region)
+
+
 def state_code(name: str) -> str | None:
     """`OH` for "Ohio" or "oh"."""
     return state_keys().get(place_key(name))

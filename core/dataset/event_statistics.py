@@ -10,6 +10,7 @@ from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.tables import Table, share
 from nightdesk.core.dataset.team_tags import tags_kind
 from nightdesk.core.store import statistics
+from nightdesk.core.store.search import COUNTED, Condition
 from nightdesk.core.store.statistics import Covered
 from nightdesk.core.text import counted
 
@@ -20,18 +21,18 @@ MOST_EVENTS_APART = 5
 _UNKNOWN = "not stated"
 
 
-def events_in_time_and_place(dataset: Dataset) -> Iterator[Table]:
+def events_in_time_and_place(dataset: Dataset, where: Condition) -> Iterator[Table]:
     for codebook in dataset.all_codebooks.values():
-        by_date = statistics.held_by_date(dataset.store, codebook.name)
-        others = statistics.not_held(dataset.store, codebook.name)
+        by_date = statistics.held_by_date(dataset.store, codebook.name, where)
+        others = statistics.not_held(dataset.store, codebook.name, where)
         if by_date or others:
             yield from _timelines(codebook, by_date, others)
-            yield from _places(dataset, codebook)
+            yield from _places(dataset, codebook, where)
 
 
-def events_by_cause(dataset: Dataset) -> Iterator[Table]:
+def events_by_cause(dataset: Dataset, where: Condition) -> Iterator[Table]:
     """With Count Love's Tables 1 and 2 and its Figure 1, for the team's own data."""
-    everything = list(statistics.coverage(dataset.store))
+    everything = list(statistics.coverage(dataset.store, where))
     for codebook in dataset.all_codebooks.values():
         covered = [each for each in everything if each.codebook == codebook.name]
         if not covered:
@@ -42,11 +43,12 @@ def events_by_cause(dataset: Dataset) -> Iterator[Table]:
             yield _tag_sets(codebook, kind, held)
         for field in codebook.fields:
             if field.kind.name in ("choice", "choices"):
-                counts = statistics.held_by_term(dataset.store, codebook.name, field.name)
+                counts = statistics.held_by_term(dataset.store, codebook.name, field.name, where)
                 rows = tuple((field.kind.show(term), n) for term, n in counts.most_common())
                 title = f"{codebook.name.capitalize()} by {field.label}"
                 yield Table(title, (field.label, "events"), rows, chart="bars")
-        yield _per_article(dataset, codebook, covered)
+        if where == COUNTED:  # an article with no event passes no query
+            yield _per_article(dataset, codebook, covered)
 
 
 def _timelines(
@@ -84,10 +86,10 @@ def _periods(days: list[str]) -> dict[str, list[str]]:
     return {"year": years[-MOST_PERIODS:], "month": months[-MOST_PERIODS:]}
 
 
-def _places(dataset: Dataset, codebook: Codebook) -> Iterator[Table]:
+def _places(dataset: Dataset, codebook: Codebook, where: Condition) -> Iterator[Table]:
     countries: Counter[str] = Counter()
     regions: Counter[str] = Counter()
-    for country, region, number in statistics.held_by_area(dataset.store, codebook.name):
+    for country, region, number in statistics.held_by_area(dataset.store, codebook.name, where):
         name = country_name(country) if country else _UNKNOWN
         countries[name] += number
         if region:

@@ -1,6 +1,10 @@
-"""What a person types to search: words, dates, and filters such as `tag:police`."""
+"""Reads the query language: words, dates, filters such as `tag:police`, an order and groups.
+
+Search, statistics, counts, exports and releases all take it. `selection.py` finds the events.
+"""
 
 import re
+from collections.abc import Mapping
 from datetime import date, timedelta
 
 from msgspec.structs import replace
@@ -12,37 +16,57 @@ from nightdesk.core.text import clean_line
 
 LONGEST = 300
 MOST_PARTS = 16
-HOW_TO = "words · june 2020 · since 2020-06-01 · in:ohio · tag:police · victim:rao · by:ana"
 
 _SCOPES = {
     **dict.fromkeys(("in", "at", "place"), "place"),
-    **dict.fromkeys(("tag", "tags", "violation"), "tag"),
+    **dict.fromkeys(("tag", "tags"), "tag"),
     **dict.fromkeys(("victim", "name"), "victim"),
     **dict.fromkeys(("by", "coder"), "coder"),
-    **dict.fromkeys(("is", "status"), "status"),
+    **dict.fromkeys(("is", "status"), "is"),
+    **{key: key for key in ("near", "within", "has", "sort", "limit", "top")},
 }
+_OF_ONE_WORD = ("coder", "is", "has", "sort", "limit", "top")
+_DATE_KEYS = ("since", "from", "after", "until", "to", "before", "on", "date")
+_PERIODS = ("date", "day", "month", "year")
+KEYS = (*_SCOPES, *_DATE_KEYS)
+"""The filters that every dataset has. Each field of a codebook is one more."""
+
 _MONTH = rf"(?:{'|'.join(MONTHS)}|{'|'.join(name[:3] for name in MONTHS)}|sept)\.?"
 _DAY, _YEAR = r"\d{1,2}(?:st|nd|rd|th)?", r"(?:19|20)\d\d"
 _DATE = (
     rf"(?:{_YEAR}(?:-\d\d?){{0,2}}|\d\d?/\d\d?/{_YEAR}|(?:{_DAY} )?{_MONTH},? {_YEAR}"
     rf"|{_MONTH} {_DAY},? {_YEAR}|today|yesterday)"
-)
+).replace(" ", "[ ]")
+_OPERATOR = r"(?:[ ]?(?:[<>]=?|=)|:(?!//))[ ]?"
+_DATES = rf"""(?:(?P<side>{"|".join((*_DATE_KEYS, "in"))})(?::[ ]?|[ ])
+                |(?:{"|".join(_PERIODS)})(?P<compared>{_OPERATOR}))?
+              (?P<first>{_DATE})(?:[ ]?(?:\.\.|–)[ ]?(?P<last>{_DATE}))?,?(?![^ ])"""
+_TEXT = r"""["“](?P<quoted>[^"”]*)["”]?|(?P<word>[^ ]+)"""
 _PART = re.compile(
-    rf"""(?:(?P<side>since|from|after|until|to|before|on|in|date)(?::[ ]?|[ ]))?
-            (?P<first>{_DATE.replace(" ", "[ ]")})
-            (?:[ ]?(?:\.\.|–)[ ]?(?P<last>{_DATE.replace(" ", "[ ]")}))?(?![^ ])
-      | (?P<key>[a-z]+):(?!//)[ ]?
-      | ["“](?P<quoted>[^"”]*)["”]?
-      | (?P<word>[^ ]+)""",
+    rf"""(?P<sign>[-+](?=[\w"“])|not[ ](?=\w+[:<>=]))?
+         (?:{_DATES}|(?P<key>[^\W\d]\w*)(?P<operator>{_OPERATOR})|{_TEXT})""",
     re.IGNORECASE | re.VERBOSE,
 )
-_DATE_KEYS = ("since", "from", "after", "until", "to", "before", "on", "date")
+_VALUE = re.compile(_TEXT)
+_GROUPS = re.compile(r"by (\w+(?:(?:, ?| and )\w+)*),?(?![^ ])", re.IGNORECASE)
+_SIDES = {">": "after", ">=": "since", "<": "before", "<=": "until"}
+_ORDERS = {
+    "largest": "size-desc",
+    "smallest": "size-asc",
+    "latest": "date-desc",
+    "newest": "date-desc",
+    "oldest": "date-asc",
+}
 
 
 class Filter(Record, frozen=True):
     scope: str
-    """`place`, `tag`, `victim`, `coder` or `status`."""
+    """`word`, `date`, `place`, `near`, `tag`, `victim`, `coder`, `is`, `has` or a field's name."""
     text: str
+    operator: str = ":"
+    """`:` takes part of a name and `=` a whole one. Numbers also take `<`, `<=`, `>` and `>=`."""
+    sign: str = ""
+    """`-` leaves out what passes. `+` asks for this too, where a repeat would mean either."""
 
 
 class Query(Record, frozen=True):
@@ -52,79 +76,118 @@ class Query(Record, frozen=True):
     until: str | None = None
     """ISO, perhaps a year or a month alone. Both ends count."""
     filters: tuple[Filter, ...] = ()
+    sort: str | None = None
+    ascending: bool = False
+    limit: int | None = None
+    groups: tuple[str, ...] = ()
+    """What to count by."""
 
-    def by_scope(self) -> dict[str, list[str]]:
-        """The values of each filter. An event has to have one of them."""
-        values: dict[str, list[str]] = {}
-        for each in self.filters:
-            values.setdefault(each.scope, []).append(each.text)
-        return values
-
-    def __str__(self) -> str:
-        """How it was read, so that a march taken for the month is noticed."""
-        ends = {"from": self.since, "until": self.until}
-        dates = " ".join(f"{side} {day}" for side, day in ends.items() if day)
-        parts = [
-            " ".join(f"“{word}”" for word in self.words),
-            f"dated {self.since}" if self.since and self.since == self.until else dates,
-            *(f"{scope} {' or '.join(texts)}" for scope, texts in self.by_scope().items()),
-        ]
-        return " · ".join(filter(None, parts))
+    def between(self, since: str | None, until: str | None) -> "Query":
+        """Narrowed to these dates."""
+        since = max(filter(None, (since, self.since)), default=None)
+        until = min(filter(None, (until, self.until)), key=lambda end: f"{end}~", default=None)
+        if since and until and since[: len(until)] > until:
+            raise NightdeskError(f"{since} is after {until}. Give the earlier date first.")
+        return replace(self, since=since, until=until)
 
 
-def read_query(typed: str, today: date | None = None) -> Query:
-    """A filter's value runs up to the next filter or date, or to its closing quote."""
+def read_query(typed: str, fields: Mapping[str, bool] = {}, today: date | None = None) -> Query:
+    """A filter's value runs up to the next filter or date, or to its closing quote.
+
+    `fields` has each name that can be filtered or counted by, and whether it holds a number.
+    """
     if len(typed) > LONGEST:
         raise NightdeskError(f"A search is over the limit of {LONGEST} characters. Shorten it.")
-    query = Query()
-    words: list[str] = []
-    filters: list[tuple[str, list[str]]] = []
-    value: list[str] | None = None
-    for part in _PART.finditer(clean_line(typed)):
-        key = (part["key"] or "").lower()
-        if part["first"]:
-            query, value = _with_dates(query, part, today or date.today()), None
-        elif key in _DATE_KEYS:
+    query, text, at = Query(), clean_line(typed), 0
+    filters: list[Filter] = []
+    runs_on = False
+    while part := _PART.search(text, at):
+        key, at = (part["key"] or "").lower(), part.end()
+        sign = "-" if len(part["sign"] or "") > 1 else part["sign"] or ""
+        if (by := _GROUPS.match(text, part.start())) and (groups := _groups(by[1], fields)):
+            query, at, runs_on = replace(query, groups=query.groups + groups), by.end(), False
+        elif part["first"]:
+            since, until = _dates(part, today or date.today())
+            if sign == "-":
+                filters.append(Filter("date", f"{since or ''}..{until or ''}", sign=sign))
+            elif since and until and query.since and query.until:
+                raise NightdeskError("Give one date or one range, such as 2019..2020.")
+            else:
+                query = query.between(since, until)
+            runs_on = False
+        elif key in (*_DATE_KEYS, *_PERIODS):
             raise NightdeskError(f"Give {key}: a date, such as 2020, june 2020 or 2020-06-03.")
-        elif key in _SCOPES:
-            filters.append((_SCOPES[key], value := []))
-        elif text := (part["quoted"] or part["word"] or part["key"] or "").strip():
-            (words if value is None else value).append(text)
-            if value and (part["quoted"] or filters[-1][0] in ("coder", "status")):
-                value = None
-    if len(words) + len(filters) > MOST_PARTS:
+        elif key in _SCOPES or key in fields:
+            scope, first = _SCOPES.get(key, key), _VALUE.match(text, at)
+            is_one = scope in _OF_ONE_WORD or fields.get(scope, False)
+            runs_on = bool(first and first["word"] and not is_one)
+            value, at = (_text_of(first), first.end()) if first else ("", at)
+            filters.append(Filter(scope, value, part["operator"].strip(), sign))
+        elif key and part["operator"].strip() != ":":
+            raise NightdeskError(f"There is no field “{key}”. Choose from: {', '.join(fields)}.")
+        elif runs_on and not sign and not key:
+            filters[-1] = replace(filters[-1], text=f"{filters[-1].text} {_text_of(part)}")
+            runs_on = not part["quoted"]
+        else:
+            filters.append(Filter("word", part["key"] or _text_of(part), sign=sign.strip("+")))
+            runs_on = False
+    if len(filters) > MOST_PARTS:
         raise NightdeskError(f"A search takes up to {MOST_PARTS} words and filters. Shorten it.")
-    return replace(
-        query,
-        words=tuple(words),
-        filters=tuple(Filter(scope, " ".join(texts)) for scope, texts in filters if texts),
-    )
+    for each in filters:
+        query = _with(query, replace(each, text=each.text.strip(" ,")))
+    return query
 
 
-def _with_dates(query: Query, part: re.Match[str], today: date) -> Query:
+def _text_of(part: re.Match[str]) -> str:
+    return (part["quoted"] or part["word"] or "").strip()
+
+
+def _groups(listed: str, fields: Mapping[str, bool]) -> tuple[str, ...]:
+    """None unless all are fields, since `by ben` and `hit by cars` are words."""
+    names = tuple(re.split(r", ?| and ", listed.lower()))
+    return names if all(name in fields for name in names) else ()
+
+
+def _with(query: Query, part: Filter) -> Query:
+    """A filter with no value yet is still being typed, and changes nothing."""
+    if not part.text:
+        return query
+    match part.scope:
+        case "word" if not part.sign:
+            return replace(query, words=(*query.words, part.text))
+        case "sort":
+            name, _, way = _ORDERS.get(part.text.lower(), part.text.lower()).partition("-")
+            if way not in ("", "asc", "desc") or not name:
+                raise NightdeskError("Sort like this: sort:size, sort:size-asc or sort:oldest.")
+            return replace(query, sort=name, ascending=way == "asc")
+        case "limit" | "top":
+            if not re.fullmatch(r"[1-9][0-9]{0,8}", part.text):
+                raise NightdeskError(f"Give {part.scope}: a number of events, such as 10.")
+            sort = query.sort or ("size" if part.scope == "top" else None)
+            return replace(query, limit=int(part.text), sort=sort)
+        case "within":
+            if not query.filters or query.filters[-1].scope != "near":
+                raise NightdeskError("Put within: after a town: near:columbus oh within:50km.")
+            *others, near = query.filters
+            return replace(query, filters=(*others, replace(near, text=f"{near.text} {part.text}")))
+    return replace(query, filters=(*query.filters, part))
+
+
+def _dates(part: re.Match[str], today: date) -> tuple[str | None, str | None]:
     first = _one_date(part["first"], today)
     if part["last"]:
-        since, until = first, _one_date(part["last"], today)
-    else:
-        match (part["side"] or "").lower():
-            case "since" | "from":
-                return _in_order(query, first, query.until)
-            case "after":
-                return _in_order(query, _beside(first, 1), query.until)
-            case "until" | "to":
-                return _in_order(query, query.since, first)
-            case "before":
-                return _in_order(query, query.since, _beside(first, -1))
-        since = until = first
-    if query.since and query.until:
-        raise NightdeskError("Give one date or one range, such as 2019..2020.")
-    return _in_order(query, since, until)
-
-
-def _in_order(query: Query, since: str | None, until: str | None) -> Query:
-    if since and until and since[: len(until)] > until:
-        raise NightdeskError(f"{since} is after {until}. Give the earlier date first.")
-    return replace(query, since=since, until=until)
+        in_order = Query().between(first, _one_date(part["last"], today))
+        return in_order.since, in_order.until
+    match _SIDES.get((part["compared"] or "").strip()) or (part["side"] or "").lower():
+        case "since" | "from":
+            return first, None
+        case "after":
+            return _beside(first, 1), None
+        case "until" | "to":
+            return None, first
+        case "before":
+            return None, _beside(first, -1)
+    return first, first
 
 
 def _one_date(typed: str, today: date) -> str:

@@ -1,32 +1,46 @@
-"""Search: events by their values, and articles by their text."""
+"""Search: events by their values, people by their names, and articles by their text."""
 
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
+from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.events import get_event
-from nightdesk.core.dataset.query import Query, read_query
+from nightdesk.core.dataset.query import Filter, Query
 from nightdesk.core.dataset.reviews import reviews_of
-from nightdesk.core.dataset.vocabulary import Vocabulary
+from nightdesk.core.dataset.selection import LINKING_WORDS, Selected, Selector
 from nightdesk.core.records import Event, Record
 from nightdesk.core.store import search
 from nightdesk.core.store.articles import article_with_key
 from nightdesk.core.store.events import number_of, surviving_event
-from nightdesk.core.store.search import ArticleHit, EventSearch
+from nightdesk.core.store.search import ArticleHit
 from nightdesk.core.text import clean_line
 from nightdesk.core.urls import canonical_url
 
 MOST_ARTICLES = 200
 _NUMBER = re.compile(r"(event |article |#|article #)?([0-9]{1,9})", re.IGNORECASE)
-# "Teachers in Columbus" names no event's place or tag with "in".
-_LINKING_WORDS = {"in", "at", "by", "on", "of", "the", "and", "a", "about"}
+
+
+class PersonHit(Record, frozen=True):
+    code: str
+    name: str
+    events: tuple[int, ...]
+    """Those of their events that the search finds."""
 
 
 class Found(Record, frozen=True):
     query: Query = Query()
+    reading: str = ""
+    """How the query was read, in words."""
+    slips: Sequence[str] = ()
+    """Why a filter can find nothing, such as a tag that does not exist."""
     events: Sequence[int] = ()
-    """The numbers of all that match, latest first."""
+    """The numbers of all that match: latest first, unless the query gives an order."""
+    people: Sequence[PersonHit] = ()
+    """The named victims whom the query names or describes."""
     articles: Sequence[ArticleHit] = ()
     more_articles: bool = False
 
@@ -36,32 +50,58 @@ class Search:
 
     def __init__(self, dataset: Dataset, coder: str) -> None:
         self._dataset, self._coder = dataset, coder
-        self._vocabulary = Vocabulary(dataset)
+        self.selector = Selector(dataset)
 
     def find(self, typed: str, most_articles: int = MOST_ARTICLES) -> Found:
-        store, query = self._dataset.store, read_query(typed)
+        store, typed = self._dataset.store, typed.strip()
         with store.read():
             hidden = hidden_events(self._dataset, self._coder)
             named_events, named_articles = self._by_reference(clean_line(typed))
-            filters = self._filters(query)
-            events = self._events(query, filters, hidden)
-            articles = []
+            selected = self.selector.select(typed, hidden, with_retracted=True)
+            query, events, articles = selected.query, selected.numbers, []
             if query.words:
-                within = EventSearch(query.since, query.until, filters, hidden)
-                articles = search.matching_articles(store, query.words, within, most_articles + 1)
+                unwanted = [each.text for each in query.filters if each.scope == "word"]
+                words, dates = search.Words(query.words, unwanted), (query.since, query.until)
+                articles = search.matching_articles(
+                    store, words, most_articles + 1, selected.filters, dates
+                )
             first = [number for number in named_events if number not in hidden]
             return Found(
                 query,
+                str(selected),
+                selected.slips,
                 list(dict.fromkeys(first + events)) if first else events,
+                self._people(selected),
                 list(dict.fromkeys(named_articles + articles[:most_articles])),
                 more_articles=len(articles) > most_articles,
             )
 
     def events(self, typed: str, codebook: str) -> list[int]:
         """Only the events, and only one codebook's: their numbers, latest first."""
-        query = read_query(typed)
-        filters = [*self._filters(query), [("codebook", codebook)]]
-        return self._events(query, filters, hidden_events(self._dataset, self._coder))
+        query = self.selector.read(typed)
+        query = replace(query, filters=(*query.filters, Filter("codebook", codebook, sign="+")))
+        return self.selector.select(query, hidden_events(self._dataset, self._coder)).numbers
+
+    def _people(self, selected: Selected) -> list[PersonHit]:
+        """Only from the events found, so that nobody is seen through a blind coding."""
+        named = {code for word in selected.query.words for code in self._bearers(word)}
+        if not (named or selected.of_people):
+            return []
+        found: dict[str, PersonHit] = {}
+        for name, numbers in selected.by_codebook.items():
+            codebook = self._dataset.all_codebooks[name]
+            for number, rows in self.selector.facets.people(codebook, numbers).items():
+                for row in rows:
+                    is_meant = not named.isdisjoint(row.codes) or (
+                        selected.of_people and selected.takes(name, row)
+                    )
+                    if is_meant and row.code and row.name:
+                        earlier = found[row.code].events if row.code in found else ()
+                        found[row.code] = PersonHit(row.code, row.name, (*earlier, number))
+        return sorted(found.values(), key=lambda hit: fold(hit.name))
+
+    def _bearers(self, word: str) -> list[str]:
+        return [] if word.lower() in LINKING_WORDS else self.selector.vocabulary.victims(word)
 
     def coding_of(self, article_id: int) -> list[Event] | None:
         """The events that an article reports; None until it is reviewed, as this coder sees it."""
@@ -72,22 +112,6 @@ class Search:
         ids = (report.event_id for review in reviews.values() for report in review.reports)
         events = (get_event(self._dataset, each) for each in dict.fromkeys(ids) if each)
         return [event for event in events if event.number not in hidden]
-
-    def _filters(self, query: Query) -> list[search.AnyOf | search.Either]:
-        """A repeated filter means either value."""
-        within = self._vocabulary.within
-        return [
-            search.Either([within(scope, text) for text in texts])
-            for scope, texts in query.by_scope().items()
-        ]
-
-    def _events(
-        self, query: Query, filters: list[search.AnyOf | search.Either], hidden: set[int]
-    ) -> list[int]:
-        telling = [word for word in query.words if word.lower() not in _LINKING_WORDS]
-        words = [self._vocabulary.anywhere(word) for word in telling or query.words]
-        wanted = EventSearch(query.since, query.until, [*filters, *words], hidden)
-        return search.matching_events(self._dataset.store, wanted)
 
     def _by_reference(self, typed: str) -> tuple[list[int], list[ArticleHit]]:
         """An event's number or id, also an old one; an article's `#number` or URL."""
@@ -102,6 +126,6 @@ class Search:
             article_id = article.id if article else None
         event = surviving_event(store, event_number) if event_number else None
         return (
-            [event.number] if event and event.articles else [],
+            [event.number] if event and event.is_reported else [],
             search.article_hits(store, [article_id]) if article_id else [],
         )

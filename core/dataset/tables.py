@@ -15,9 +15,10 @@ class Table(Record, frozen=True):
     """Each is a label and then its figures."""
     note: str = ""
     chart: Literal["bars", "timeline"] | None = None
-    """Of the first figure."""
     shares: tuple[str, ...] = ()
     """The columns that hold a fraction of 1."""
+    charted: str = ""
+    """The column that is drawn, where that is not the first figure."""
 
 
 def share(part: int, whole: int) -> float | None:

@@ -1,23 +1,31 @@
 """The places, tags and coders that the events have, to be found by part of a name."""
 
 import re
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import get_args
 
-from nightdesk.core.codebook import Field
+from nightdesk.core.codebook import Field, Label, TagsKind
 from nightdesk.core.codebook.countries import (
     country_code,
     country_name,
     place_key,
+    region_name,
     state_code,
     state_names,
 )
+from nightdesk.core.codebook.gazetteer import gazetteer
 from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.facets import Facet
 from nightdesk.core.dataset.renames import Renames
 from nightdesk.core.dataset.spellings import Spellings
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import CASE_STATES, Verdict
 from nightdesk.core.store import search
+from nightdesk.core.store.exports import every_coder
+from nightdesk.core.store.people import is_person, surviving_code
 from nightdesk.core.store.tags import term_counts
 
 Entry = tuple[str, str, str]
@@ -36,24 +44,72 @@ class Vocabulary:
 
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
+        self.victims = lru_cache(maxsize=64)(self._victims)
 
     def anywhere(self, text: str) -> search.AnyOf:
         """What a bare word or phrase may mean."""
         found = _having(self._places, [place_key(text)])
         found += _having(self._tags + self._kinds, [_ENDING.sub("", fold(text))])
-        return found + _named(self._coders, text) + self._victims(text)
+        people = [("person", code) for code in self.victims(text)]
+        return found + _named(self._coders, text) + people
 
-    def within(self, scope: str, text: str) -> list[search.AnyOf]:
-        """What a filter asks for. A whole name wins over those that merely contain it."""
-        match scope:
-            case "victim":
-                return [self._victims(text)]
-            case "place":
-                return self.place(text)
-        listed = self._tags if scope == "tag" else self._coders if scope == "coder" else self._kinds
-        return [_named(listed, text) or _having(listed, fold(text).split())]
+    def tag(self, text: str, slips: list[str], *, whole: bool = False) -> search.AnyOf:
+        """A whole name wins over those that merely contain it. An unused tag is no slip."""
+        found = _meant(self._tags, text, whole=whole)
+        fields = (field for book in self._dataset.all_codebooks.values() for field in book.fields)
+        known = (name for f in fields if isinstance(f.kind, TagsKind) for name in f.kind.known)
+        if not found and not _meant([(f" {fold(n)} ", "", n) for n in known], text, whole=whole):
+            slips.append(f"There is no tag “{text}”." + " Give its whole name." * whole)
+        return found
 
-    def place(self, text: str, *, one_town: bool = False) -> list[search.AnyOf]:
+    def coder(self, text: str, slips: list[str], *, whole: bool = False) -> search.AnyOf:
+        """Also one who has found no event yet."""
+        if found := _named(self._coders, text):
+            return found
+        names = every_coder(self._dataset.store)
+        found = _meant([(f" {fold(name)} ", "coder", name) for name in names], text, whole=whole)
+        if not found:
+            choices = ", ".join(names[:20]) or "nobody yet"
+            slips.append(f"There is no coder “{text}”. Choose from: {choices}.")
+        return found
+
+    def _victims(self, text: str) -> list[str]:
+        """The codes of the people with that name, or that code."""
+        if is_person(self._dataset.store, text):
+            return [surviving_code(self._dataset.store, text)]
+        return self._spellings.codes_for(text)
+
+    def state(self, text: str) -> tuple[str, str] | None:
+        """What `is:` means by a word, such as the status `held` or the verdict `verified`."""
+        meant = set(_meant(self._states, text))
+        return meant.pop() if len(meant) == 1 else None
+
+    def states(self) -> list[str]:
+        return list(dict.fromkeys(value for _, _, value in self._states))
+
+    def place(self, text: str, slips: list[str], *, whole: bool = False) -> list[search.AnyOf]:
+        """An event has to lie in each part. A real place where nothing has happened is no slip."""
+        spelled: str | None = text
+        if whole and not _COUNTRY.fullmatch(text):
+            named = [self._whole_place(part) for part in text.split(",") if part.strip()]
+            spelled = ", ".join(filter(None, named)) if all(named) else None
+        parts = self._place_parts(spelled, one_town=whole) if spelled else []
+        if parts and all(parts):
+            return parts
+        if not self._is_real(text):
+            slips.append(
+                f"There is no place “{text}”. Write it like Columbus, OH or Oaxaca, Mexico."
+            )
+        return [[]]
+
+    def _is_real(self, text: str) -> bool:
+        def is_known(name: str) -> bool:
+            is_area = state_code(name) or country_code(name)
+            return bool(is_area or self._whole_place(name) or gazetteer().lookup(name))
+
+        return any(all(map(is_known, parts)) for parts in [text.split(","), *_halves(text)])
+
+    def _place_parts(self, text: str, *, one_town: bool) -> list[search.AnyOf]:
         """An error if the events have two areas of that name; with `one_town`, or two towns."""
         if (country := _COUNTRY.fullmatch(text)) and (code := country_code(country[1])):
             return [[("country", code)]]
@@ -68,11 +124,16 @@ class Vocabulary:
     def tags(self) -> list[str]:
         return list(dict.fromkeys(value for _, _, value in self._tags))
 
-    def place_named(self, text: str) -> str | None:
+    def areas(self) -> list[str]:
+        """The names of the events' countries, regions and towns, the broadest first."""
+        countries = {country_name(country) for country, _, _ in self._towns if country}
+        regions = {region_name(region) for _, region, _ in self._towns if region}
+        towns = {f"{c}, {r}" if r else c for _, r, cities in self._towns for c in cities if c}
+        return [*sorted(countries), *sorted(regions), *sorted(towns)]
+
+    def _whole_place(self, text: str) -> str | None:
         """`columbus oh` as `columbus, oh`; None unless each part is a whole town or area."""
-        words = text.replace(",", " ").split()
-        for cut in range(len(words)):
-            parts = list(filter(None, (" ".join(words[:cut]), " ".join(words[cut:]))))
+        for parts in _halves(text):
             facets = [{facet for facet, _ in _named(self._places, place_key(p))} for p in parts]
             if all(each - {"venue"} for each in facets):
                 return ", ".join(parts)
@@ -105,9 +166,6 @@ class Vocabulary:
             elif country and (area := region if country == "US" else country_name(country)):
                 found += [f"{city}, {area}" for city in towns.intersection(cities)]
         return sorted({place_key(each): each for each in found}.values())
-
-    def _victims(self, text: str) -> list[tuple[str, str]]:
-        return [("person", code) for code in self._spellings.codes_for(text)]
 
     @cached_property
     def _spellings(self) -> Spellings:
@@ -162,8 +220,56 @@ class Vocabulary:
         ]
 
     @cached_property
+    def _states(self) -> list[Entry]:
+        more = {"verdict": get_args(Verdict), "case": CASE_STATES}
+        return self._kinds + [(f" {w} ", facet, w) for facet, words in more.items() for w in words]
+
+    @cached_property
     def _coders(self) -> list[Entry]:
         return [(f" {fold(name)} ", "coder", name) for name in search.coders(self._dataset.store)]
+
+
+def labels_like(
+    facet: Facet, text: str, slips: list[str], *, whole: bool
+) -> Callable[[Label], bool]:
+    """A test of a field's labels. Of its options, a whole name wins over the start of one."""
+    show, options = facet.part.show, facet.field.kind.options if facet.field else ()
+    listed = [(f" {fold(n)} ", "", o.label) for o in options for n in (o.name, o.label)]
+    if listed:
+        found = _meant(listed, text, whole=whole) or _meant(
+            listed, _ENDING.sub("", text), whole=whole
+        )
+        if not (meant := {label for _, label in found}):
+            choices = ", ".join(option.label for option in options)
+            slips.append(f"There is no {facet.part.name} “{text}”. Choose from: {choices}.")
+        return lambda label: show(label) in meant
+    is_area = facet.part.stored in _AREAS  # or Virginia would take in West Virginia
+
+    def is_like(label: Label) -> bool:
+        names = [(f" {place_key(name)} ", "", name) for name in {str(label), show(label)}]
+        return bool(_meant(names, wanted, whole=whole or is_area))
+
+    wanted = place_key(text)
+    return is_like
+
+
+def place_in_words(parts: list[search.AnyOf]) -> str | None:
+    """As the events spell it; None if a part stands for several names."""
+    shown: dict[str, Callable[[str], str]] = {"country": country_name, "region": region_name}
+    names = [{shown.get(facet, str)(value) for facet, value in part} for part in parts]
+    return ", ".join(chain(*names)) if all(len(each) == 1 for each in names) else None
+
+
+def _halves(text: str) -> list[list[str]]:
+    """The words as one name, and then each way to cut them into two."""
+    words = text.replace(",", " ").split()
+    cuts = ((" ".join(words[:cut]), " ".join(words[cut:])) for cut in range(len(words)))
+    return [list(filter(None, halves)) for halves in cuts]
+
+
+def _meant(entries: list[Entry], text: str, *, whole: bool = False) -> list[tuple[str, str]]:
+    words = fold(text).split()
+    return _named(entries, text) or (_having(entries, words) if words and not whole else [])
 
 
 def _narrowed(parts: list[search.AnyOf]) -> list[search.AnyOf]:

@@ -2,26 +2,45 @@
 
 import re
 from collections.abc import Collection, Sequence
+from types import GenericAlias
 from typing import Any
 
 import msgspec
+from msgspec.structs import astuple
 
-from nightdesk.core.records import Record
+from nightdesk.core.records import Place, Record, Value, Values
 from nightdesk.core.store.connection import Store, to_json
 from nightdesk.core.store.events import PERSON_TERM
 from nightdesk.core.store.word_index import plain_letters
 
 Condition = tuple[str, list[Any]]
+"""SQL that a row of `events` passes or fails, with its parameters."""
+Dates = tuple[str | None, str | None]
 AnyOf = Sequence[tuple[str, str]]
 """Facets and their stored values. An event has to have one of them."""
 
+COUNTED: Condition = ("articles", [])
+"""It has a standing report, and is neither merged away nor retracted."""
+RETRACTED: Condition = ("verdict = 'retracted'", [])
+
+_NUMBERS = msgspec.json.Decoder(list[int])
+_COLUMNS = {
+    "size": "json_extract(body, '$.size.number')",
+    "town": "coalesce(city || ', ' || coalesce(region, country), city)",
+}
+_HOPS = """WITH RECURSIVE hops (last) AS (
+               SELECT min({column}) FROM {table}
+               UNION ALL SELECT (SELECT min({column}) FROM {table} WHERE {column} > last)
+               FROM hops WHERE last IS NOT NULL)
+           SELECT last FROM hops WHERE last IS NOT NULL"""
+"""It hops along an index from each value to the next, where DISTINCT would read it all."""
 _ENDS_IN_A_LONG_WORD = re.compile(r"[^\W_]{4}$")
 _LATEST_HITS = 10
 """For each article that is wanted."""
 _LISTED = "IN (SELECT value FROM json_each(?))"
 _FACETS = {
     **{name: f"+{name} {_LISTED}" for name in ("city", "region", "country", "venue", "status")},
-    "codebook": f"+codebook {_LISTED}",
+    **{name: f"+{name} {_LISTED}" for name in ("codebook", "verdict")},
     "term": """+number IN (SELECT event_number FROM json_each(?) CROSS JOIN event_terms
         ON field = json_extract(value, '$[0]') AND term = json_extract(value, '$[1]'))""",
     "person": f"""+number IN (SELECT event_number FROM event_terms
@@ -30,17 +49,9 @@ _FACETS = {
 }
 
 
-class Either(Record, frozen=True):
-    """An event has to pass one of the options, each of which asks for all of its parts."""
-
-    options: Sequence[Sequence[AnyOf]]
-
-
-class EventSearch(Record, frozen=True):
-    since: str | None
-    until: str | None
-    all_of: Sequence[AnyOf | Either]
-    hidden: Collection[int]
+class Words(Record, frozen=True):
+    wanted: Sequence[str]
+    unwanted: Sequence[str] = ()
 
 
 class ArticleHit(Record, frozen=True):
@@ -50,12 +61,49 @@ class ArticleHit(Record, frozen=True):
     """Of publication or, failing that, of the crawl."""
 
 
+def having(wanted: AnyOf) -> Condition:
+    """A facet that is not in the table is a field of the codebook, indexed in `event_terms`."""
+    values: dict[str, list[object]] = {}
+    for facet, value in wanted:
+        if facet in _FACETS:
+            values.setdefault(facet, []).append(value)
+        else:
+            values.setdefault("term", []).append((facet.removeprefix("field."), value))
+    return any_of([(_FACETS[facet], [to_json(each)]) for facet, each in values.items()])
+
+
+def dated(since: str | None, until: str | None) -> Condition:
+    """A partial date is within the range if any of its days is."""
+    return "date || '~' > ? AND date < ?", [since or "", f"{until or ''}~"]
+
+
+def numbered(numbers: Collection[int]) -> Condition:
+    return f"+number {_LISTED}", [to_json(sorted(numbers))]
+
+
+def negated(condition: Condition) -> Condition:
+    """An unknown value does not pass the condition, so it passes this."""
+    return f"({condition[0]}) IS NOT TRUE", condition[1]
+
+
+def any_of(conditions: Sequence[Condition]) -> Condition:
+    sql = " OR ".join(sql for sql, _ in conditions) or "0"
+    return f"({sql})", [each for _, own in conditions for each in own]
+
+
+def all_of(conditions: Sequence[Condition]) -> Condition:
+    sql = " AND ".join(sql for sql, _ in conditions) or "1"
+    return sql, [each for _, own in conditions for each in own]
+
+
 def towns(store: Store) -> list[tuple[str | None, str | None, list[str | None]]]:
     """Each country and region, with its cities."""
     rows = store.execute(
         """SELECT country, region, json_group_array(DISTINCT city)
            FROM events INDEXED BY events_area WHERE articles
-           GROUP BY codebook, status, country, region"""
+           GROUP BY codebook, status, country, region
+           UNION ALL SELECT country, region, json_array(city) FROM events
+           WHERE verdict != 'reported' AND verdict = 'retracted'"""
     )
     return [(country, region, msgspec.json.decode(cities)) for country, region, cities in rows]
 
@@ -65,25 +113,90 @@ def venues(store: Store) -> list[str]:
 
 
 def coders(store: Store) -> list[str]:
-    """It hops along an index from each name to the next, where DISTINCT would read it all."""
-    return store.column(
-        """WITH RECURSIVE hops (last) AS (
-               SELECT min(coder) FROM coverage
-               UNION ALL SELECT (SELECT min(coder) FROM coverage WHERE coder > last)
-               FROM hops WHERE last IS NOT NULL)
-           SELECT last FROM hops WHERE last IS NOT NULL"""
-    )
+    return store.column(_HOPS.format(column="coder", table="coverage"))
 
 
-def matching_events(store: Store, search: EventSearch) -> list[int]:
-    """Latest first, and those with no date last."""
-    if not all(search.all_of):
-        return []
-    where, parameters = _events_where(search)
-    sql = f"SELECT number FROM events NOT INDEXED WHERE {where} ORDER BY date DESC, number DESC"
+def matching_events(store: Store, where: Condition, *, latest_first: bool = False) -> list[int]:
+    """By number or, with `latest_first`, by date, and those with no date last."""
+    order = "date DESC, number DESC" if latest_first else "number"
+    sql = f"SELECT number FROM events NOT INDEXED WHERE {where[0]} ORDER BY {order}"
     # As one array, which is several times faster than a row for each.
-    numbers = store.value(f"SELECT json_group_array(number) FROM ({sql})", parameters)
-    return msgspec.json.decode(numbers, type=list[int])
+    return _NUMBERS.decode(store.value(f"SELECT json_group_array(number) FROM ({sql})", where[1]))
+
+
+def events_by_codebook(store: Store, where: Condition) -> dict[str, list[int]]:
+    """A column for each codebook, since grouping would sort every row."""
+    names = store.column(_HOPS.format(column="codebook", table="events"))
+    columns = ", ".join(["json_group_array(number) FILTER (WHERE codebook = ?)"] * len(names))
+    sql = f"SELECT {columns} FROM events NOT INDEXED WHERE {where[0]}"
+    lists = map(_NUMBERS.decode, store.rows(sql, [*names, *where[1]])[0] if names else ())
+    return {name: numbers for name, numbers in zip(names, lists, strict=True) if numbers}
+
+
+def events_not_held(store: Store) -> list[int]:
+    sql = "SELECT number FROM events INDEXED BY events_not_held WHERE articles AND status != 'held'"
+    return store.column(sql)
+
+
+def points_between(store: Store, south: float, north: float) -> list[tuple[Place, list[int]]]:
+    """Each point in a band of latitudes, with the events there."""
+    rows = store.execute(
+        """SELECT latitude, longitude, json_group_array(number) FROM events NOT INDEXED
+           WHERE latitude BETWEEN ? AND ? AND longitude IS NOT NULL GROUP BY 1, 2""",
+        [south, north],
+    )
+    return [(Place(latitude=y, longitude=x), _NUMBERS.decode(numbers)) for y, x, numbers in rows]
+
+
+def stored_labels(store: Store, codebook: str, stored: str) -> tuple[list[int], list[Any]]:
+    """Every event of a codebook that has a value in one column, and those values."""
+    column = _COLUMNS.get(stored, stored)
+    # Ordered, the sizes are read from their index and not from each event's body.
+    plan = ("", f"ORDER BY {column}") if stored == "size" else ("NOT INDEXED", "")
+    ((numbers, labels),) = store.rows(
+        f"""SELECT json_group_array(number), json_group_array(label) FROM (
+                SELECT number, {column} AS label FROM events {plan[0]}
+                WHERE codebook = ? AND {column} IS NOT NULL {plan[1]})""",
+        [codebook],
+    )
+    return _NUMBERS.decode(numbers), msgspec.json.decode(labels)
+
+
+def events_by_term(store: Store, field: str) -> dict[str, list[int]]:
+    """Of any codebook that has such a field, and also those that are not counted."""
+    sql = "SELECT term, json_group_array(event_number) FROM event_terms WHERE field = ? GROUP BY 1"
+    return {term: _NUMBERS.decode(numbers) for term, numbers in store.execute(sql, [field])}
+
+
+def events_by_coder(store: Store) -> dict[str, list[int]]:
+    sql = "SELECT coder, json_group_array(DISTINCT event_number) FROM coverage GROUP BY coder"
+    return {coder: _NUMBERS.decode(numbers) for coder, numbers in store.execute(sql)}
+
+
+def values_of(store: Store, numbers: Collection[int], fields: Sequence[str]) -> dict[int, Values]:
+    """Only these fields of each event, which is several times quicker than all of them."""
+    slots = {f"field_{at}": name for at, name in enumerate(fields)}
+    body = msgspec.defstruct("Body", [(s, Value | None, None) for s in slots], rename=slots)
+    where, parameters = numbered(numbers)
+    ((found, bodies),) = store.rows(
+        f"""SELECT json_group_array(number), CAST(group_concat(body) AS BLOB)
+            FROM events WHERE {where.lstrip("+")}""",
+        parameters,
+    )
+    decoded = msgspec.json.decode(b"[%b]" % (bodies or b""), type=GenericAlias(list, body))
+    return {
+        number: {n: v for n, v in zip(fields, astuple(each), strict=True) if v is not None}
+        for number, each in zip(_NUMBERS.decode(found), decoded, strict=True)
+    }
+
+
+def case_states(store: Store) -> list[tuple[int, str, str]]:
+    """An event, the code of one of its victims, and a state that their case is in."""
+    return list(map(tuple, store.rows("SELECT event_number, code, state FROM case_states")))
+
+
+def articles_of(store: Store, number: int) -> list[int]:
+    return store.column("SELECT article_id FROM coverage WHERE event_number = ?", [number])
 
 
 def articles_with_words(store: Store, words: Sequence[str], lowest: int) -> set[int]:
@@ -93,14 +206,15 @@ def articles_with_words(store: Store, words: Sequence[str], lowest: int) -> set[
 
 
 def matching_articles(
-    store: Store, words: Sequence[str], search: EventSearch, limit: int
+    store: Store, words: Words, limit: int, reporting: Condition | None, dates: Dates
 ) -> list[ArticleHit]:
-    """Latest first. With facets, an article has to report an event that has them."""
+    """Latest first. An article has to report such an event or, failing that, be of those dates."""
     hits = "SELECT rowid FROM article_words WHERE article_words MATCH ?"
-    expression = _expression(store, words)
+    expression = _expression(store, words.wanted)
+    expression += "".join(f" NOT {_phrase(word)}" for word in words.unwanted)
     conditions: list[Condition] = [(hits, [expression])]
-    if search.all_of:
-        where, parameters = _events_where(search)
+    if reporting:
+        where, parameters = reporting
         # Where many events pass, the latest hits are enough, and quicker to check than to list all.
         latest = store.column(
             f"""SELECT hit.rowid FROM ({hits} ORDER BY rowid DESC LIMIT ?) AS hit WHERE EXISTS (
@@ -113,11 +227,11 @@ def matching_articles(
         sql = f"""+rowid IN (SELECT article_id FROM events NOT INDEXED
                   CROSS JOIN coverage ON event_number = number WHERE {where})"""
         conditions.append((sql, parameters))
-    elif search.since or search.until:
+    elif any(dates):
         sql = """+rowid IN (SELECT id FROM articles
                  WHERE coalesce(published, crawled) BETWEEN ? AND ? || '~')"""
-        conditions.append((sql, [search.since or "", search.until or ""]))
-    sql, parameters = _all(conditions)
+        conditions.append((sql, [end or "" for end in dates]))
+    sql, parameters = all_of(conditions)
     found = store.column(f"{sql} ORDER BY rowid DESC LIMIT ?", [*parameters, limit])
     return article_hits(store, found)
 
@@ -164,7 +278,7 @@ def events_reported_in(store: Store, article_ids: Sequence[int]) -> set[int]:
 
 def _expression(store: Store, words: Sequence[str]) -> str:
     """Every word is quoted, so none is syntax. One that is still being typed is a prefix."""
-    phrases = ['"' + plain_letters(word).replace('"', '""') + '"' for word in words]
+    phrases = list(map(_phrase, words))
     # Only where the whole word is nowhere, since a prefix reads every entry that it covers.
     sql = "SELECT 1 FROM article_words WHERE article_words MATCH ?"
     if _ENDS_IN_A_LONG_WORD.search(words[-1]) and not store.one(sql, phrases[-1:]):
@@ -172,35 +286,5 @@ def _expression(store: Store, words: Sequence[str]) -> str:
     return " ".join(phrases)
 
 
-def _events_where(search: EventSearch) -> Condition:
-    conditions: list[Condition] = [("articles", [])]
-    # A partial date is within the range if any of its days is.
-    if search.since:
-        conditions.append(("date || '~' > ?", [search.since]))
-    if search.until:
-        conditions.append(("date < ?", [f"{search.until}~"]))
-    conditions += map(_any_of, search.all_of)
-    if search.hidden:
-        conditions.append((f"number NOT {_LISTED}", [to_json(list(search.hidden))]))
-    return _all(conditions)
-
-
-def _any_of(wanted: AnyOf | Either) -> Condition:
-    """A facet that is not in the table is a field of the codebook, indexed in `event_terms`."""
-    if isinstance(wanted, Either):
-        options = [_all([("1", []), *map(_any_of, option)]) for option in wanted.options]
-        either = " OR ".join(sql for sql, _ in options)
-        return f"({either})", [each for _, own in options for each in own]
-    values: dict[str, list[object]] = {}
-    for facet, value in wanted:
-        if facet in _FACETS:
-            values.setdefault(facet, []).append(value)
-        else:
-            values.setdefault("term", []).append((facet.removeprefix("field."), value))
-    sql = " OR ".join(_FACETS[facet] for facet in values) or "0"
-    return f"({sql})", [to_json(each) for each in values.values()]
-
-
-def _all(conditions: Sequence[Condition]) -> Condition:
-    parameters = [each for _, own in conditions for each in own]
-    return " AND ".join(sql for sql, _ in conditions), parameters
+def _phrase(word: str) -> str:
+    return '"' + plain_letters(word).replace('"', '""') + '"'

@@ -8,6 +8,7 @@ import msgspec
 
 from nightdesk.core.records import Record
 from nightdesk.core.store.connection import Store
+from nightdesk.core.store.search import COUNTED, Condition
 
 _NUMBERS = msgspec.json.Decoder(list[int])
 _STANDS = "CROSS JOIN standing ON standing.review_id = reviews.id"
@@ -31,37 +32,42 @@ class Backlog(Record, frozen=True):
     questions: int
 
 
-def coverage(store: Store) -> Iterator[Covered]:
-    sql = """SELECT kind, count(DISTINCT event_number), json_group_array(article_id)
-             FROM coverage GROUP BY kind"""
-    for kind, events, articles in store.execute(sql):
+def coverage(store: Store, where: Condition) -> Iterator[Covered]:
+    chosen = f"WHERE +event_number IN (SELECT number FROM events NOT INDEXED WHERE {where[0]})"
+    sql = f"""SELECT kind, count(DISTINCT event_number), json_group_array(article_id)
+              FROM coverage {"" if where == COUNTED else chosen} GROUP BY kind"""
+    for kind, events, articles in store.execute(sql, where[1]):
         codebook, status, tags = msgspec.json.decode(kind)
         names = frozenset(map(str, tags)) if isinstance(tags, list) else frozenset()
         yield Covered(codebook, status, names, events, _NUMBERS.decode(articles))
 
 
-def held_by_date(store: Store, codebook: str) -> dict[str | None, int]:
-    sql = """SELECT date, count(*) FROM events INDEXED BY events_date
-             WHERE codebook = ? AND articles AND status = 'held' GROUP BY date"""
-    return dict(map(tuple, store.rows(sql, [codebook])))
+def held_by_date(store: Store, codebook: str, where: Condition) -> dict[str | None, int]:
+    sql = f"""SELECT date, count(*) FROM events INDEXED BY events_date
+              WHERE codebook = ? AND articles AND status = 'held' AND {where[0]} GROUP BY date"""
+    return dict(map(tuple, store.rows(sql, [codebook, *where[1]])))
 
 
-def not_held(store: Store, codebook: str) -> dict[str, int]:
-    sql = """SELECT status, count(*) FROM events INDEXED BY events_not_held
-             WHERE articles AND status != 'held' AND codebook = ? GROUP BY status"""
-    return dict(map(tuple, store.rows(sql, [codebook])))
+def not_held(store: Store, codebook: str, where: Condition) -> dict[str, int]:
+    sql = f"""SELECT status, count(*) FROM events INDEXED BY events_not_held
+              WHERE articles AND status != 'held' AND codebook = ? AND {where[0]} GROUP BY status"""
+    return dict(map(tuple, store.rows(sql, [codebook, *where[1]])))
 
 
-def held_by_area(store: Store, codebook: str) -> list[tuple[str | None, str | None, int]]:
-    sql = """SELECT country, region, count(*) FROM events INDEXED BY events_area
-             WHERE codebook = ? AND articles AND status = 'held' GROUP BY country, region"""
-    return list(map(tuple, store.rows(sql, [codebook])))
+def held_by_area(
+    store: Store, codebook: str, where: Condition
+) -> list[tuple[str | None, str | None, int]]:
+    sql = f"""SELECT country, region, count(*) FROM events INDEXED BY events_area
+              WHERE codebook = ? AND articles AND status = 'held' AND {where[0]}
+              GROUP BY country, region"""
+    return list(map(tuple, store.rows(sql, [codebook, *where[1]])))
 
 
-def held_by_term(store: Store, codebook: str, field: str) -> Counter[str]:
-    sql = """SELECT term, count(*) FROM event_terms CROSS JOIN events ON number = event_number
-             WHERE field = ? AND codebook = ? AND articles AND status = 'held' GROUP BY term"""
-    return Counter(dict(map(tuple, store.rows(sql, [field, codebook]))))
+def held_by_term(store: Store, codebook: str, field: str, where: Condition) -> Counter[str]:
+    sql = f"""SELECT term, count(*) FROM event_terms CROSS JOIN events ON number = event_number
+              WHERE field = ? AND codebook = ? AND articles AND status = 'held' AND {where[0]}
+              GROUP BY term"""
+    return Counter(dict(map(tuple, store.rows(sql, [field, codebook, *where[1]]))))
 
 
 def reviewed_under(store: Store, codebook: str) -> int:

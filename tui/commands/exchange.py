@@ -10,7 +10,7 @@ import click
 
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.text import clean_line
-from nightdesk.tui.commands.invocation import Invocation
+from nightdesk.tui.commands.invocation import TAKES_A_QUERY, Invocation, typed_query
 from nightdesk.tui.commands.progress import progress_bars
 
 if TYPE_CHECKING:
@@ -93,8 +93,9 @@ def import_command(
         sys.exit(1)
 
 
-@click.command("export")
+@click.command("export", context_settings=TAKES_A_QUERY)
 @click.argument("out", required=False, type=click.Path(dir_okay=False, allow_dash=True))
+@click.argument("query", nargs=-1)
 @click.option(
     "--format",
     "format_name",
@@ -122,6 +123,7 @@ def export_command(
     invocation: Invocation,
     /,
     out: str | None,
+    query: tuple[str, ...],
     format_name: str,
     with_names: bool,
     exact: bool,
@@ -131,13 +133,15 @@ def export_command(
     """Write what has been reviewed to OUT, or with - to standard output.
 
     Victims' names are left out, except from the two full copies, jsonl and hrdsattack.
-    Without them, an attack is given by month and region. A repeated filter means either value.
+    Without them, an attack is given by month and region. QUERY chooses the events, as in
+    search: `in:ohio 2018 size>1000`. The filters below are other ways to write one.
     """
     from nightdesk.core.pipeline.export import ExportFilter, count_rows, export, format_named
 
     dataset = invocation.open()
+    filter = ExportFilter(**wanted, query=typed_query(query))
     if count:
-        click.echo(count_rows(dataset, format_name, ExportFilter(**wanted)))
+        click.echo(count_rows(dataset, format_name, filter))
         return
     if out is None:
         raise NightdeskError("Give a file to write, or - for standard output.")
@@ -148,7 +152,7 @@ def export_command(
         dataset,
         format_name,
         target,
-        ExportFilter(**wanted),
+        filter,
         with_names,
         exact,
         coder=invocation.coder,

@@ -8,6 +8,9 @@ import click
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.store.migrations import Upgrade
 
+TAKES_A_QUERY = {"ignore_unknown_options": True}
+"""A command's settings, so that `-tag:guns` reaches its query and is not taken for an option."""
+
 
 @dataclass(frozen=True)
 class Invocation:
@@ -28,3 +31,9 @@ class Invocation:
 
 def announce(upgrade: Upgrade) -> None:
     click.echo("\n".join([upgrade.summary, *upgrade.changed_counts]), err=True)
+
+
+def typed_query(words: tuple[str, ...]) -> str:
+    if mistyped := [word for word in words if word.startswith("--")]:
+        raise click.NoSuchOption(mistyped[0])
+    return " ".join(words)

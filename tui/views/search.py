@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.events import get_event
-from nightdesk.core.dataset.query import HOW_TO, LONGEST
+from nightdesk.core.dataset.query import LONGEST
 from nightdesk.core.dataset.search import Found, Search
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record
@@ -116,7 +116,7 @@ class SearchView(ListView[Row]):
     def above(self, width: int) -> list[Line]:
         if self._problem:
             return wrap(line((f" ! {self._problem}", WARNING)), width, 3)
-        lines = wrap(line((f" {str(self._found.query) or HOW_TO}", QUIET)), width, 1)
+        lines = wrap(line((f" {self._found.reading}", QUIET)), width, 1)
         if blind_articles(self.dataset.store, self.sitting.coder):
             lines.append(
                 line((" Events of articles that you are to code blind are hidden.", QUIET))

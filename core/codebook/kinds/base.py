@@ -43,6 +43,30 @@ class Option(Record, frozen=True):
     """Stems that point the pre-fill to it."""
 
 
+Label = str | int | float | bool
+"""One value of a part, such as `2019-03`, `OH` or 400."""
+
+
+class Part(Record, frozen=True):
+    """A field, or a piece of one, that a query can filter, sort and count by."""
+
+    name: str
+    read: Callable[[Any], Any] = lambda value: value
+    """From the field's value to a label or None or, if the part `is_list`, to several."""
+    stored: str | None = None
+    """What the database indexes this under, which is quicker to read than every event."""
+    reduce: Callable[[Any], Label | None] | None = None
+    """A last step for each label, such as from a date to its month."""
+    show: Callable[[Any], str] = str
+    is_list: bool = False
+    is_number: bool = False
+    is_time: bool = False
+    once_held: bool = False
+    """Until the event is held it is a forecast, which a query passes over."""
+    pinpoints: bool = False
+    """It is finer than a month or a region."""
+
+
 class Kind(ABC):
     """A field's stored value may date from when it was of another kind. The public methods
     take any value, and hand the underscored ones only those that fit."""
@@ -131,6 +155,10 @@ class Kind(ABC):
     def terms(self, value: Value) -> list[str]:
         """What a search for events should find it by."""
         return self._terms(value) if self.fits(value) else []
+
+    def parts(self) -> tuple[Part, ...]:
+        """What a query can filter, sort and count by. The first stands for the whole field."""
+        return (Part(self.key, show=self._show, is_number=self.holds is int),)
 
     def settled(self, value: Value, before: Value | None) -> Value:
         """What a coder's change from `before` to `value` comes to."""

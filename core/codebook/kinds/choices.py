@@ -11,6 +11,7 @@ from nightdesk.core.codebook.kinds.base import (
     Kind,
     Mention,
     Option,
+    Part,
     commonest,
     is_names,
     read_text,
@@ -74,6 +75,9 @@ class OptionsKind(Kind):
     def _find(self, value: Value, text: str, context: Context) -> list[Span]:
         chosen = (option for option in self.options if option.name in self.terms(value))
         return [span for each in chosen for span in stems_in(text, each.words or [each.label])]
+
+    def parts(self) -> tuple[Part, ...]:
+        return (Part(self.key, stored="terms", show=self._label, is_list=self.holds is tuple),)
 
     def _label(self, name: str) -> str:
         """An option that the team has since removed goes by its name."""
@@ -193,6 +197,9 @@ class StatusKind(ChoiceKind):
     @property
     def keys(self) -> tuple[str, ...]:
         return "future", "cancelled"
+
+    def parts(self) -> tuple[Part, ...]:
+        return (Part(self.key, stored="status"),)
 
     def fits(self, value: Value) -> bool:
         return isinstance(value, str) and value in self.labels

@@ -1,7 +1,7 @@
 """A date, of which the year, the month and the day may each be unknown."""
 
 from datetime import date
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from msgspec.structs import astuple
@@ -15,7 +15,15 @@ from nightdesk.core.codebook.dates import (
     iso,
     read_dates,
 )
-from nightdesk.core.codebook.kinds.base import Context, Json, Kind, Mention, most_specific, refusal
+from nightdesk.core.codebook.kinds.base import (
+    Context,
+    Json,
+    Kind,
+    Mention,
+    Part,
+    most_specific,
+    refusal,
+)
 from nightdesk.core.codebook.kinds.plain import read_number
 from nightdesk.core.codebook.phrases import dates_in
 from nightdesk.core.records import PartialDate, Span, Value
@@ -37,6 +45,17 @@ class DateKind(Kind):
     @property
     def keys(self) -> tuple[str, ...]:
         return self.key, *self._part_keys
+
+    def parts(self) -> tuple[Part, ...]:
+        """A date that is too vague for a period, as 2026 is for a month, falls in none."""
+        part = partial(Part, read=iso, stored="date", is_time=True)
+        return (
+            part(self.key, pinpoints=True),
+            part(self._part_key("day"), reduce=partial(_period, "2026-03-13"), pinpoints=True),
+            part(self._part_key("week"), reduce=_week, pinpoints=True),
+            part(self._part_key("month"), reduce=partial(_period, "2026-03")),
+            part(self._part_key("year"), reduce=partial(_period, "2026")),
+        )
 
     def from_record(self, record: Json) -> PartialDate | None:
         """Separate parts are kept even if they make no date, as five of HRDsAttack's do not.
@@ -122,3 +141,13 @@ def _dates(text: str, today: date | None) -> list[tuple[Span, list[PartialDate]]
         found += [(Span(*at.span()).shifted(start), days) for at, _, days in dates_in(line, today)]
         start += len(line) + 1
     return found
+
+
+def _period(like: str, given: str) -> str | None:
+    return given[: len(like)] if len(given) >= len(like) else None
+
+
+def _week(given: str) -> str | None:
+    """ISO 8601's, which begins on a Monday: `2026-W11`."""
+    day = _period("2026-03-13", given)
+    return day and "{:04}-W{:02}".format(*date.fromisoformat(day).isocalendar())

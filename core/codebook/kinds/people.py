@@ -8,7 +8,15 @@ from typing import Any
 
 from nightdesk.core.codebook import fields
 from nightdesk.core.codebook.fields import Field
-from nightdesk.core.codebook.kinds.base import Context, Json, Kind, read_text, read_texts, refusal
+from nightdesk.core.codebook.kinds.base import (
+    Context,
+    Json,
+    Kind,
+    Part,
+    read_text,
+    read_texts,
+    refusal,
+)
 from nightdesk.core.codebook.names import name_key
 from nightdesk.core.codebook.numerals import read_count
 from nightdesk.core.codebook.phrases import sizes_in, words_in
@@ -39,6 +47,10 @@ class PeopleKind(Kind):
 
     def fits(self, value: Value) -> bool:
         return isinstance(value, tuple) and all(isinstance(row, Person) for row in value)
+
+    def parts(self) -> tuple[Part, ...]:
+        """How many they are. Each column has parts of its own."""
+        return (Part(self.key, lambda rows: sum(map(headcount, rows)), is_number=True),)
 
     def from_record(self, record: Json) -> tuple[Person, ...] | None:
         rows = record.get(self.key)
@@ -128,6 +140,12 @@ class PeopleKind(Kind):
             for codes in [{CODE_KEY: row.code, APART_KEY: [*row.apart], AMONG_KEY: [*row.among]}]
         ]
         return {self.key: rows}
+
+
+def headcount(row: Person) -> int:
+    """A group counts as its size, or as one where that is not known."""
+    size = row.values.get("size")
+    return size if type(size) is int else 1
 
 
 def describe(row: Person) -> str:

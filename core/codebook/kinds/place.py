@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable
+from operator import attrgetter
 from typing import Any
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from nightdesk.core.codebook.countries import (
     country_code,
     country_name,
     country_spellings,
+    region_name,
     state_names,
 )
 from nightdesk.core.codebook.gazetteer import gazetteer
@@ -18,6 +20,7 @@ from nightdesk.core.codebook.kinds.base import (
     Json,
     Kind,
     Mention,
+    Part,
     most_specific,
     read_text,
     refusal,
@@ -52,6 +55,20 @@ class PlaceKind(Kind):
     @property
     def keys(self) -> tuple[str, ...]:
         return tuple(self._keys.values())
+
+    def parts(self) -> tuple[Part, ...]:
+        """`town` tells Portland, OR from Portland, ME, and `city` is the name alone."""
+
+        def part(name: str, **more: Any) -> Part:
+            return Part(self._part_key(name), attrgetter(name), name, **more)
+
+        return (
+            Part(self._part_key("town"), _town, "town", pinpoints=True),
+            *(part(name, pinpoints=True) for name in ("venue", "city")),
+            part("region", show=region_name),
+            part("country", show=country_name),
+            *(part(name, is_number=True, pinpoints=True) for name in _DEGREES),
+        )
 
     def inherited(self, value: Value) -> Value | None:
         return town_of(value) if isinstance(value, Place) else None
@@ -159,3 +176,8 @@ class PlaceKind(Kind):
             for part, known in parts.items()
             if part in _NAMES or known is not None
         }
+
+
+def _town(place: Place) -> str | None:
+    area = place.region or place.country
+    return f"{place.city}, {area}" if place.city and area else place.city

@@ -2,9 +2,18 @@
 
 import re
 from collections.abc import Hashable
+from operator import attrgetter
 from typing import Any
 
-from nightdesk.core.codebook.kinds.base import Context, Json, Kind, Mention, commonest, read_text
+from nightdesk.core.codebook.kinds.base import (
+    Context,
+    Json,
+    Kind,
+    Mention,
+    Part,
+    commonest,
+    read_text,
+)
 from nightdesk.core.codebook.kinds.plain import read_number
 from nightdesk.core.codebook.languages import size_in_english, size_phrases
 from nightdesk.core.codebook.numerals import read_count
@@ -32,6 +41,14 @@ class SizeKind(Kind):
     @property
     def keys(self) -> tuple[str, str]:
         return f"{self.key}_text", "attendees" if self.key == self.name else self.key
+
+    def parts(self) -> tuple[Part, ...]:
+        phrase_key, number_key = self.keys
+        stored = "size" if self.key == self.name else None
+        return (
+            Part(number_key, attrgetter("number"), stored, is_number=True, once_held=True),
+            Part(phrase_key, attrgetter("phrase"), once_held=True),
+        )
 
     def from_record(self, record: Json) -> Size | None:
         phrase_key, number_key = self.keys

@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook.kinds.base import Context, Json, Kind, is_names, read_texts
+from nightdesk.core.codebook.kinds.base import Context, Json, Kind, Part, is_names, read_texts
 from nightdesk.core.codebook.kinds.matching import matching
 from nightdesk.core.codebook.phrases import stems_in
 from nightdesk.core.records import Record, Span, Value
@@ -71,6 +71,18 @@ class TagsKind(Kind):
 
     def fits(self, value: Value) -> bool:
         return is_names(value)
+
+    def parts(self) -> tuple[Part, ...]:
+        """All the tags, and those of each kind."""
+        every = Part(self.key, stored="terms", is_list=True)
+
+        def only(kind: TagKind) -> Part:
+            def if_of_kind(name: str) -> str | None:
+                return name if self.kind_of(name) == kind else None
+
+            return replace(every, name=self._part_key(kind), reduce=if_of_kind)
+
+        return every, *map(only, get_args(TagKind))
 
     def kind_of(self, name: str) -> TagKind:
         """A tag that the codebook lacks is a position if it is worded like one."""

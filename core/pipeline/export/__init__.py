@@ -16,7 +16,7 @@ from nightdesk.core.formats.files import quoted
 from nightdesk.core.formats.tables import write_csv
 from nightdesk.core.formats.workbook import write_workbook
 from nightdesk.core.pipeline.export.destinations import Destination, as_text, sending
-from nightdesk.core.pipeline.export.selection import ExportFilter, selection_for
+from nightdesk.core.pipeline.export.selection import ExportFilter, caption_for, selection_for
 from nightdesk.core.pipeline.export.source import ExportSource, sdg_table
 from nightdesk.core.pipeline.export.tidy import (
     TidyTable,
@@ -95,7 +95,7 @@ def export(
     dataset: Dataset,
     format: str,
     out: Destination,
-    filter: ExportFilter = EVERYTHING,
+    filter: ExportFilter | str = EVERYTHING,
     with_names: bool = False,
     exact: bool = False,
     *,
@@ -108,9 +108,9 @@ def export(
     chosen = format_named(dataset, format)
     has_names = chosen.full_copy or (with_names and chosen.can_name)
     path = Path(out) if isinstance(out, Path | str) else None
-    selection_for(dataset, filter)  # a slip in the filter is no export, and is not logged
+    caption = caption_for(dataset, filter, exact or has_names)  # a slip is no export, nor logged
     detail = "exact" if exact and not has_names else ""
-    what = " · ".join(part for part in (chosen.name, str(filter), detail) if part)
+    what = " · ".join(part for part in (chosen.name, caption, detail) if part)
     with (
         sending(dataset, out, what, coder=coder, has_names=has_names) as file,
         dataset.store.read(),
@@ -126,7 +126,7 @@ def export(
     )
 
 
-def count_rows(dataset: Dataset, format: str, filter: ExportFilter = EVERYTHING) -> int:
+def count_rows(dataset: Dataset, format: str, filter: ExportFilter | str = EVERYTHING) -> int:
     """How many rows `export` would write."""
     chosen = format_named(dataset, format)
     with dataset.store.read():

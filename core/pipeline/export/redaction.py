@@ -168,6 +168,10 @@ class Redaction:
         url = self._source(article.id, article.url, _Setting([article.id]))
         return replace(article, url=url, title="", text=None, extras=self._extras(article.extras))
 
+    def may_name_anybody(self, text: str) -> bool:
+        """Whether it has any word of a victim's name. If not, no context can make it unsafe."""
+        return bool(self._has_a_part(text))
+
     def is_safe_tag(self, tag: str, article_ids: Sequence[int] | None = None) -> bool:
         """Beside these articles or, for a list of tags, those of all events that have it."""
         if not self._has_a_part(tag):

@@ -1,28 +1,29 @@
-"""Which events an export takes, as a person types it."""
+"""Which events an export takes, and how that is said in whatever leaves with them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
-from msgspec.structs import asdict
+from msgspec.structs import replace
 
-from nightdesk.core.codebook import TagsKind
-from nightdesk.core.codebook.countries import country_code, state_code
 from nightdesk.core.codebook.dates import from_iso, iso
-from nightdesk.core.codebook.gazetteer import gazetteer
-from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.renames import Renames
-from nightdesk.core.dataset.vocabulary import Vocabulary
+from nightdesk.core.dataset.query import Filter, Query
+from nightdesk.core.dataset.selection import Phrase, Selected, Selector
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.files import quoted
+from nightdesk.core.pipeline.export.redaction import Redaction
 from nightdesk.core.records import Record
-from nightdesk.core.store.exports import Selection, every_coder
-from nightdesk.core.store.search import AnyOf, Either, EventSearch, matching_events
+from nightdesk.core.store.exports import Selection
 
 OneOrMore = str | Sequence[str] | None
+WITHHELD = "narrowed further, in a way that is withheld"
 
 
 class ExportFilter(Record, frozen=True):
-    """An event has to pass every part, by any one of its values. A blank part passes all."""
+    """A query, with other ways to write parts of one: `place="Ohio"` is `place=Ohio`.
+
+    An event has to pass every part, by any one of its values. A blank part passes all.
+    """
 
     since: OneOrMore = None
     until: OneOrMore = None
@@ -32,72 +33,67 @@ class ExportFilter(Record, frozen=True):
     tag: OneOrMore = None
     """A tag, or a choice such as `killing`."""
     coder: OneOrMore = None
-
-    def __str__(self) -> str:
-        given = ((name, values_of(part)) for name, part in asdict(self).items())
-        return " · ".join(f"{name} {' or '.join(values)}" for name, values in given if values)
+    query: str = ""
+    """As it is typed in search."""
 
 
-def values_of(part: OneOrMore) -> list[str]:
+def selection_for(dataset: Dataset, wanted: ExportFilter | str) -> Selection:
+    """The events that a search finds. A name that is nowhere is an error."""
+    selector = Selector(dataset)
+    selected = _selected(selector, wanted)
+    query = selected.query
+    if replace(query, sort=None, ascending=False, groups=()) == Query():
+        return Selection()
+    # An article that reports nothing can still pass by its date and its coder.
+    by_coder = [each for each in query.filters if each.scope == "coder" and not each.sign]
+    coders = (
+        name
+        for each in by_coder
+        for _, name in selector.vocabulary.coder(each.text, [], whole=each.operator == "=")
+    )
+    needs_an_event = query.words or query.limit or len(query.filters) > len(by_coder)
+    dates = None if needs_an_event else (query.since, query.until)
+    return Selection(tuple(selected.numbers), tuple(coders) or None, dates)
+
+
+def caption_for(dataset: Dataset, wanted: ExportFilter | str, exact: bool = False) -> str:
+    """The filter in words that may leave, in the log or in a release. Empty if there is none."""
+    redaction = cache(partial(Redaction, dataset))
+    with dataset.store.read():
+        return caption_of(_selected(Selector(dataset), wanted), redaction, exact=exact)
+
+
+def caption_of(selected: Selected, redaction: Callable[[], Redaction], *, exact: bool) -> str:
+    """It names nobody, nor, unless `exact`, the day or the town of an event with victims."""
+
+    def is_safe(phrase: Phrase) -> bool:
+        books = selected.dataset.all_codebooks
+        if phrase.is_private or redaction().may_name_anybody(phrase.text):
+            return False
+        is_too_close = phrase.pinpoints and not exact
+        return not (is_too_close and any(books[b].people_field for b in selected.by_codebook))
+
+    safe = [phrase.text for phrase in selected.phrases if is_safe(phrase)]
+    return " · ".join(safe + [WITHHELD] * (len(safe) < len(selected.phrases)))
+
+
+def _selected(selector: Selector, wanted: ExportFilter | str) -> Selected:
+    if isinstance(wanted, str):
+        return selector.select(wanted).checked()
+    since = min(map(_date, _values(wanted.since)), default=None)
+    until = max(map(_date, _values(wanted.until)), key=lambda end: f"{end}~", default=None)
+    query = selector.read(wanted.query).between(since, until)
+    named = {"place": wanted.place, "tag": wanted.tag, "coder": wanted.coder}
+    filters = (Filter(scope, text, "=") for scope, part in named.items() for text in _values(part))
+    return selector.select(replace(query, filters=(*query.filters, *filters))).checked()
+
+
+def _values(part: OneOrMore) -> list[str]:
     given = [part] if isinstance(part, str) else part or ()
     return [text.strip() for text in given if text.strip()]
-
-
-def selection_for(dataset: Dataset, wanted: ExportFilter) -> Selection:
-    """Search finds the events, but by whole names only. A name that is nowhere is an error."""
-    since = min(map(_date, values_of(wanted.since)), default=None)
-    until = max(map(_date, values_of(wanted.until)), key=lambda end: f"{end}~", default=None)
-    if since and until and since[: len(until)] > until:
-        raise NightdeskError(f"{since} is after {until}. Give the earlier date first.")
-    vocabulary = Vocabulary(dataset)
-    places = [_place(vocabulary, typed) for typed in values_of(wanted.place)]
-    tags = [[_tag(dataset, vocabulary, typed)] for typed in values_of(wanted.tag)]
-    facets = [Either(options) for options in (places, tags) if options]
-    coders = tuple(name for typed in values_of(wanted.coder) for name in _coders(dataset, typed))
-    by_coder = [[("coder", name) for name in coders]] if coders else []
-    if not (since or until or facets or coders):
-        return Selection()
-    events = matching_events(dataset.store, EventSearch(since, until, [*facets, *by_coder], ()))
-    return Selection(tuple(events), coders or None, None if facets else (since, until))
 
 
 def _date(typed: str) -> str:
     if (date := from_iso(typed)) and (text := iso(date)):
         return text
     raise NightdeskError(f"{quoted(typed)} is not a date. Write 2026, 2026-03 or 2026-03-14.")
-
-
-def _place(vocabulary: Vocabulary, typed: str) -> list[AnyOf]:
-    if typed.lower().endswith(" (country)") and country_code(typed.rpartition(" ")[0]):
-        return vocabulary.place(typed)
-    parts = [part.strip() for part in typed.split(",") if part.strip()]
-    named = [vocabulary.place_named(part) for part in parts]
-    if parts and all(named):
-        return vocabulary.place(", ".join(filter(None, named)), one_town=True)
-    unused = [part for part, name in zip(parts, named, strict=True) if not name]
-    if unused and all(state_code(p) or country_code(p) or gazetteer().lookup(p) for p in unused):
-        return [[]]  # A real place, where nothing has happened yet.
-    raise NightdeskError(
-        f"There is no place {quoted(typed)}. Write it like Columbus, OH or Oaxaca, Mexico."
-    )
-
-
-def _tag(dataset: Dataset, vocabulary: Vocabulary, typed: str) -> AnyOf:
-    renames = Renames.load(dataset.store)
-    renamed = (renames.tag(old) for old in renames.tags if fold(old) == fold(typed))
-    meant = fold(next(renamed, typed))
-    (found,) = vocabulary.within("tag", typed)
-    whole = [(facet, term) for facet, term in found if fold(term) == meant]
-    kinds = [field.kind for book in dataset.all_codebooks.values() for field in book.fields]
-    unused = (name for kind in kinds if isinstance(kind, TagsKind) for name in kind.known)
-    if whole or meant in map(fold, unused):
-        return whole
-    raise NightdeskError(f"There is no tag {quoted(typed)}. Give its whole name.")
-
-
-def _coders(dataset: Dataset, typed: str) -> tuple[str, ...]:
-    everyone = every_coder(dataset.store)
-    if named := tuple(name for name in everyone if name.casefold() == typed.casefold()):
-        return named
-    choices = ", ".join(everyone[:20]) or "nobody yet"
-    raise NightdeskError(f"There is no coder {quoted(typed)}. Choose from: {choices}.")

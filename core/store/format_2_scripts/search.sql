@@ -1,0 +1,1 @@
+CREATE INDEX events_size ON events (codebook, json_extract(body, '$.size.number'));
