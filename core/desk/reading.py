@@ -1,7 +1,8 @@
 """What a coder is given to read: the digest or the diff, its gaps, and the words in colour."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Literal
 
 import msgspec
@@ -16,6 +17,7 @@ from nightdesk.core.similarity.diff import Diff, DiffParagraph
 from nightdesk.core.text import count_words, counted
 
 CUT_PARAGRAPHS_SHOWN = 2
+MOST_FOUND = 500
 FEWEST_WORDS_IN_A_GAP = 4
 """Fewer are quicker to read than the line that would count them."""
 
@@ -72,6 +74,8 @@ class Reading:
         self.text = evidence.text
         self.words = count_words(self.text)
         self.shows_diff = opened.near_copy is not None
+        self.found: list[Span] = []
+        """The places that have the words last searched for."""
         self._diff = opened.near_copy.diff if opened.near_copy else None
         self._codebooks, self._evidence = codebooks, evidence
         self._digest = () if self._diff else evidence.digest
@@ -88,7 +92,9 @@ class Reading:
         """The same list until more or less is unfolded."""
         if self._blocks is None:
             if self._diff and self.shows_diff:
-                self._blocks = diff_blocks(self._diff, self._evidence.paragraphs, self._unfolded)
+                self._blocks = diff_blocks(
+                    self._diff, self._evidence.paragraphs, [*self._unfolded, *self.found]
+                )
             else:
                 self._blocks = list(self._digest_blocks())
         return self._blocks
@@ -113,11 +119,16 @@ class Reading:
         """Show these spans, in place of those that were unfolded before."""
         self._unfolded, self._blocks = set(unfolded), None
 
-    def reveal(self, *spans: Span) -> None:
-        """Unfold the sentences that have these words, such as those that a search found."""
-        gaps = [block.folded for block in self.blocks if block.folded]
-        if hidden := [span for span in spans if any(map(span.overlaps, gaps))]:
-            self.unfold([*self._unfolded, *map(self._evidence.sentence_around, hidden)])
+    def find(self, words: str) -> list[Span]:
+        """Their sentences are unfolded until the next search."""
+        places = re.finditer(re.escape(words), self.text, re.IGNORECASE) if words else ()
+        self.found, self._blocks = [Span(*at.span()) for at in islice(places, MOST_FOUND)], None
+        return self.found
+
+    def reveal(self, span: Span) -> None:
+        """Unfold the sentence that has these words."""
+        if any(block.folded and block.folded.overlaps(span) for block in self.blocks):
+            self.unfold([*self._unfolded, self._evidence.sentence_around(span)])
 
     def follow(self, form: Form) -> None:
         """Take in the form's values. A diff keeps its source's evidence folded until asked."""
@@ -194,7 +205,7 @@ class Reading:
 
     def _digest_blocks(self) -> Iterator[Block]:
         text, paragraphs = self.text, self._evidence.paragraphs
-        supporting = map(self._evidence.sentence_around, self._supporting)
+        supporting = map(self._evidence.sentence_around, [*self._supporting, *self.found])
         wanted = [*self._digest, *self._unfolded, *supporting] if self._digest else []
         at = 0
         for span in _joined(wanted or [Span(0, len(text))], text):
