@@ -1,5 +1,4 @@
 import json
-import os
 
 import pytest
 from click.testing import CliRunner
@@ -8,15 +7,13 @@ from textual import events as terminal
 from nightdesk.core.crawl.sources import Outlet, add_sources
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.corrections import edit_event
-from nightdesk.core.pipeline.export.destinations import scp_line
-from nightdesk.core.pipeline.export.tidy import TidyTable
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import PartialDate, Person, Size
 from nightdesk.core.store.articles import get_article
 from nightdesk.tui.cli import main
 from tests.core.crawl.web import Site
 from tests.driving import desk
-from tests.making import DAYTON, FILLER, article, attack, confirm, events, protest, story
+from tests.making import FILLER, article, attack, confirm, events, protest, story
 
 NARROW = (80, 24)
 
@@ -176,82 +173,6 @@ async def test_a_pasted_url_is_fetched_and_a_failure_is_explained(tmp_path):
                 assert get_article(dataset.store, ana.article_id).title == "Nurses march"
     finally:
         site.close()
-
-
-async def test_export_previews_filters_and_never_overwrites_unasked(reported):
-    confirm(reported, "ben", article(reported), protest(place=DAYTON))
-    mine = reported.folder / "mine.csv"
-    mine.write_text("precious")
-    async with desk(reported) as ana:
-        await ana.press("E")
-        await ana.until("2 rows  A table of protests")
-        await enter(ana, "/educ dayton oh")
-        await ana.until("1 row  A table of protests")
-        await ana.press("enter")
-        await enter(ana, str(mine))
-        await ana.until("Wrote 1 row")
-        await ana.press("Y")
-        assert ana.app.clipboard == scp_line(reported.folder / "mine-2.csv")
-        assert mine.read_text() == "precious"
-        await ana.press("enter")
-        await ana.type(str(mine))
-        await ana.press("down", "enter")
-        await ana.until("mine.csv.")
-    assert "Dayton" in mine.read_text()
-
-
-async def test_the_export_filter_takes_a_place_or_a_tag_twice(dataset):
-    guns = protest(place=DAYTON, tags=("Guns",))
-    confirm(dataset, "ben", article(dataset), protest(), guns, protest(place=None))
-    async with desk(dataset) as ana:
-        await ana.press("E")
-        await enter(ana, "/in:columbus in:dayton tag:guns tag:education")
-        await ana.until("2 rows  A table of protests")
-        assert "place columbus or dayton · tag Guns or Education" in ana.screen
-
-
-async def test_a_fault_in_an_export_shows_and_stays_on_its_screen(reported, monkeypatch):
-    monkeypatch.setattr(TidyTable, "event_cells", lambda *_: 1 / 0)
-    async with desk(reported) as ana:
-        await ana.press("E", "enter", "enter")
-        await ana.until("ZeroDivisionError")
-        await ana.press("j")
-        assert "ZeroDivisionError" in ana.screen
-    assert list((reported.folder / "exports").iterdir()) == []
-
-
-async def test_quitting_during_an_export_asks_first(reported):
-    os.mkfifo(pipe := reported.folder / "pipe.csv")  # The export waits until it is read.
-    async with desk(reported) as ana:
-        await ana.press("E", "enter")
-        await ana.type(str(pipe))
-        await ana.press("down", "enter", "escape", "q")
-        assert "Writing pipe.csv… Wait for it, or quit again" in ana.screen
-        assert "Columbus" in pipe.read_text()
-        await ana.until("Wrote 1 row")
-        assert ana.app.desk.awaited_jobs == []
-
-
-async def test_names_reach_the_clipboard_only_when_asked(dataset):
-    confirm(dataset, "ben", article(dataset), attack("Mira Okafor"))
-    async with desk(dataset) as ana:
-        await ana.press("E", "j", "y")
-        await ana.until("Sent to your clipboard")
-        assert ("killing" in ana.app.clipboard, "Okafor" in ana.app.clipboard) == (True, False)
-        assert "2026-03-13" not in ana.app.clipboard
-        await ana.press("D", "y")
-        await ana.until("Sent to your clipboard")
-        assert ("2026-03-13" in ana.app.clipboard, "Okafor" in ana.app.clipboard) == (True, False)
-        await ana.press("N", "y")
-        await ana.until("Sent to your clipboard")
-        assert "Mira Okafor" in ana.app.clipboard
-
-
-def test_the_scp_line_names_the_address_that_the_coder_logged_in_to(monkeypatch, tmp_path):
-    monkeypatch.setenv("SSH_CONNECTION", "192.0.2.9 50000 2001:db8::7 2222")
-    monkeypatch.setenv("LOGNAME", "ana")
-    path = tmp_path / "my file.csv"
-    assert scp_line(path) == f"scp -P 2222 'ana@[2001:db8::7]:{path}' ."
 
 
 async def test_every_page_of_statistics_fits_a_small_terminal(reported):

@@ -61,3 +61,20 @@ def test_an_unknown_format_lists_the_known_ones(run):
     run("import", "a.jsonl")
     result = run("export", "--format", "csv", "out.csv")
     assert (result.exit_code, "Choose from: protests-csv" in result.stderr) == (1, True)
+
+
+def test_a_release_is_checked_listed_and_logged(run, tmp_path):
+    run("import", "--reviewed", "a.jsonl")
+    assert "release_authors" in run("release", "--check").stdout
+    first = run("--coder", "ana", "release", "v1", "--out", "one", "size>10", "-is:planned")
+    assert "Fixed release v1: 1 event" in first.stdout
+    assert "! 2 parts of the citation are not set" in first.stderr
+    assert "is as it was fixed" in run("release", "v1").stdout
+    assert (tmp_path / "exports/v1/datapackage.json").exists()
+    assert "ana  1 event  size>10 -is:planned" in run("release", "--list").stdout
+    assert "No such option" in run("release", "v2", "--with-names").stderr
+
+    run("--coder", "ben", "export", "--format", "jsonl", "-")
+    assert len(run("exports").stdout.splitlines()) == 3
+    (entry,) = json.loads(run("exports", "--with-names", "--json").stdout)
+    assert (entry["coder"], entry["description"], entry["path"]) == ("ben", "jsonl", None)

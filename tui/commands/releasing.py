@@ -44,7 +44,7 @@ def release_command(
     The first time, it takes the events that QUERY finds, or all. Every later time, it writes that
     same release again, byte for byte.
     """
-    from nightdesk.core.pipeline.export import releases
+    from nightdesk.core.pipeline.export import release_check, releases
 
     if slips := [word for word in (name or "", *query) if word.startswith("--")]:
         raise click.NoSuchOption(slips[0])  # One dash is the query's own, for "not".
@@ -59,15 +59,16 @@ def release_command(
         found = releases.released_event(dataset, event)
         click.echo(f"event {found.number} ({found.backing})")
     elif check:
-        concerns = releases.concerns(dataset, invocation.coder, typed)
+        concerns = release_check.concerns(dataset, invocation.coder, typed)
         for each in concerns:
-            click.echo("\n  ".join([f"{each.summary}. {each.cure}", *each.cases]))
-        click.echo("" if concerns else "The check found nothing.\n", nl=False)
+            click.echo("\n  ".join([f"{each.summary}. {each.flaw.cure}", *each.cases]))
+        if not concerns:
+            click.echo("The check found nothing.")
     elif name is None:
         raise NightdeskError("Give the release a name, such as 2026-03. --list shows those so far.")
     else:
         if not releases.find_release(dataset, name, typed, exact=exact):
-            concerns = releases.concerns(dataset, invocation.coder, typed)
+            concerns = release_check.concerns(dataset, invocation.coder, typed)
             for each in concerns:
                 click.echo(f"! {each}", err=True)
             if concerns and not yes and sys.stdin.isatty():

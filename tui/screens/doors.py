@@ -56,9 +56,9 @@ def statistics(desk: Desk) -> DeskScreen:
 
 
 def export(desk: Desk) -> DeskScreen:
-    from nightdesk.tui.old import old
+    from nightdesk.tui.screens.export import ExportScreen
 
-    return old(desk, "export")
+    return ExportScreen(desk)
 
 
 def history(desk: Desk, article_id: int) -> DeskScreen:

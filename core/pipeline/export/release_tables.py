@@ -14,6 +14,7 @@ from nightdesk.core.pipeline.export.redaction import Pseudonyms
 from nightdesk.core.pipeline.export.source import ExportSource, sdg_table
 from nightdesk.core.pipeline.export.tidy import (
     TidyTable,
+    case_updates_sheet,
     codebook_sheet,
     distinct,
     sources_sheet,
@@ -22,8 +23,7 @@ from nightdesk.core.pipeline.export.tidy import (
 from nightdesk.core.store.events import surviving_event
 from nightdesk.core.store.exports import CoveredEvent, every_event_id
 
-CHANGES = "changes"
-KINDS_OF_CHANGE = ("added", "changed", "merged", "withdrawn")
+_KINDS_OF_CHANGE = ("added", "changed", "merged", "withdrawn")
 _CHANGE_COLUMNS = {
     "event_id": "The event. A merged or withdrawn one is in the earlier release only.",
     "codebook": "The table that it is in.",
@@ -42,7 +42,7 @@ Events = dict[TidyTable, list[CoveredEvent]]
 
 
 def released_events(source: ExportSource) -> Events:
-    """An attack loses its number and its place in the month's order, which both tell its day."""
+    """Attacks come in the order of their pseudonyms, since the order of dates tells of days."""
     events = {}
     for table in tidy_tables(source):
         covered = list(source.events(table.codebook))
@@ -69,12 +69,15 @@ def resources_of(source: ExportSource, events: Events) -> list[Resource]:
             resource = _resource(sheet, f"A row for each {book.noun}.", "event_id")
         resources.append(resource._replace(definitions=meanings[book.name]))
     sources = _unnumbered(sources_sheet(chain(*events.values())))
+    updates = _unnumbered(case_updates_sheet(source))
+    updates = updates._replace(rows=sorted(updates.rows, key=lambda row: str(row[0])))
     counts = Sheet("sdg", sdg.HEADER, sdg_table(source.dataset, source.selection).rows())
     return [
         *resources,
         _resource(sources, "Every source of every event.", "event_id", "source")._replace(
             definitions=_SOURCE_COLUMNS
         ),
+        _resource(updates, "What later became of victims, such as a sentence or a release."),
         _resource(counts, "Victims by year and country, for the UN's SDG indicator 16.10.1."),
         codebook,
         _resource(
@@ -131,13 +134,13 @@ def changes_since(
         elif is_same_selection:
             rows.append([event_id, name, "withdrawn", None, None, "outside the selection"])
     about = "What was added, changed, merged and withdrawn since the release before."
-    return Resource(CHANGES, about, list(_CHANGE_COLUMNS), rows, definitions=_CHANGE_COLUMNS)
+    return Resource("changes", about, list(_CHANGE_COLUMNS), rows, definitions=_CHANGE_COLUMNS)
 
 
 def tally_of(changes: Resource) -> str:
     """`12 added, 3 changed, 1 merged, 0 withdrawn`."""
     counts = Counter(row[changes.header.index("change")] for row in changes.rows)
-    return ", ".join(f"{counts[kind]:,} {kind}" for kind in KINDS_OF_CHANGE)
+    return ", ".join(f"{counts[kind]:,} {kind}" for kind in _KINDS_OF_CHANGE)
 
 
 def event_numbers(dataset: Dataset, pseudonyms: Pseudonyms) -> dict[str, int]:
@@ -151,6 +154,7 @@ def _resource(sheet: Sheet, description: str, *key: str) -> Resource:
 
 
 def _unnumbered(sheet: Sheet) -> Sheet:
+    """An attack's number would date it, by the protests with the numbers beside it."""
     at = sheet.header.index("event_number")
     rows = ([*row[:at], *row[at + 1 :]] for row in sheet.rows)
     return Sheet(sheet.name, [*sheet.header[:at], *sheet.header[at + 1 :]], rows)

@@ -5,46 +5,29 @@ import getpass
 import json
 import re
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from nightdesk.core.codebook.gazetteer import gazetteer
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.duplicates import duplicate_events, duplicate_people
 from nightdesk.core.dataset.events import get_event
-from nightdesk.core.dataset.follow_ups import follow_ups
 from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.formats.files import quoted
 from nightdesk.core.pipeline.export import package, release_tables
 from nightdesk.core.pipeline.export.destinations import export_folder, written_whole
 from nightdesk.core.pipeline.export.package import DESCRIPTOR, Colophon, Files
 from nightdesk.core.pipeline.export.redaction import Pseudonyms
-from nightdesk.core.pipeline.export.selection import ExportFilter, selection_for
+from nightdesk.core.pipeline.export.selection import caption_for, selection_for
 from nightdesk.core.pipeline.export.source import ExportSource
 from nightdesk.core.pipeline.export.victim_names import VictimNames
 from nightdesk.core.records import Event, Record
 from nightdesk.core.store import Store, exports, published
 from nightdesk.core.store.connection import now
 from nightdesk.core.store.published import Release
-from nightdesk.core.store.questions import open_questions
 from nightdesk.core.text import counted
 
 _NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,58}[A-Za-z0-9])?")
-
-
-class Concern(Record, frozen=True):
-    """One kind of thing that would embarrass a release."""
-
-    summary: str
-    cases: tuple[str, ...]
-    """Each by number, and never by name."""
-    cure: str
-
-    def __str__(self) -> str:
-        shown = "; ".join(self.cases[:3]) + ("; …" if len(self.cases) > 3 else "")
-        return f"{self.summary}{f' ({shown})' if shown else ''}. {self.cure}"
 
 
 class Released(Record, frozen=True):
@@ -131,68 +114,6 @@ def find_release(
     return fixed
 
 
-def concerns(dataset: Dataset, coder: str, query: str = "") -> list[Concern]:
-    """What to look into before the events that `query` finds are released."""
-    store = dataset.store
-    with store.read():
-        selection = selection_for(dataset, ExportFilter(since=query))
-        chosen = {
-            number
-            for name in dataset.all_codebooks
-            for number in exports.event_numbers(store, name, selection).values()
-        }
-        events = [
-            f"{pair.older} and {pair.newer}"
-            for pair in duplicate_events(dataset, coder)
-            if chosen & {pair.older, pair.newer}
-        ]
-        people = [
-            f"{pair.older.code} and {pair.newer.code}"
-            for pair in duplicate_people(dataset, coder)
-            if any(event.number in chosen for event in pair.older.events + pair.newer.events)
-        ]
-        places = [
-            f"event {number}"
-            for number, place in exports.unlocated_towns(store)
-            if number in chosen and not gazetteer().town(place)
-        ]
-        plans = [f"event {e.number}" for e in follow_ups(dataset, coder) if e.number in chosen]
-        questions = [f"#{question.article_id}" for question in open_questions(store)]
-
-    def concern(cases: Iterable[str], one: str, several: str, cure: str) -> list[Concern]:
-        listed = tuple(cases)
-        return [Concern(counted(len(listed), one, several), listed, cure)] if listed else []
-
-    return [
-        *concern(
-            events,
-            *("pair of events may be one", "pairs of events may each be one"),
-            "Merge them, or keep them apart, under duplicate events.",
-        ),
-        *concern(
-            people,
-            *("pair of victims may be one person", "pairs of victims may each be one person"),
-            "Merge them, or keep them apart, under duplicate people.",
-        ),
-        *concern(
-            places,
-            "event has a town that the gazetteer lacks",
-            "events have a town that the gazetteer lacks",
-            "Check the spelling: no map will show them.",
-        ),
-        *concern(
-            plans,
-            *("plan is past its day", "plans are past their day"),
-            "Look for the outcome, under follow-ups.",
-        ),
-        *concern(
-            questions,
-            *("question is open", "questions are open"),
-            "Settle them, under questions.",
-        ),
-    ]
-
-
 def released_event(dataset: Dataset, event_id: str) -> Event:
     """The event that a reader of a release means by this id, as it now stands."""
     for each in published.releases(dataset.store)[-1:]:
@@ -238,7 +159,7 @@ def _drafted(
     """A release that is not fixed yet, its files, and how it differs from the one before."""
     known = published.releases(dataset.store)
     pseudonyms = Pseudonyms(known[0].secret if known else secrets.token_bytes(32), name)
-    selection = selection_for(dataset, ExportFilter(since=query))
+    selection = selection_for(dataset, query)
     source = ExportSource(dataset, selection, with_names=False, exact=exact, pseudonyms=pseudonyms)
     if not source.is_safe_prose(name):
         raise NightdeskError(f"{quoted(name)} holds a victim's name. Call the release otherwise.")
@@ -259,12 +180,14 @@ def _drafted(
     if len(tables) <= len(resources):
         raise NightdeskError(
             "One of your codebooks is named like a table that every release has: sources, sdg, "
-            "codebook, agreement or changes. Rename its file."
+            "case_updates, codebook, agreement or changes. Rename its file."
         )
     tally = release_tables.tally_of(changes)
     tally = f"since {before.name}: {tally}" if before else "the first release"
 
-    scope = f"those found by “{ExportFilter(since=query)}”" if query else "the whole dataset"
+    scope = (
+        f"those found by “{caption_for(dataset, query, exact)}”" if query else "the whole dataset"
+    )
     detail = "day and town" if exact else "month and region"
     notes = (
         f"It has {counted(total, 'event')} that were coded from the news: {scope}. "

@@ -3,6 +3,8 @@ import gzip
 import io
 import json
 import os
+import sqlite3
+from contextlib import closing
 
 import openpyxl
 import pytest
@@ -12,8 +14,9 @@ from nightdesk.core.dataset.corrections import edit_event, merge_events, merge_p
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline.export import FORMATS, ExportFilter, count_rows, export, tidy
+from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import PartialDate, Person, Place, Size
-from tests.making import DAYTON, SCHOOLS, article, attack, confirm, events, protest, suggest
+from tests.making import DAYTON, SCHOOLS, article, attack, confirm, events, protest, story, suggest
 
 OAXACA = Place(city="Juchitán", region="Oaxaca", country="MX", latitude=16.4, longitude=-95.0)
 
@@ -179,6 +182,33 @@ def test_the_workbook_has_both_tables_and_the_codebook(coded):
     assert book.sheetnames == ["protests", "attacks", "codebook"]
     assert (book["protests"].max_row, book["attacks"].max_row) == (5, 3)
     assert "killing" in [cell.value for cell in book["codebook"]["C"]]
+
+
+def test_an_event_carries_every_source_with_merges_and_copies_followed(dataset):
+    original, _ = (article(dataset, text=story(), outlet=name) for name in ("Gazette", "Wire"))
+    prepare(dataset, models=False)
+    confirm(dataset, "ana", original, protest())
+    confirm(dataset, "ben", article(dataset, outlet="Post"), protest())
+    merge_events(dataset, "ben", 1, 2)
+    (row,), sources = table(dataset, "protests-csv"), table(dataset, "sources-csv")
+    assert [(each["outlet"], each["is_copy"]) for each in sources] == [
+        *(("Gazette", "False"), ("Post", "False"), ("Wire", "True"))
+    ]
+    assert row["urls"].split("; ") == [each["url"] for each in sources]
+    assert (row["url"], row["articles"]) == (sources[0]["url"], "3")
+
+
+def test_the_database_is_typed_and_searchable_and_may_be_written_again(coded):
+    out = coded.folder / "events.sqlite"
+    for _ in range(2):
+        export(coded, "sqlite", out)
+    with closing(sqlite3.connect(out)) as database:
+        found = """SELECT attendees, longitude, source FROM protests JOIN sources USING (event_id)
+                   WHERE protests.rowid IN (SELECT rowid FROM protests_fts('dayton'))"""
+        assert database.execute(found).fetchall() == [(2, -84.19, 1)]
+        assert (
+            database.execute("SELECT date, city FROM attacks").fetchall() == [("2026-03", None)] * 2
+        )
 
 
 def test_the_map_has_longitude_first_and_says_what_it_left_out(coded):

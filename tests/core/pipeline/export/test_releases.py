@@ -8,14 +8,15 @@ from frictionless import validate
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article
+from nightdesk.core.dataset.cases import add_update
 from nightdesk.core.dataset.corrections import edit_event, merge_events, merge_people
 from nightdesk.core.dataset.rulings import rule_event
 from nightdesk.core.dataset.tags import rename_tag
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.pipeline.export.release_check import concerns
 from nightdesk.core.pipeline.export.releases import (
     amend_releases,
-    concerns,
     release,
     released_event,
 )
@@ -130,6 +131,19 @@ def test_nothing_in_it_leads_to_a_victim_or_to_the_teams_records(coded):
     assert named in [released_event(coded, row["event_id"]) for row in rows]
 
 
+def test_a_case_update_goes_by_month_and_by_the_releases_own_codes(coded):
+    code = events(coded, "attacks")[0].values["victims"][1].code
+    add_update(coded, "ana", code, "sentenced", PartialDate(2026, 4, 2), note="Bo got ten years")
+    released = release(coded, "one")
+    (update,) = table(released, "case_updates")
+    victim = table(released, "attacks")[1]
+    assert update == {key: victim[key] for key in ("event_id", "victim_code")} | {
+        "date": "2026-04",
+        "update": "sentenced",
+    }
+    assert_valid(released.folder)
+
+
 def test_exact_gives_the_day_and_town_and_still_no_source(coded):
     released = release(coded, "one", exact=True)
     row, _ = table(released, "attacks")
@@ -168,7 +182,9 @@ def test_a_slip_fixes_nothing_and_harms_no_release(coded, monkeypatch, name, mor
 
 
 def test_the_check_lists_what_would_embarrass(coded):
-    assert concerns(coded, "ana") == []
+    assert [each.cases for each in concerns(coded, "ana")] == [
+        ("release_authors", "release_licence")
+    ]
     nowhere = Place(city="Colmbuss", region="OH", country="US")
     confirm(coded, "ben", article(coded), protest(400), attack("Ada Quill", date=LONG_AGO))
     confirm(coded, "ana", article(coded), protest(place=nowhere, status="planned", date=LONG_AGO))
@@ -180,9 +196,10 @@ def test_the_check_lists_what_would_embarrass(coded):
         "1 event has a town that the gazetteer lacks",
         "1 plan is past its day",
         "1 question is open",
+        "2 parts of the citation are not set",
     ]
     assert "Quill" not in str(found)
-    assert len(concerns(coded, "ana", "2026")) == 3
+    assert len(concerns(coded, "ana", "2026")) == 4
 
 
 def test_a_name_that_became_a_victims_is_warned_of_until_it_is_erased(coded):
