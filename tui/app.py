@@ -134,6 +134,7 @@ class DeskApp(App[None], inherit_bindings=False):
         moved = [each for each in screen.walk_children(Widget) if each._layout_required]
         for widget in moved:
             widget._check_refresh()
+        screen._dirty_widgets.update(moved)  # the layout's paint would drop their own request
         if moved or screen._layout_required or screen.outer_size != self.size:
             screen._refresh_layout(self.size)
 
