@@ -147,7 +147,8 @@ class Queue:
         lead = " ".join((get_article(store, number).text or "")[:_LEAD_CHARACTERS].split())
         is_done = self._is_done(number)
         known = reviews_of(self._dataset, number) if is_done else suggestions_for(store, number)
-        shown = (name for name in row.events or () if name in known)
+        codebooks = self._dataset.all_codebooks
+        shown = (name for name in codebooks if name in known and name in (row.events or ()))
         return Preview(lead, tuple((name, r.values) for name in shown for r in known[name].reports))
 
     def _narrowed(self, found: list[int], wanted: Filter) -> list[int]:

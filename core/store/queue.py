@@ -86,6 +86,15 @@ def wait_only_for(store: Store, codebooks: Collection[str]) -> None:
     store.batches(held, let_go)
 
 
+def count_let_go(store: Store, codebooks: Collection[str]) -> int:
+    """How many waiting articles `wait_only_for` these codebooks would take out of the queue."""
+    partly_coded = store.column(
+        """SELECT article_id FROM queue INDEXED BY queue_awaits
+           WHERE waiting AND awaits IS NOT NULL AND NOT look_again"""
+    )
+    return sum(not lacks_review(store, each, codebooks) for each in partly_coded)
+
+
 def set_look_again(store: Store, article_id: int, again: bool) -> None:
     store.execute("UPDATE queue SET look_again = ? WHERE article_id = ?", [again, article_id])
 

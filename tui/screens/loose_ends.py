@@ -61,6 +61,9 @@ class _PairsScreen(_RulingScreen[Row], Generic[Row]):
         self.found: list[Row] = []
         Job(desk).start(self.when_empty, lambda own: find(own, self.sitting.coder), self._take)
 
+    def detail_heading(self, row: Row) -> Part:
+        return "Are these the same?"
+
     def verdicts(
         self, merge: Callable[[], None], part: Callable[[], None], show: Callable[[], None]
     ) -> list[Action]:

@@ -42,6 +42,9 @@ class QuestionsScreen(TableScreen[Question]):
         number = (str(row.article_id), QUIET)
         return (row.kind, UNSURE), row.coder, (when(row.made), QUIET), number, row.title
 
+    def detail_heading(self, row: Question) -> Part:
+        return f"#{row.article_id} · {row.title}"
+
     def detail(self, row: Question, width: int) -> list[Part]:
         return [f"{row.coder} asks: {row.note}" if row.note else (_MEANINGS[row.kind], QUIET)]
 

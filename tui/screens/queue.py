@@ -97,7 +97,7 @@ class QueueScreen(TableScreen[int]):
         return [
             *own,
             Action("filter", self._ask_for_filter, "filter", words="filter the queue"),
-            Action("next", partial(self._turn_to, here + 1), "next tab", words="next tab"),
+            Action("next", partial(self._turn_to, here + 1), words="next tab"),
             Action("previous", partial(self._turn_to, here - 1), words="previous tab"),
             *numbered(self._turn_to, (f"list: {tab.label}" for tab in TABS)),
             *super().actions(),
@@ -114,19 +114,19 @@ class QueueScreen(TableScreen[int]):
         yield joined("   ", (self._tab_label(nth, keys[nth]) for nth in range(len(TABS))))
 
     def arrange_panes(self) -> None:
-        width, height = self.app.size
-        outlet = 20 if width >= WIDE_FROM else 12
+        is_wide, height = self._is_wide(), self.app.size.height
+        outlet = 17 if is_wide else 10
         name = "Title triage" if self._tab is TRIAGE else "Queue"
         self.heading = joined(" · ", (name, self._typed))
         if self._tab is TRIAGE:
-            self.columns = (Column(width=4), Column(grows=True), Column(width=outlet))
+            self.columns = (Column(width=4), Column(grows=True), *[Column(width=outlet)] * is_wide)
         else:
             self.columns = (
                 Column("", 8),
-                *[Column("#", right=True)] * (width >= WIDE_FROM),
+                *[Column("#", right=True)] * is_wide,
                 Column("  title", grows=True),
                 Column("outlet", outlet),
-                Column("events", 21 if width >= WIDE_FROM else 11),
+                Column("events", 21 if is_wide else 11),
             )
         self.detail_lines = (2 if self._tab is TRIAGE else 3) * (2 if height >= TALL_FROM else 1)
         self.when_empty = "No article matches that." if self._typed else self._tab.when_empty
@@ -148,12 +148,13 @@ class QueueScreen(TableScreen[int]):
         return saw_titles
 
     def cells(self, row: int) -> Sequence[Part]:
-        each = self._listing(row)
+        each, is_wide = self._listing(row), self._is_wide()
         outlet = (each.row.outlet or "", QUIET)
         if self._tab is TRIAGE:
-            return ("keep", GOOD) if row in self._kept else ("skip", QUIET), each.row.title, outlet
-        number = [(str(row), QUIET)] * (self.app.size.width >= WIDE_FROM)
-        return each.state(), *number, each.title(), outlet, each.events(self.dataset)
+            fate = ("keep", GOOD) if row in self._kept else ("skip", QUIET)
+            return fate, each.row.title, *[outlet] * is_wide
+        events = each.events(self.dataset, is_brief=not is_wide)
+        return each.state(), *[(str(row), QUIET)] * is_wide, each.title(), outlet, events
 
     def detail_heading(self, row: int) -> Part:
         return f"#{row} · {self._listing(row).row.title}"
@@ -177,6 +178,9 @@ class QueueScreen(TableScreen[int]):
         if self._trouble or self._tab is not TRIAGE or not self.rows:
             return self._trouble, WARNING
         return f"{len(self._found):,} score low. Keep any that may have an event.", QUIET
+
+    def _is_wide(self) -> bool:
+        return self.app.size.width >= WIDE_FROM
 
     def _listing(self, article_id: int) -> Listed:
         if article_id not in self._listed:

@@ -62,7 +62,11 @@ class TagsScreen(TableScreen[TagInUse]):
             "opposite of": row.tag.opposite,
             "formerly": "; ".join(row.former_names),
         }
-        about = (line((f"{label} ", QUIET), fact) for label, fact in facts.items() if fact)
+        about = (
+            line((f"{label} ", QUIET), fact)
+            for label, fact in facts.items()
+            if fact and fact != row.tag.name
+        )
         keys = self.desk.keymap.keys("list", "option")
         kinds = (
             line((key, KEY), f" {kind}").stylize(link_to("option", nth))

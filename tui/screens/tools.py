@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.crawl.health import SourceHealth, crawl_status, source_health
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.store.queue import count_let_go
+from nightdesk.core.text import counted
 from nightdesk.tui.actions import Action, numbered
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.screens.articles import AddArticleScreen
@@ -19,6 +22,7 @@ from nightdesk.tui.screens.loose_ends import (
 from nightdesk.tui.screens.tags import TagsScreen
 from nightdesk.tui.text import Part, joined
 from nightdesk.tui.themes import GOOD, KEY, QUIET, STRONG, UNSURE, WARNING
+from nightdesk.tui.widgets.prompt import Pick, Prompt
 from nightdesk.tui.widgets.table import Column
 
 _HEALTH_STYLES = {"failing": WARNING, "walled": WARNING, "quiet": UNSURE, "new": QUIET, "ok": GOOD}
@@ -27,7 +31,7 @@ _HEALTH_STYLES = {"failing": WARNING, "walled": WARNING, "quiet": UNSURE, "new":
 class CodebooksScreen(TableScreen[Codebook]):
     heading = "Codebooks"
     columns = (Column("", 5), Column("codebook"), Column("fields", grows=True))
-    detail_lines = 10
+    detail_lines = 6
 
     def load(self) -> Sequence[Codebook]:
         return list(self.dataset.all_codebooks.values())
@@ -46,21 +50,32 @@ class CodebooksScreen(TableScreen[Codebook]):
         return [row.definition]
 
     def actions(self) -> list[Action]:
-        codebook, on = self.row, not self._is_on(self.row)
-        words = f"turn {codebook.name} {'on' if on else 'off'}"
-        switch = Action("open", lambda: self._switch(codebook, on), words, Weight.DECIDING, words)
-        return [switch, *super().actions()]
+        words = f"turn {self.row.name} {'off' if self._is_on(self.row) else 'on'}"
+        return [Action("open", self._ask, words, words=words), *super().actions()]
+
+    def undo(self) -> None:
+        raise NightdeskError("A switch is not undone. Switch the codebook again.")
 
     def _is_on(self, codebook: Codebook) -> bool:
         return codebook.name in self.dataset.codebooks
 
-    def _switch(self, codebook: Codebook, on: bool) -> None:
-        self.sitting.switch_codebook(codebook.name, on=on)
+    def _ask(self) -> None:
+        """It changes the partner's desk too, and what leaves the queue does not come back."""
+        name, on = self.row.name, not self._is_on(self.row)
+        words = f"turn {name} {'on' if on else 'off'} for the whole team"
+        others = self.dataset.codebooks.keys() - {name}
+        if not on and others and (lost := count_let_go(self.dataset.store, others)):
+            words += f", and let go of {counted(lost, 'partly coded article')}"
+        switch = Pick(words, lambda: self._switch(name, on))
+        self.prompt = Prompt(name, lambda _: [switch], weight=Weight.DECIDING)
         self.unsee()
+
+    def _switch(self, name: str, on: bool) -> None:
+        self.sitting.switch_codebook(name, on=on)
         self.desk.say(
-            f"{codebook.name.capitalize()} are on. `nightdesk prepare` pre-fills what waits."
+            f"The {name} codebook is on. `nightdesk prepare` pre-fills what waits."
             if on
-            else f"{codebook.name.capitalize()} are off. Their events and drafts are kept."
+            else f"The {name} codebook is off. Its events and drafts are kept."
         )
 
 
@@ -86,8 +101,11 @@ class SourcesScreen(TableScreen[SourceHealth]):
     def cells(self, row: SourceHealth) -> Sequence[Part]:
         return (row.state, _HEALTH_STYLES[row.state]), row.url, (row.detail, QUIET)
 
+    def detail_heading(self, row: SourceHealth) -> Part:
+        return row.url
+
     def detail(self, row: SourceHealth, width: int) -> list[Part]:
-        return [joined((" · ", QUIET), (row.url, row.town or "", row.detail))]
+        return [joined((" · ", QUIET), (row.town or "", row.detail))]
 
 
 class Tool(NamedTuple):

@@ -11,7 +11,7 @@ from nightdesk.core.desk.progress import Progress
 from nightdesk.core.desk.queue import Queue, Row, State
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.text import counted
-from nightdesk.tui.text import Part, joined, line, spread
+from nightdesk.tui.text import Part, line, spread
 from nightdesk.tui.themes import GOOD, KEY, QUIET, UNSURE
 from nightdesk.tui.widgets.lines import Lines
 
@@ -53,16 +53,18 @@ class Listed(NamedTuple):
         style = KEY if self.is_on_desk else QUIET if self.row.is_done else ""
         return line((f"{self.bracket} ", "$key"), (self.row.title, style))
 
-    def events(self, dataset: Dataset) -> Part:
+    def events(self, dataset: Dataset, *, is_brief: bool) -> Part:
         row = self.row
         if row.events is None:
             return "blind" if row.is_blind else "not read", QUIET
-        found = (
-            counted(count, dataset.all_codebooks[name].noun)
-            for name, count in row.events.items()
-            if count and name in dataset.all_codebooks
-        )
-        return joined(", ", ((each, GOOD * row.is_done) for each in found)) or ("nothing", QUIET)
+        found = [
+            counted(row.events[name], codebook.noun)
+            for name, codebook in dataset.all_codebooks.items()
+            if row.events.get(name)
+        ]
+        if is_brief and len(found) > 1:
+            found = [counted(sum(row.events.values()), "event")]
+        return (", ".join(found), GOOD * row.is_done) if found else ("nothing", QUIET)
 
 
 def listed(
