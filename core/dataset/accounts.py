@@ -4,13 +4,15 @@ from collections.abc import Hashable
 
 from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.dataset.blind import hidden_events
+from nightdesk.core.dataset.case_history import Status, counted_histories, status_after
 from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.event_values import people_in
 from nightdesk.core.dataset.events import get_event, sources_of, telling_sources
 from nightdesk.core.dataset.team_tags import with_team_tags
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.records import Choice, Event, Record, Ruling, Value
+from nightdesk.core.records import Choice, Event, Person, Record, Ruling, Value
 from nightdesk.core.store.events import Source, choices_of
-from nightdesk.core.store.rulings import ruling_on
+from nightdesk.core.store.rulings import reports_made_since, ruling_on
 
 
 class Version(Record, frozen=True):
@@ -26,6 +28,13 @@ class Account(Record, frozen=True):
     sources: list[Source]
     choices: dict[str, Choice]
     ruling: Ruling | None
+    reports_since_ruling: int
+    """They may say what the team did not know of when it ruled."""
+    cases: dict[str, list[Status]]
+    """By the code of each of its people, where their case stands now."""
+
+    def status(self, person: Person) -> list[Status]:
+        return self.cases.get(person.code or "", [])
 
     def versions(self, field: Field) -> list[Version]:
         """The commonest first. More than one is a disagreement; a silent report is none."""
@@ -55,10 +64,15 @@ def account_of(dataset: Dataset, coder: str, number: int) -> Account:
             raise NightdeskError(
                 f"Event {number} is hidden until you have coded one of its articles blind."
             )
+        ruling, sources = ruling_on(dataset.store, event.number), sources_of(dataset, event)
+        reports = [each.report_id for each in sources]
+        histories = counted_histories(dataset, [row.code or "" for row in people_in(event.values)])
         return Account(
             with_team_tags(dataset.store, dataset.codebook(event.codebook)),
             event,
-            sources_of(dataset, event),
+            sources,
             choices_of(dataset.store, event.number),
-            ruling_on(dataset.store, event.number),
+            ruling,
+            reports_made_since(dataset.store, reports, ruling.made) if ruling else 0,
+            {code: status_after(steps) for code, steps in histories.items()},
         )

@@ -1,12 +1,14 @@
 """A person's page, and the dated updates that follow their case after an attack."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from uuid import uuid4
 
 from msgspec.structs import astuple
 
 from nightdesk.core.codebook.dates import iso
 from nightdesk.core.codebook.kinds.people import describe
+from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset.actions import Action, action
 from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.case_history import (
@@ -24,12 +26,14 @@ from nightdesk.core.dataset.people import rule_same
 from nightdesk.core.dataset.person_rulings import rows_of
 from nightdesk.core.dataset.rulings import checked_text
 from nightdesk.core.errors import ConflictError, NightdeskError
-from nightdesk.core.records import CaseUpdate, PartialDate, Person, Record
+from nightdesk.core.records import Article, CaseUpdate, PartialDate, Person, Record
 from nightdesk.core.store import people, rulings
-from nightdesk.core.store.candidates import numbers_with_people
+from nightdesk.core.store.candidates import codes_named, name_keys, numbers_with_people
 from nightdesk.core.store.cells import read_cell
 from nightdesk.core.store.connection import now
 from nightdesk.core.store.events import Source
+
+_MOST_NAMED = 20
 
 
 class Case(Record, frozen=True):
@@ -41,6 +45,8 @@ class Case(Record, frozen=True):
     """Oldest first, with those that are retracted."""
     sources: dict[int, list[tuple[Source, Person]]]
     """By event number, each report that lists them, beside what it says of them."""
+    traits: list[str]
+    """Who they are, in words, such as their role: the latest that any attack gives of each."""
     retracted_articles: set[int]
 
     @property
@@ -84,15 +90,40 @@ def case_of(dataset: Dataset, coder: str, code: str) -> Case:
             raise NightdeskError(f"No report that you can see lists {code} as a victim.")
         codes = {code for each in attacks for code in each.victim.codes}
         steps = in_order(attacks, rulings.case_updates(store, codes))
+        *_, latest = attacks = [step for step in steps if isinstance(step, Attack)]
+        known = {name: value for each in attacks for name, value in each.victim.values.items()}
+        field = dataset.codebook(latest.event.codebook).people_field
+        columns = [each for each in field.fields if not each.defaults_to] if field else []
         return Case(
-            next(step.victim for step in reversed(steps) if isinstance(step, Attack)),
+            latest.victim,
             steps,
             {
                 each.event.number: rows_of(sources_of(dataset, each.event), each.victim)
                 for each in attacks
             },
+            [c.kind.show(known[c.name]) for c in columns if c.name in known and c.name != "name"],
             rulings.retracted_articles(store),
         )
+
+
+def people_named_in(dataset: Dataset, article: Article) -> list[str]:
+    """The codes of known victims whose name the article has, the fullest names first.
+
+    A long name need not be all there: "Berta Cáceres" finds Berta Isabel Cáceres Flores.
+    """
+    text = fold(f"{article.title} {article.text or ''}").split()
+    words, near = (
+        set(text),
+        {frozenset(pair) for gap in (1, 2) for pair in zip(text, text[gap:], strict=False)},
+    )
+    found = {
+        key: len(words.intersection(parts))
+        for key in name_keys(dataset.store)
+        if not words.isdisjoint(parts := key.split())
+        and (len(parts) == 1 or any(frozenset(pair) in near for pair in combinations(parts, 2)))
+    }
+    best = sorted(found, key=lambda key: (found[key] < 2, found[key] < len(key.split()), key))
+    return [code for key in best[:_MOST_NAMED] for code in codes_named(dataset.store, [key])]
 
 
 def add_update(

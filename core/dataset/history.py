@@ -1,17 +1,28 @@
 """The log of changes, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from nightdesk.core.codebook import Codebook
+from nightdesk.core.dataset.case_history import UPDATE_KINDS
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.records import Values
 from nightdesk.core.store import changesets
 from nightdesk.core.store.articles import get_article
+from nightdesk.core.store.cells import Cell
 from nightdesk.core.store.changesets import Change, Changeset, Subject
 from nightdesk.core.store.events import choices_from, family_of
 from nightdesk.core.store.reviews import events_in_review, get_review
 from nightdesk.core.text import counted
+
+_RULINGS: dict[Cell, Callable[..., str]] = {
+    "event_ruling": lambda verdict, reason, coder, _: f"{verdict} by {coder}: {reason}",
+    "retracted": lambda reason, coder, _: f"article retracted by {coder}: {reason}",
+    "case_update": lambda _, article_id, kind, date, note, *__: " · ".join(
+        filter(None, (UPDATE_KINDS[kind].label, date, article_id and f"#{article_id}", note))
+    ),
+}
+"""The row of each cell of `rulings.sql`, in words."""
 
 
 def history_of(dataset: Dataset, subject: Subject, number: int) -> list[Changeset]:
@@ -37,6 +48,9 @@ def changes_shown(
             change.key[0] in numbers if subject == "event" else changeset.kind != "import"
         ):
             shown += _choices(dataset, change)
+        elif change.cell in _RULINGS:
+            sides = (("before", change.before), ("after", change.after))
+            shown += [f"{label:7} {_RULINGS[change.cell](*side)}" for label, side in sides if side]
     return shown
 
 

@@ -39,6 +39,12 @@ def ruling_on(store: Store, number: int) -> Ruling | None:
     return Ruling(*row) if row else None
 
 
+def reports_made_since(store: Store, report_ids: Collection[int], made: str) -> int:
+    sql = f"""SELECT count(*) FROM reports CROSS JOIN reviews ON reviews.id = review_id
+              WHERE reports.id {_LISTED} AND made > ?"""
+    return int(store.value(sql, [to_json(list(report_ids)), made]))
+
+
 def event_rulings(store: Store) -> dict[str, Ruling]:
     """By event id."""
     sql = """SELECT id, event_rulings.verdict, reason, coder, made
@@ -72,6 +78,11 @@ def case_updates(store: Store, codes: Collection[str]) -> list[CaseUpdate]:
         [to_json(list(codes))],
     )
     return [CaseUpdate(*row) for row in rows]
+
+
+def updates_citing(store: Store, article_id: int) -> list[CaseUpdate]:
+    sql = "SELECT * FROM case_updates WHERE article_id = ? ORDER BY made, id"
+    return [CaseUpdate(*row) for row in store.rows(sql, [article_id])]
 
 
 def updated_people(store: Store) -> list[str]:

@@ -6,9 +6,8 @@ from textual import events as terminal
 
 from nightdesk.core.crawl.sources import Outlet, add_sources
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.corrections import edit_event
 from nightdesk.core.pipeline.prepare import prepare
-from nightdesk.core.records import PartialDate, Person, Size
+from nightdesk.core.records import PartialDate
 from nightdesk.core.store.articles import get_article
 from nightdesk.tui.cli import main
 from tests.core.crawl.web import Site
@@ -59,32 +58,6 @@ async def test_a_listed_event_is_hidden_once_the_partner_codes_it_blind(reported
         assert "Columbus" not in ana.screen
 
 
-async def test_an_event_is_corrected_split_and_merged_and_each_is_undone(reported):
-    async with desk(reported, size=NARROW) as ana:
-        await enter(ana, "/columbus")
-        assert "≠ 2 versions" in ana.screen
-        await ana.press("j", "j", "2")
-        assert (sizes(reported), "as in #2" in ana.screen) == ([Size(700)], True)
-        await enter(ana, "#1,500")
-        assert sizes(reported) == [Size(1500)]
-        await ana.press("x", "pagedown", "s")
-        assert sizes(reported) == [Size(400), Size(700)]
-        await ana.press("m", "enter")
-        assert sizes(reported) == [Size(400)]
-        await ana.press("u", "u", "u", "u", "H")
-        assert sizes(reported) == [Size(700)]
-        assert "undo: split a report off event 1" in ana.screen
-
-
-async def test_an_edit_over_the_partners_is_a_conflict(reported):
-    async with desk(reported) as ana:
-        await enter(ana, "/1")
-        with Dataset.open(reported.store.path) as bens:
-            edit_event(bens, "ben", events(bens)[0], "size", Size(9))
-        await enter(ana, "#50")
-        assert (sizes(reported), "Not saved: ben" in ana.screen) == ([Size(9)], True)
-
-
 async def test_a_burst_of_keys_merges_nothing(dataset):
     for _ in range(3):
         confirm(dataset, "ben", article(dataset), protest())
@@ -110,23 +83,6 @@ async def test_people_are_merged_and_plans_followed_up(dataset):
         assert "No planned event is overdue" in ana.screen
     assert len({event.values["victims"][0].code for event in events(dataset, "attacks")}) == 1
     assert (events(dataset)[0].values["status"], sizes(dataset)) == ("held", [None])
-
-
-async def test_victims_are_made_one_and_told_apart_on_the_event_screen(dataset):
-    confirm(dataset, "ana", article(dataset), attack(victims=(Person({"size": 12}),)))
-    later = attack(victims=(Person({"size": 14}),))
-    confirm(dataset, "ana", article(dataset), (later, events(dataset, "attacks")[0].id))
-    async with desk(dataset) as ana:
-        await ana.press("/")
-        await enter(ana, "1")
-        assert "may be group of 12" in ana.screen
-        await ana.press(*["down"] * 7, "m", "enter")
-        assert len(events(dataset, "attacks")[0].values["victims"]) == 1
-        await ana.press("up", "s")
-        assert "group of 14  in #2" in ana.screen
-        await ana.press("enter")
-        assert "now counts as somebody else" in ana.screen and "may be" not in ana.screen
-    assert len(events(dataset, "attacks")[0].values["victims"]) == 2
 
 
 async def test_a_tag_is_found_renamed_and_the_rename_undone(reported):

@@ -264,6 +264,11 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     def close(self) -> None:
         self.desk.close(self)
 
+    def done(self, message: str) -> None:
+        """Something has been saved: show it, and say so."""
+        self.reload()
+        self.desk.say(message)
+
     def undo(self) -> None:
         self.desk.say(f"Undid “{self.sitting.undo().description}”.")
         self.reload()

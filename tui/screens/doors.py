@@ -61,21 +61,25 @@ def export(desk: Desk) -> DeskScreen:
     return ExportScreen(desk)
 
 
-def history(desk: Desk, article_id: int) -> DeskScreen:
-    from nightdesk.tui.old import old
-    from nightdesk.tui.views.history import HistoryView
-
-    return old(desk, lambda shell: HistoryView(shell, "article", article_id))
-
-
-def event(desk: Desk, number: int) -> DeskScreen:
-    from nightdesk.tui.old import old
-    from nightdesk.tui.views.event import EventView
-
-    return old(desk, lambda shell: EventView(shell, number))
-
-
 def codebooks(desk: Desk) -> DeskScreen:
     from nightdesk.tui.screens.tools import CodebooksScreen
 
     return CodebooksScreen(desk)
+
+
+def history(desk: Desk, article_id: int) -> DeskScreen:
+    from nightdesk.tui.screens.history import HistoryScreen
+
+    return HistoryScreen(desk, "article", article_id)
+
+
+def event(desk: Desk, number: int) -> DeskScreen:
+    from nightdesk.tui.screens.event import EventScreen
+
+    return EventScreen(desk, number)
+
+
+def person(desk: Desk, code: str) -> DeskScreen:
+    from nightdesk.tui.screens.person import PersonScreen
+
+    return PersonScreen(desk, code)

@@ -12,6 +12,7 @@ from nightdesk.tui.guard import Weight
 from nightdesk.tui.screens.base import Desk, DeskScreen
 from nightdesk.tui.text import Part, wrap
 from nightdesk.tui.widgets.lines import Lines, Page, Pane
+from nightdesk.tui.widgets.prompt import PICKS_SHOWN
 from nightdesk.tui.widgets.table import Column, Table
 
 Row = TypeVar("Row")
@@ -26,6 +27,8 @@ class TableScreen(DeskScreen, Generic[Row]):
     when_empty = "Nothing here."
     detail_lines = 0
     """The detail pane's height, which is fixed so that the table does not jump. 0 is no pane."""
+    fits_its_rows = False
+    """A short table takes only the lines that it needs, and the detail pane all the rest."""
     can_mark = False
 
     def __init__(self, desk: Desk) -> None:
@@ -110,6 +113,18 @@ class TableScreen(DeskScreen, Generic[Row]):
         above = [each for part in self.above(width) for each in wrap(part, width)]
         self._above.styles.height = len(above)
         self._above.show(above)
+        if self.fits_its_rows:
+            self._fit(len(above))
+
+    def _fit(self, lines_above: int) -> None:
+        """An input takes its room from the detail pane, and on a small terminal all of it."""
+        height, has_header = self.app.size.height, any(each.label for each in self.columns)
+        needed = lines_above + has_header + len(self.rows) + 2
+        shown = min(needed, height * 2 // 3, height - self.detail_lines - 5)
+        has_room = not self.prompt or height - shown >= 3 + PICKS_SHOWN + 3 + 4
+        self._detail_pane.display = bool(self.rows) and has_room
+        self._detail_pane.styles.height = "1fr"
+        self._pane.styles.height = shown if self._detail_pane.display else "1fr"
 
     def draw(self) -> None:
         rows, table = self.rows, self.table

@@ -16,8 +16,8 @@ from nightdesk.tui.lines import Line, line, wrap
 from nightdesk.tui.panes.bar import bar
 from nightdesk.tui.panes.events import event_heading, event_line, event_text
 from nightdesk.tui.prompt import Pick, Prompt
+from nightdesk.tui.screens import doors
 from nightdesk.tui.styles import EVIDENCE, KEY, PLAIN, QUIET, STRONG, WARNING
-from nightdesk.tui.views.event import EventView
 from nightdesk.tui.views.listing import ListView
 from nightdesk.tui.views.view import dispatch
 
@@ -103,7 +103,7 @@ class SearchView(ListView[Row]):
             case ArticleHit(id=article_id):
                 self.shell.open_article(article_id)
             case number:
-                self.shell.push(EventView(self.shell, number))
+                self.shell.push(doors.event(self.shell.desk, number))  # type: ignore
 
     def draw(self, width: int, height: int) -> list[Line]:
         lines, found = super().draw(width, height), self._found

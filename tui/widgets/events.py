@@ -19,7 +19,7 @@ def values_line(codebook: Codebook, values: Values) -> Content:
     first = [codebook.field_of_kind(kind) for kind in ("status", "date", "place", "people")]
     fields = [*filter(None, first), *(each for each in codebook.fields if each not in first)]
     shown = (
-        (field.kind.show(value), _colour(field))
+        (field.kind.show(value), colour_of(field))
         for field in fields
         if (value := values.get(field.name)) != field.kind.default and not isinstance(value, bool)
     )
@@ -43,7 +43,7 @@ def person_line(field: Field, person: Person) -> Content:
         for column in field.fields
         if column.name != "name" and column.name in person.values
     )
-    return joined(", ", [(person.name or "group", _colour(field)), *about])
+    return joined(", ", [(person.name or "group", colour_of(field)), *about])
 
 
 def two_headings(left: Part, right: Part, width: int) -> list[Content]:
@@ -70,7 +70,7 @@ def side_by_side(
         yield from _row(label, next(cells), next(cells), width)
 
 
-def _colour(field: Field) -> str:
+def colour_of(field: Field) -> str:
     return f"${field.kind.colour}" if field.kind.colour else ""
 
 
@@ -79,7 +79,7 @@ def _cell(codebook: Codebook, field: Field, values: Values | None) -> list[Conte
         return [line(("no such event", QUIET))]
     if field == codebook.people_field and (people := codebook.people(values)):
         return [person_line(field, person) for person in people]
-    return [line((field.kind.show(values.get(field.name)) or "—", _colour(field)))]
+    return [line((field.kind.show(values.get(field.name)) or "—", colour_of(field)))]
 
 
 def _row(label: Part, left: Sequence[Part], right: Sequence[Part], width: int) -> list[Content]:
