@@ -7,7 +7,7 @@ from nightdesk.core.desk.opening import Opened, open_article
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Review, Values
 from nightdesk.core.store.questions import Question, open_questions
-from nightdesk.tui.actions import Action, link_to
+from nightdesk.tui.actions import Action
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.screens.base import Desk
 from nightdesk.tui.screens.listing import PageScreen, TableScreen
@@ -80,9 +80,7 @@ class SettleScreen(PageScreen):
             line((keys[nth], KEY), (f" {self._coders[nth]}", STRONG), (note, QUIET))
             for nth, note in enumerate((" stands now", ""))
         )
-        yield from two_headings(
-            left.stylize(link_to("option", 0)), right.stylize(link_to("option", 1)), width
-        )
+        yield from two_headings(left, right, width)
         for codebook in self.dataset.codebooks.values():
             sides = (_values(side, codebook.name) for side in self._sides)
             for number, (one, other) in enumerate(paired(codebook, *sides), 1):
