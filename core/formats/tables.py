@@ -106,7 +106,8 @@ def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[Cell
     for row in chain([header], rows):
         cells = [f"'{cell}" if type(cell) is str and _FORMULA.match(cell) else cell for cell in row]
         # LibreOffice also splits at a semicolon or a tab, unless the cell is quoted.
-        splits = _FORMULA_IF_SPLIT.search(",".join(cell for cell in row if type(cell) is str))
+        text = ",".join([cell for cell in row if type(cell) is str])
+        splits = "=" in text and _FORMULA_IF_SPLIT.search(text)
         (quoting if splits else plain).writerow(cells)
         count += 1
     return count

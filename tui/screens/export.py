@@ -36,7 +36,7 @@ FILTER_HINT = "As in search: june 2020 · in:ohio · tag:police · size>1000 · 
 
 class ExportScreen(WritingScreen[Format]):
     heading = "Export"
-    columns = (Column("format"), Column("would write", 16, right=True), Column("", grows=True))
+    columns = (Column("format"), Column("would write", right=True), Column("", grows=True))
 
     def __init__(self, desk: Desk, query: str = "") -> None:
         super().__init__(desk)
@@ -213,6 +213,9 @@ class ExportLogScreen(TableScreen[LoggedExport]):
         names = ("! included", WARNING) if row.with_names else ("left out", QUIET)
         where = Path(row.path).name if row.path else (row.where, QUIET)
         return when(row.made), row.coder, names, row.description, where
+
+    def detail_heading(self, row: LoggedExport) -> Part:
+        return f"{row.coder}, {row.made[:16].replace('T', ' ')} UTC"
 
     def detail(self, row: LoggedExport, width: int) -> Iterator[Part]:
         yield row.description

@@ -92,13 +92,16 @@ class ReleasesScreen(WritingScreen[Release]):
 
     def above(self, width: int) -> Iterator[Part]:
         yield (
-            " A release is a copy to publish and cite. It never changes, and holds no names.",
+            " A copy to publish and cite. It never changes, and holds no names.",
             QUIET,
         )
         yield ""
 
     def cells(self, row: Release) -> Sequence[Part]:
         return (row.name, STRONG), when(row.made), row.coder, f"{row.events:,}", row.scope
+
+    def detail_heading(self, row: Release) -> Part:
+        return row.name
 
     def detail(self, row: Release, width: int) -> Iterator[Part]:
         if row.amended:

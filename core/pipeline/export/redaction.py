@@ -348,6 +348,8 @@ class Redaction:
 
     def _place(self, place: Place, setting: _Setting) -> Place:
         areas = (place.city, place.region, place.country)
+        if not any(map(self._has_a_part, filter(None, (*areas, place.venue, place.written)))):
+            return place
         city, region, country = (self._area(name, setting) for name in areas)
         venue = self._text(place.venue, setting)
         kept = replace(place, venue=venue, city=city, region=region, country=country)

@@ -4,7 +4,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, filterfalse
 
 from nightdesk.core.dataset import Dataset, sdg
 from nightdesk.core.dataset.work_statistics import coders_agreement
@@ -107,7 +107,7 @@ def changes_since(
             added = (covered.event.id for covered in events[table])
             rows += ([event_id, name, "added", None, None, None] for event_id in added)
             continue
-        (old_header, old), (header, new) = _by_event(earlier[path]), _by_event(later[path])
+        (old_header, old), (header, new) = map(_by_event, _unshared(earlier[path], later[path]))
         compared = {
             column: (old_header.index(column), at)
             for at, column in enumerate(header)
@@ -169,6 +169,16 @@ def _agreement(dataset: Dataset) -> Sheet:
         for row in table.rows
     )
     return Sheet("agreement", ("codebook", "field", "cohens_kappa", "share_agreed", "cases"), rows)
+
+
+def _unshared(*tables: bytes) -> tuple[bytes, ...]:
+    """Two tables without the rows that both have, which saves reading nearly all of them."""
+    old, new = (table.splitlines(keepends=True) for table in tables)
+    # A line with an odd number of quotes is only a part of a row.
+    if old[0] != new[0] or any(line.count(b'"') % 2 for line in chain(old, new)):
+        return tables
+    shared = set(old[1:]).intersection(new)
+    return tuple(b"".join(filterfalse(shared.__contains__, lines)) for lines in (old, new))
 
 
 def _by_event(content: bytes) -> tuple[list[str], dict[str, list[list[str]]]]:

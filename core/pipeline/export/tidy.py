@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import cache
 from operator import attrgetter, itemgetter
 from types import NoneType
 from typing import IO, Any, NamedTuple
@@ -269,7 +270,7 @@ def _columns(field: Field, prefix: str, *, with_venue: bool) -> _Columns:
 
     match kind.name:
         case "date":
-            return named(kind.keys, lambda date: (iso(date), *astuple(date)))
+            return named(kind.keys, cache(lambda date: (iso(date), *astuple(date))))
         case "size":
             return named(reversed(kind.keys), astuple)
         case "place":
