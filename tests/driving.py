@@ -71,15 +71,13 @@ class Driver:
         """On the first place that shows this text, or on a cell. With `to`, it is a drag."""
         start, end = self.find(target), self.find(to or target)
         for count in range(times):
-            self._clock += 0.2 if count else gap
-            self._post_mouse(events.MouseDown, *start)
-            self._post_mouse(events.MouseUp, *end)
+            for event in self.clicks(start, end, 0.2 if count else gap):
+                self.app.post_message(event)
             await self.settle()
 
     async def wheel(self, target, step=1):
-        self._post_mouse(
-            events.MouseScrollDown if step > 0 else events.MouseScrollUp, *self.find(target)
-        )
+        kind = events.MouseScrollDown if step > 0 else events.MouseScrollUp
+        self.app.post_message(self._mouse(kind, *self.find(target)))
         await self.settle()
 
     def find(self, target):
@@ -118,6 +116,16 @@ class Driver:
             await self.settle()
             await self.settle()
 
+    async def hurry(self, *posted):
+        """Take what is drawn as painted, with no wait for Textual's next frame."""
+        for event in posted:
+            self.app.post_message(event)
+        done = asyncio.Event()
+        self.app.call_later(done.set)
+        while not (done.is_set() or self.app._exit):
+            await asyncio.sleep(0)
+        self.top.witness()()
+
     async def settle(self):
         """Until the keys are taken, any that was held is let go, and the screen is painted."""
         await self._painted()
@@ -139,16 +147,23 @@ class Driver:
         self.app.call_later(self.app.call_later, lambda: self.top.call_after_refresh(done.set))
         await asyncio.wait_for(done.wait(), 10)
 
-    def _post_mouse(self, kind, x, y):
-        event = kind(None, x, y, 0, 0, 1, False, False, False)
+    def key(self, key, gap=1.0):
+        self._clock += gap
+        return self._timed(events.Key(key, key if len(key) == 1 else None))
+
+    def clicks(self, start, end, gap=1.0):
+        self._clock += gap
+        return self._mouse(events.MouseDown, *start), self._mouse(events.MouseUp, *end)
+
+    def _mouse(self, kind, x, y):
+        return self._timed(kind(None, x, y, 0, 0, 1, False, False, False))
+
+    def _timed(self, event):
         event.time = self._clock
-        self.app.post_message(event)
+        return event
 
     def _post(self, key, gap):
-        self._clock += gap
-        event = events.Key(key, key if len(key) == 1 else None)
-        event.time = self._clock
-        self.app.post_message(event)
+        self.app.post_message(self.key(key, gap))
 
 
 @asynccontextmanager

@@ -5,7 +5,7 @@ burst that opens an input or a screen. Here each is acted on in full before the 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 from pathlib import Path
@@ -24,9 +24,10 @@ from nightdesk.tui.actions import Action, Click, distinct
 from nightdesk.tui.guard import CLICK, DOUBLE_CLICK_SECONDS, KeyGuard, Weight
 from nightdesk.tui.keyboard import TerminalDriver
 from nightdesk.tui.keymap import Keymap, key_label
-from nightdesk.tui.old import OldScreen, old
+from nightdesk.tui.old import OldScreen
 from nightdesk.tui.palette import palette, theme_prompt
 from nightdesk.tui.screens.base import Desk, DeskScreen, Turn
+from nightdesk.tui.screens.coding import CodingScreen
 from nightdesk.tui.screens.help import HelpScreen
 from nightdesk.tui.widgets.lines import Lines
 
@@ -69,7 +70,7 @@ class DeskApp(App[None], inherit_bindings=False):
 
     async def on_mount(self) -> None:
         self.set_interval(POLL_SECONDS, self._poll)
-        await self._turn(lambda: self.desk.push(old(self.desk, "coding")))
+        await self._turn(lambda: self.desk.push(CodingScreen(self.desk)))
 
     def on_resize(self) -> None:
         self.desk.soon()
@@ -114,15 +115,17 @@ class DeskApp(App[None], inherit_bindings=False):
     def _draw(self, screen: DeskScreen) -> None:
         try:
             screen.keep_up()
-            screen.draw_frame(self.actions())
+            screen.draw_frame()
             screen.arrange_panes()
             self._lay_out(screen)
             screen.prompt_box.draw()
             screen.draw()
+            screen.draw_footer(self.actions())
         except (NightdeskError, OSError) as error:
             self.desk.warn(str(error))
             screen.unsee()  # nothing can be decided on a screen that did not draw
-            screen.draw_frame([])
+            screen.draw_frame()
+            screen.draw_footer([])
         else:
             painted = screen.witness()
             self.call_later(
@@ -241,7 +244,11 @@ class DeskApp(App[None], inherit_bindings=False):
         if isinstance(widget, Lines) and (link := widget.link_at(click.at)):
             is_let_go_on_it = widget.link_at(click.to) == link
             linked = (each for each in self.actions() if each.link == link and is_let_go_on_it)
-            return next(linked, None)
+            action = next(linked, None)
+            if action and action.nth is not None and action.weight is Weight.PLAIN:
+                # Or a double click would also take whatever the first had put in its place.
+                return replace(action, weight=Weight.CAREFUL)
+            return action
         prompt, box = screen.prompt, screen.prompt_box
         if prompt and widget is box.options and (index := box.index_at(click.at)) is not None:
             prompt.index = index

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
+from string import ascii_letters
 from typing import Any
 
 from platformdirs import user_config_path
@@ -19,6 +20,7 @@ CONTEXT_TITLES = {
     "article": "On an article",
     "input": "In an input",
     "grid": "In the victim grid",
+    "point": "While pointing at words",
     "list": "On the other screens",
 }
 _NAMED_KEYS = {key.value for key in Keys if key.value[0].isalpha()} | {"space"}
@@ -33,6 +35,8 @@ class Binding:
     help: str
     yields: bool = False
     """A newer default, which must not break a coder's file that already uses its key."""
+    is_unset: bool = False
+    """No file names it, not even to give it no key."""
 
 
 @dataclass(frozen=True)
@@ -73,13 +77,14 @@ def own_keys_path() -> Path:
 
 def load_keymap(codebooks: Iterable[Codebook], own: Path | None = None) -> Keymap:
     contexts: dict[str, dict[str, Binding]] = {}
+    codebooks = list(codebooks)
     for context, table in tomllib.loads(DEFAULTS.read_text(encoding="utf-8")).items():
         contexts[context] = {
             action: _binding(DEFAULTS, context, action, setting, action)
             for action, setting in _flattened(table)
         }
     for context, action, description in _codebook_actions(codebooks):
-        contexts[context].setdefault(action, Binding((), description))
+        contexts[context].setdefault(action, Binding((), description, is_unset=True))
     source = DEFAULTS
     if own and own.exists():
         source = own
@@ -92,6 +97,8 @@ def load_keymap(codebooks: Iterable[Codebook], own: Path | None = None) -> Keyma
     for context, bindings in contexts.items():
         _give_way(bindings)
         _refuse_clashes(source, context, bindings)
+    for codebook in codebooks:
+        _find_a_key(contexts["article"], codebook)
     return Keymap(contexts)
 
 
@@ -146,6 +153,16 @@ def _give_way(bindings: dict[str, Binding]) -> None:
         if binding.yields:
             free = tuple(key for key in binding.keys if key not in taken)
             bindings[action] = replace(binding, keys=free)
+
+
+def _find_a_key(bindings: dict[str, Binding], codebook: Codebook) -> None:
+    """A team's own codebook starts an event with the first letter of its noun that is free."""
+    action = f"new.{codebook.name}"
+    if bindings[action].is_unset:
+        taken = {key for binding in bindings.values() for key in binding.keys}
+        letters = (case for each in codebook.noun + ascii_letters for case in (each, each.upper()))
+        free = [each for each in letters if each in ascii_letters and each not in taken]
+        bindings[action] = replace(bindings[action], keys=tuple(free[:1]))
 
 
 def _refuse_clashes(path: Path, context: str, bindings: Mapping[str, Binding]) -> None:

@@ -14,7 +14,8 @@ def palette(actions: Iterable[Action], keymap: Keymap, context: str) -> Prompt:
         (words, Pick(words, action.run, action.weight, " ".join(map(key_label, keys[:1]))))
         for action in actions
         for keys in [action.keys(keymap, context)]
-        if action.name != "palette" and (words := action.words or keymap.help(context, action.name))
+        if action.name != "palette" and (action.words or action.nth is None)
+        if (words := action.words or keymap.help(context, action.name))
     ]
     return Prompt("commands", _among(entries), hint="Type a word of what you want to do.")
 

@@ -18,7 +18,6 @@ from nightdesk.tui.lines import Line, drawn, filled, fit, joined, line, line_wid
 from nightdesk.tui.screens.base import Desk, DeskScreen
 from nightdesk.tui.styles import GOOD, KEY, QUIET, WARNING
 from nightdesk.tui.views.background import Job
-from nightdesk.tui.views.coding import CodingView
 from nightdesk.tui.views.view import View
 
 Result = TypeVar("Result")
@@ -56,7 +55,7 @@ class Shell:
         self.on_paint: Callable[[float], None] = lambda _: None
         """To be called, with the time, once the latest frame has reached the terminal."""
         self.awaited_jobs: list[Job] = []
-        self.views: list[View] = [CodingView(self)]
+        self.views: list[View] = []
 
     @property
     def top(self) -> View:

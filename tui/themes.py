@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_config_path
+from textual.color import Color
 from textual.theme import Theme
 
 STRONG = "bold"
@@ -61,10 +62,11 @@ def variables(theme: Theme) -> dict[str, str]:
     which = 2 if theme.ansi else 0 if theme.dark else 1
     own = {name: colours[which] for name, colours in _COLOURS.items()}
     if theme.ansi:
-        return own | {"key": "ansi_bright_blue", "edge": "ansi_bright_black"}
+        return own | {"key": "ansi_bright_blue", "edge": "ansi_bright_black", "row": "ansi_default"}
     made = theme.to_color_system().generate()
     key = theme.primary if theme is NIGHT else made["text-primary"]
-    return own | {"key": key, "edge": "#4e4e4e" if theme.dark else "#b2b2b2"}
+    row = Color.parse(made["background"]).blend(Color.parse(key), 0.2).hex
+    return own | {"key": key, "row": row, "edge": "#4e4e4e" if theme.dark else "#b2b2b2"}
 
 
 def themes_path() -> Path:

@@ -51,7 +51,7 @@ async def test_enter_stops_at_an_unsure_value_and_a_digit_takes_another(dataset)
     for _ in range(2):
         suggest(dataset, article(dataset, text=story()), unsure_size())
     async with desk(dataset) as ana:
-        assert "1 400   2 700   3 not stated" in ana.screen
+        assert all(each in ana.screen for each in ("? 1 400", "2 700", "3 not stated"))
         await ana.press("enter")
         assert events(dataset) == []
         await ana.press("enter", "2", "2", "enter")
@@ -80,7 +80,7 @@ async def test_a_broken_rule_blocks_confirming_and_opens_its_field(dataset):
     async with desk(dataset) as ana:
         assert "Add a position tag" in ana.screen
         await ana.press("enter")
-        assert " tags:" in ana.screen
+        assert "─ tags · now Education" in ana.screen
         assert events(dataset) == []
 
 
@@ -130,7 +130,7 @@ async def test_a_near_copy_opens_as_a_diff_and_stops_at_the_changed_figure(datas
             prepare(job, models=False)
         await ana.until("[-400-] {+900+}")
         assert "5 paragraphs unchanged" in ana.screen
-        assert "1 900   2 400" in ana.screen
+        assert "1 900" in ana.screen and "2 400" in ana.screen
         await ana.press("D")
         assert "paragraph alpha" in ana.screen
         await ana.press("enter", "enter")
@@ -184,7 +184,7 @@ async def test_a_draft_comes_back_with_its_half_typed_input(dataset):
     async with desk(dataset) as ana:
         await ana.type("]#300\nldayt")
     async with desk(dataset) as ana:
-        assert "place: dayt" in ana.screen
+        assert "─ place" in ana.screen and "│ dayt " in ana.screen
         await ana.type("on oh\n")
         assert (ana.article_id, ana.form.focused.values["place"].city) == (drafted, DAYTON.city)
         assert ana.form.focused.values["size"].number == 300

@@ -3,27 +3,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.cells import cell_len
 
-from nightdesk.tui.lines import drawn, fit, line, wrap
+from nightdesk.tui.text import fit, line, wrap
 from tests.driving import desk
 from tests.making import article, attack, protest, suggest
 
 HOSTILE = "\x1b[2J\x1b]0;x\x07[bold red]x[/] [sic] \u202eשלום مرحبا 👩‍👩‍👧 ❤️ 🇰🇪 漢字 \x9b31m"
 
 
-def text_of(segments):
-    return "".join(segment.text for segment in segments)
-
-
 @given(st.text(), st.integers(0, 40))
 def test_any_text_fits_its_width_exactly_with_nothing_to_obey(text, width):
-    fitted = text_of(drawn(fit(line(text), width)))
+    fitted = fit(text, width).plain
     assert cell_len(fitted) == width
     assert fitted.isprintable()
 
 
 @given(st.text("ab 漢\n🙂", max_size=200), st.integers(2, 40))
 def test_wrapping_loses_no_letter_and_overflows_no_line(text, width):
-    lines = [text_of(each) for each in wrap(line(text), width)]
+    lines = [each.plain for each in wrap(line(text), width)]
     assert "".join("".join(lines).split()) == "".join(text.split())
     assert all(cell_len(each) <= width for each in lines)
 
@@ -45,6 +41,6 @@ async def test_hostile_text_is_shown_as_text_and_leaves_the_layout_whole(dataset
 async def test_the_panes_stack_when_the_terminal_shrinks(dataset):
     suggest(dataset, article(dataset), protest())
     async with desk(dataset) as ana:
-        assert "│" in ana.screen
+        assert "││" in ana.screen
         await ana.pilot.resize_terminal(80, 24)
         assert "│" not in ana.screen and "Columbus" in ana.screen

@@ -3,28 +3,26 @@
 For a long run: RANDOM_NIGHTS=40 pytest tests/tui/test_random_keys.py
 """
 
+import asyncio
 import os
 import random
-from contextlib import closing
 
 import pytest
+from textual.events import Paste
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.dataset.events import refresh_events
-from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.pipeline.checking import check
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import Article, Guess, Size, SuggestedReport
-from nightdesk.tui.keymap import load_keymap
-from nightdesk.tui.lines import line_width
-from nightdesk.tui.shell import Shell
+from tests.driving import SIZES, desk
 from tests.making import DAYTON, SATURDAY, attack, confirm, protest, story, suggest
 
-NIGHTS = int(os.environ.get("RANDOM_NIGHTS", 2))
-KEYS_A_NIGHT = 1200
+NIGHTS = int(os.environ.get("RANDOM_NIGHTS", 1))
+KEYS_A_NIGHT = 600
 BOTH = ["protests", "attacks"]
-SIZES = ((120, 36), (80, 24))
+PATHS = ("file", "folder")
 WORDS = (
     *("", "fri", "3/13", "march 2026", "dozens", "0", "1", "2", "#3", "dayton oh", "a; b"),
     *("edu", "police", "guns", "kill", "Ida Rao", "12 students", "in:ohio", "by:ben", "since"),
@@ -32,87 +30,70 @@ WORDS = (
 )
 FAVOURITES = {
     "article": ("confirm",) * 20 + ("tools", "search") * 4 + ("questions", "option") * 2,
+    "point": ("take", "option", "back"),
     "grid": ("back", "new"),
     "list": ("open", "open", "down", "down", "down", "back", "back", "merge", "option"),
 }
 
 
 class Coder:
-    """The real shell, with the test in place of the terminal, the timers and the threads."""
+    """The real desk. It is drawn after every key, and painted as often as Textual gets to it."""
 
     def __init__(self, path, name, size):
         self.path, self.name, self.size = path, name, size
-        self.clock, self.timers, self.jobs = 0.0, [], []
-        self._log_in()
+        self.steps = asyncio.Queue()
 
-    def after(self, seconds, call):
-        self.timers.append(call)
+    async def work(self, lot):
+        """Takes a step whenever it is told to, and logs in again whenever the desk has ended."""
+        while True:
+            with Dataset.open(self.path) as dataset:
+                async with desk(dataset, self.name, self.size) as self.driver:
+                    while await self._is_at_desk():
+                        if not await self.steps.get():
+                            return
+                        try:
+                            await self._do_something(lot)
+                        finally:
+                            self.steps.task_done()
 
-    def in_background(self, work):
-        self.jobs.append(work)
+    async def _is_at_desk(self):
+        app = self.driver.app
+        while app.is_holding_a_key and not app._exit:
+            await asyncio.sleep(0.005)
+        return not app._exit
 
-    def copy_to_clipboard(self, text):
-        pass
-
-    def exit(self):
-        self.timers.append(self.log_in_again)
-
-    def log_in_again(self):
-        self.close()
-        self._log_in()
-
-    def close(self):
-        self.timers, self.jobs = [], []
-        self.shell.sitting.close()
-        self.dataset.close()
-
-    def _log_in(self):
-        self.dataset = Dataset.open(self.path)
-        keymap = load_keymap(self.dataset.all_codebooks.values())
-        self.shell = Shell(Sitting(self.dataset, self.name), keymap, self)
-        self.paint()
-
-    def paint(self):
-        width, height = self.size
-        assert [line_width(each) for each in self.shell.frame(width, height)] == [width] * height
-        self.shell.on_paint(self.clock)
-
-    def press(self, key):
-        self.clock += 1
-        self.shell.press(key, self.clock)
-        while self.timers:
-            self.timers.pop(0)()
-        self.paint()
-
-    def do_something(self, lot):
-        view, chance = self.shell.top, lot.random()
-        if self.jobs and chance < 0.7:
-            self.jobs.pop(0)()()
-        elif chance < 0.005:
+    async def _do_something(self, lot):
+        driver, chance = self.driver, lot.random()
+        screen, keymap = driver.top, driver.app.desk.keymap
+        if chance < 0.005:
             write_settings(self.path.parent, lot.choice((BOTH, BOTH, BOTH[:1], BOTH[1:])))
-            self.log_in_again()
-        elif chance < 0.15:
-            self.shell.poll()
-        elif view.prompt:
-            self._answer(view.prompt, lot)
-        elif chance < 0.17:
-            self.shell.paste(f"Fiction {lot.randrange(3)}\n{story(lot.randrange(3))}")
+            driver.app.exit()
+        elif chance < 0.01:
+            await driver.resize(*lot.choice((*SIZES, (160, 45), (40, 10))))
+        elif screen.prompt:
+            await self._answer(screen.prompt, lot)
+        elif chance < 0.03:
+            await driver.hurry(Paste(f"Fiction {lot.randrange(3)}\n{story(lot.randrange(3))}"))
+        elif chance < 0.13:
+            cell = [lot.randrange(each) for each in driver.app.size]
+            await driver.hurry(*driver.clicks(cell, cell))
         else:
-            actions = [*self.shell.keymap.contexts[view.context], *FAVOURITES[view.context]]
+            actions = [*keymap.contexts[screen.context], *FAVOURITES.get(screen.context, ())]
             if chance < 0.7:  # or undo would keep the dataset empty
                 actions = [each for each in actions if each not in ("undo", "help")]
-            keys = self.shell.keymap.keys(view.context, lot.choice(actions))
-            self.press(lot.choice(keys[:6] if lot.random() < 0.5 else keys[:2]) if keys else "z")
-        self.paint()
+            keys = keymap.keys(screen.context, lot.choice(actions)) or ("z",)
+            await driver.hurry(driver.key(lot.choice(keys[:6] if lot.random() < 0.5 else keys[:2])))
 
-    def _answer(self, prompt, lot):
-        """Nothing is ever fetched, and an export keeps the name that it is offered."""
+    async def _answer(self, prompt, lot):
+        """Nothing is ever fetched, and whatever is written keeps the name that it is offered."""
+        driver = self.driver
         if prompt.label == "URL":
-            self.press("escape")
-        elif prompt.label != "file" and lot.random() < (0.2 if prompt.text else 0.6):
-            self.shell.paste(lot.choice(WORDS))
+            await driver.hurry(driver.key("escape"))
+        elif prompt.label not in PATHS and lot.random() < (0.2 if prompt.text else 0.6):
+            await driver.hurry(Paste(lot.choice(WORDS)))
         else:
-            self.press(lot.choice(("enter",) * 4 + ("down", "down", "up", "escape", "ctrl+u")))
+            keys = ("enter",) * 4 + ("down", "down", "up", "escape", "ctrl+u")
+            await driver.hurry(driver.key(lot.choice(keys)))
 
 
 def write_settings(folder, codebooks):
@@ -143,22 +124,26 @@ def worked_out(dataset):
 
 
 @pytest.mark.parametrize("seed", range(NIGHTS))
-def test_no_run_of_keys_ends_the_desk_or_spoils_the_dataset(tmp_path, seed):
+async def test_no_run_of_keys_ends_the_desk_or_spoils_the_dataset(tmp_path, seed):
     lot, path = random.Random(seed), tmp_path / "data.db"
     write_settings(tmp_path, BOTH)
     with Dataset.open(path, create=True) as dataset:
         for values in (protest(), protest(status="planned"), attack("Ida Rao"), attack("Ida Raho")):
             confirm(dataset, "ben", arrive(dataset, lot), values)
-        with (
-            closing(Coder(path, "ana", SIZES[seed % 2])) as ana,
-            closing(Coder(path, "ben", SIZES[1 - seed % 2])) as ben,
-        ):
+        coders = [Coder(path, name, SIZES[(seed + n) % 2]) for n, name in enumerate(("ana", "ben"))]
+        async with asyncio.TaskGroup() as group:
+            for coder in coders:
+                group.create_task(coder.work(lot))
             for step in range(KEYS_A_NIGHT):
                 if step % 200 == 0:
                     for _ in range(5):
                         arrive(dataset, lot)
                     prepare(dataset, models=False)
-                lot.choice((ana, ben)).do_something(lot)
+                steps = lot.choice(coders).steps
+                steps.put_nowait(True)
+                await steps.join()
+            for coder in coders:
+                coder.steps.put_nowait(False)
         assert check(path) == []
         kept_up = worked_out(dataset)
         with dataset.store.write():

@@ -79,7 +79,7 @@ async def test_a_conflict_is_shown_and_settled_field_by_field(dataset, partners)
         confirm(partners, "ben", shared, protest(400))
         await ana.press("enter")
         assert "decided this article meanwhile" in ana.screen
-        assert "1 400   2 700" in ana.screen
+        assert "1 400" in ana.screen and "2 700" in ana.screen
         await ana.press("2", "enter")
     assert [event.values["size"].number for event in events(dataset)] == [700]
 

@@ -27,7 +27,7 @@ from nightdesk.tui.text import Part, line, wrap
 from nightdesk.tui.themes import GOOD, QUIET, WARNING
 from nightdesk.tui.widgets.bars import footer, header
 from nightdesk.tui.widgets.lines import Lines
-from nightdesk.tui.widgets.prompt import Prompt, PromptBox
+from nightdesk.tui.widgets.prompt import TALL_FROM, Prompt, PromptBox
 
 Result = TypeVar("Result")
 
@@ -187,6 +187,8 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     """
 
     AUTO_FOCUS = ""
+    places_prompt = False
+    """Whether `body` holds `prompt_box`, which otherwise goes below it."""
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
@@ -197,6 +199,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
         self.prompt_box = PromptBox()
         self._header, self._foot = Lines(id="header"), Lines(id="foot")
         self._sight = object()
+        self._said: list[Content] = []
 
     def body(self) -> Iterable[Widget]:
         """The widgets between the header and the footer."""
@@ -280,7 +283,8 @@ class DeskScreen(Screen[None], inherit_bindings=False):
     def compose(self) -> ComposeResult:
         yield self._header
         yield Widget(*self.body(), id="body")
-        yield self.prompt_box
+        if not self.places_prompt:
+            yield self.prompt_box
         yield self._foot
 
     @property
@@ -299,15 +303,25 @@ class DeskScreen(Screen[None], inherit_bindings=False):
             *self.prompt_box.edits(),
         ]
 
-    def draw_frame(self, actions: list[Action]) -> None:
+    @property
+    def body_height(self) -> int:
+        """The lines between the header and the message."""
+        return self.app.size.height - 2 - len(self._said)
+
+    def draw_frame(self) -> None:
         """Everything round the body, whose height depends on it."""
         keymap, width = self.desk.keymap, self.app.size.width
         self.prompt_box.arrange_for(self.prompt)
         self._header.show([header(self.sitting, keymap, self.keys_context, width)])
-        said = self.desk.notice() or line((self.prompt_box.advice(), QUIET)) or self.status()
-        lines = wrap(line(" ", said), width, 3)[:MESSAGE_LINES]
-        self._foot.styles.height = len(lines) + 1
-        self._foot.show([*lines, footer(actions, keymap, self.keys_context, width)])
+        said = self.desk.notice() or line((self.prompt_box.advice(), QUIET)) or line(self.status())
+        keeps_a_line = self.app.size.height >= TALL_FROM or not self.places_prompt or self.prompt
+        self._said = wrap(line(" ", said), width, 3)[:MESSAGE_LINES] if said or keeps_a_line else []
+        self._foot.styles.height = len(self._said) + 1
+
+    def draw_footer(self, actions: list[Action]) -> None:
+        """Last, since what a key will do may depend on what the body shows."""
+        keys = footer(actions, self.desk.keymap, self.keys_context, self.app.size.width)
+        self._foot.show([*self._said, keys])
 
     def _leave(self, prompt: Prompt, *, taking: bool) -> None:
         pick = prompt.chosen() if taking else None

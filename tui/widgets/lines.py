@@ -11,7 +11,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.widget import Widget
 
-from nightdesk.tui.text import Part, line, segments, width_of, wrap
+from nightdesk.tui.text import Part, fit, line, segments, width_of, wrap
 
 
 class Painter(Widget):
@@ -125,8 +125,14 @@ class Pane(Widget):
         super().__init__(*children, id=id, classes=classes)
         self._labels = (line(), line())
 
-    def label(self, title: Part, subtitle: Part = "") -> None:
+    def label(self, title: Part, subtitle: Part = "", *, in_top: bool = False) -> None:
+        """`in_top` is for a pane with no bottom edge."""
         top, bottom = line(title), line(subtitle)
+        if in_top and bottom:
+            room = self.outer_size.width - 7 - width_of(bottom.plain)
+            rule = " " + "─" * (room - width_of(top.plain)), "not bold $edge"
+            top = line(fit(line(top, rule), room + 1) if rule[0] == " " else line(top, rule), " ")
+            top, bottom = line(top, bottom.stylize_before("not bold dim $foreground")), line()
         if not top.is_same(self._labels[0]):
             self.border_title = top
         if not bottom.is_same(self._labels[1]):

@@ -17,6 +17,8 @@ from nightdesk.tui.themes import KEY
 from nightdesk.tui.widgets.lines import Pane
 
 PICKS_SHOWN = 6
+TALL_FROM = 30
+"""A terminal with fewer lines has none to spare."""
 LONGEST_INPUT = 2_000
 
 
@@ -44,6 +46,7 @@ class Prompt:
         longest: int = LONGEST_INPUT,
         on_change: Callable[[str | None], None] = lambda _: None,
         actions: Callable[[], Sequence[Action]] = tuple,
+        most_shown: int = PICKS_SHOWN,
     ) -> None:
         """`on_change` is given the text after every edit, and None if the coder leaves.
 
@@ -52,7 +55,7 @@ class Prompt:
         """
         self.label, self.text, self.hint, self.weight = label, text, hint, weight
         self.longest, self.on_change, self.actions = longest, on_change, actions
-        self.has_list = picks is not None
+        self.has_list, self.most_shown = picks is not None, most_shown
         self.trouble = ""
         self.index = 0
         self._find_picks = picks or (lambda _: [Pick("", lambda: None)])
@@ -95,9 +98,15 @@ class PromptBox(Pane):
         self._prompt: Prompt | None = None
         self._listed: list[Content] = []
         self._first = 0
+        self.lines_needed = 0
 
     def arrange_for(self, prompt: Prompt | None) -> None:
         """Its height stays the same while a prompt is open, so that nothing jumps."""
+        if prompt:
+            most = PICKS_SHOWN if self.app.size.height >= TALL_FROM else PICKS_SHOWN - 2
+            listed = min(most, prompt.most_shown) * prompt.has_list
+            self.options.styles.height = listed
+        self.lines_needed = listed + 3 if prompt else 0
         if prompt is self._prompt:
             return
         self._prompt, self.display = prompt, prompt is not None

@@ -1,0 +1,405 @@
+"""The open event: each value and alternative beside its words, and its people as a table."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from textual.content import Content
+
+from nightdesk.core.codebook import Field
+from nightdesk.core.desk.edits import overruled_fields
+from nightdesk.core.desk.form import Cursor, Entry, Offer, Quote
+from nightdesk.core.desk.sheet import Sheet
+from nightdesk.core.records import Person
+from nightdesk.core.text import counted
+from nightdesk.tui.actions import link_to
+from nightdesk.tui.keymap import Keymap, key_label
+from nightdesk.tui.text import Part, columns, fit, joined, line, width_of, wrap
+from nightdesk.tui.themes import KEY, QUIET, UNSURE, WARNING
+from nightdesk.tui.widgets.lines import Lines
+
+WIDEST_LABEL = 12
+WIDEST_COLUMN = 26
+SHORTEST_QUOTE = 16
+CURSOR, ROW = ".form--cursor", ".form--row"
+
+ROOMY, CLOSE, TIGHT = range(3)
+"""A form that does not fit first loses the quotes on lines of their own, then its empty fields."""
+
+
+@dataclass(frozen=True)
+class Item:
+    """Lines that belong together, and the parts of the form that they show in full."""
+
+    lines: list[Content]
+    cursor: Cursor | None = None
+    """Where a click on them goes."""
+    shows: Sequence[Cursor] = ()
+
+
+class Showing:
+    """What one drawing of the form needs to know, worked out once."""
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        offers: Sequence[Offer],
+        keymap: Keymap,
+        context: str,
+        column: str | None,
+    ) -> None:
+        """`column` is the one under the cursor, while the grid of people is being edited."""
+        self.sheet, self.form, self.known = sheet, sheet.form, sheet.known
+        self.offers, self.keymap, self.column = offers, keymap, column
+        self._digits = keymap.keys(context, "option")
+        self._stops = {stop.cursor: stop for stop in reversed(sheet.stops)}
+
+    def stop_mark(self, cursor: Cursor, otherwise: str = "") -> Part:
+        if stop := self._stops.get(cursor):
+            return ("! ", WARNING) if stop.kind == "problem" else ("? ", UNSURE)
+        return otherwise
+
+    def pointer(self, cursor: Cursor) -> Part:
+        return "▸ " * (cursor == self.form.cursor), KEY
+
+    def link(self, entry: Entry) -> Content:
+        """Which known event it is, or that it may be one."""
+        mark, event = self.stop_mark(Cursor(entry.key)), self.known.event(entry.event_id)
+        if event and event.articles == 1 and self.sheet.opened.standing and not mark:
+            return line(f"event {event.number}")
+        if event and event.is_reported:
+            return line(mark, f"same as event {event.number} ({event.backing})")
+        return line(mark, ("known already", UNSURE)) if mark else line()
+
+    def offered(self, colour: str = "") -> list[tuple[Content, Quote | None]]:
+        """Each offer with its digit, and the words that it came from."""
+        found = []
+        for nth, (key, offer) in enumerate(zip(self._digits, self.offers, strict=False)):
+            box = {None: "", True: "[x] ", False: "[ ] "}[offer.is_on]
+            style = {None: "", True: f"bold {colour}", False: QUIET}[offer.is_on]
+            label = line((key_label(key), KEY), " ", (box + offer.label, style))
+            found.append((label.stylize(link_to("option", nth)), offer.quote))
+        return found
+
+
+class Rows(Lines):
+    """Items of a few lines each, of which only those in sight are laid out."""
+
+    COMPONENT_CLASSES = {"form--cursor", "form--row"}
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.shown: list[Cursor] = []
+        """What the lines show in full."""
+        self.heading, self.footnote = line(), line()
+        self.laid_out: list[Content] = []
+        self._cursors: list[Cursor | None] = []
+        self._top = 0
+
+    def cursor_at(self, y: int) -> Cursor | None:
+        return self._cursors[y] if 0 <= y < len(self._cursors) else None
+
+    def _in_sight(self, count: int, at: int, room: int, height: Callable[[int], int]) -> range:
+        """The items that fit, with number `at` among them.
+
+        It turns a whole page when it has to move, since Enter then has most to show.
+        """
+
+        def starting(top: int) -> range:
+            end, left = top + 1, room - height(top)
+            while end < count and (left := left - height(end)) >= 0:
+                end += 1
+            return range(top, end)
+
+        if not count:
+            return range(0)
+        tops = (min(self._top, at), 0, at)
+        sight = next(each for top in tops if at - top < room and at in (each := starting(top)))
+        while sight.start and sight.stop == count and starting(sight.start - 1).stop == count:
+            sight = range(sight.start - 1, count)
+        self._top = sight.start
+        return sight
+
+    def _take(self, items: Sequence[Item], room: int) -> None:
+        """One item taller than the pane can never be seen more fully than from its top."""
+        self.laid_out, self._cursors, self.shown = [], [], []
+        for item in items:
+            is_first = not self.shown and len(item.lines) > room > len(self.laid_out)
+            if len(self.laid_out) + len(item.lines) <= room or is_first:
+                self.shown += item.shows
+            self.laid_out += item.lines
+            self._cursors += [item.cursor] * len(item.lines)
+        del self.laid_out[room:]
+
+
+class FormView(Rows):
+    def lay_out(self, showing: Showing, entry: Entry, width: int, room: int) -> None:
+        form = showing.form
+        here = form.cursor if form.cursor.entry == entry.key else Cursor(entry.key)
+        for tightness in (ROOMY, CLOSE, TIGHT):
+            layout = _Layout(showing, entry, width, tightness, room)
+            cursors = layout.cursors()
+            if len(cursors) <= room and sum(len(layout.item(c).lines) for c in cursors) <= room:
+                break
+        at = cursors.index(here) if here in cursors else 0
+        sight = self._in_sight(
+            len(cursors), at, room, lambda index: len(layout.item(cursors[index]).lines)
+        )
+        self._take([layout.item(cursors[index]) for index in sight], room)
+        self.shown.append(Cursor(entry.key))
+        count = f" of {len(form.entries)}" if len(form.entries) > 1 else ""
+        name = f"{showing.known.codebook(entry).noun.capitalize()} {form.number(entry)}{count}"
+        title = line(showing.pointer(Cursor(entry.key)), "● " * entry.marked, name)
+        self.heading = joined(" · ", [title, showing.link(entry)])
+        self.footnote = more(max(0, sight.start - 1), len(cursors) - sight.stop)
+
+    def empty(self, heading: str) -> None:
+        self._take([], 0)
+        self.heading, self.footnote = line(heading), line()
+
+    def add_footing(self, paragraphs: Sequence[str], width: int, room: int) -> None:
+        """Definitions, at the foot of the pane if the form leaves room for them."""
+        lines = [
+            line(" ", each)
+            for paragraph in paragraphs
+            for each in ("", *wrap((paragraph, QUIET), width - 2))
+        ]
+        if not self.laid_out:
+            self.laid_out = lines[1 : room + 1]
+        elif (spare := room - len(self.laid_out) - len(lines)) >= 0:
+            self.laid_out += [line()] * spare + lines
+
+
+class _Layout:
+    def __init__(
+        self, showing: Showing, entry: Entry, width: int, tightness: int, room: int
+    ) -> None:
+        self.showing, self.entry, self.width, self.tightness = showing, entry, width, tightness
+        self.room, self.here = room, showing.form.cursor
+        self.fields = {field.name: field for field in showing.known.codebook(entry).fields}
+        labels = (width_of(field.label) for field in self.fields.values())
+        self.indent = min(WIDEST_LABEL, max(labels)) + 6
+        self.values = {
+            name: field.kind.show(entry.values.get(name))
+            for name, field in self.fields.items()
+            if not field.fields
+        }
+        longest = (width - self.indent) // 2 - 2
+        lengths = [n for text in self.values.values() if (n := width_of(text)) <= longest]
+        self.quotes_at = self.indent + max(lengths, default=0) + 4
+        self.overruled = overruled_fields(showing.known, entry) if entry.event_id else []
+        self.item, self._rows = cache(self._item), cache(entry.people)
+        self._table = cache(self._columns_of)
+
+    def cursors(self) -> list[Cursor]:
+        key = self.entry.key
+        cursors = [Cursor(key)]
+        for name in self.fields:
+            cursor = Cursor(key, name)
+            matters = name in self.entry.values or name in self.overruled or cursor == self.here
+            if self.tightness < TIGHT or matters or self.showing.stop_mark(cursor):
+                cursors += [cursor, *(Cursor(key, name, n) for n in range(len(self._rows(name))))]
+        return cursors
+
+    def _item(self, cursor: Cursor) -> Item:
+        if cursor.field is None:
+            note = line(" ", ("note  ", QUIET), (self.entry.note or "", "italic"))
+            lines = wrap(note, self.width, 7)[:3] if self.entry.note else []
+            return Item(self._offers(cursor, 1) + lines, cursor)
+        field = self.fields[cursor.field]
+        if cursor.row is not None:
+            lines = self._person(field, cursor.row) + self._offers(cursor, 5)
+        elif field.fields:
+            lines = self._people(field, cursor)
+        else:
+            lines = self._field(field, cursor)
+        return Item(lines, cursor, (cursor,))
+
+    def _label(self, field: Field, cursor: Cursor) -> Content:
+        action = f"field.{field.name}"
+        key = self.showing.keymap.label("article", action)
+        name = (field.label, CURSOR if cursor == self.here else QUIET)
+        label = line(" ", line((f"{key:1}", KEY)).stylize(link_to(action)), " ", name)
+        gap = " " * max(1, self.indent - 2 - width_of(label.plain))
+        return line(label, gap, self.showing.stop_mark(cursor, "  "))
+
+    def _field(self, field: Field, cursor: Cursor) -> list[Content]:
+        showing, text, colour = self.showing, self.values[field.name], colour_of(field)
+        value, skipped = line((text or "—", colour if text else QUIET)), 0
+        offers = showing.offers if cursor == self.here and not showing.sheet.pointed else ()
+        if offers and offers[0].is_on is None and text and offers[0].label == text:
+            digit = showing.offered()[0][0].plain.partition(" ")[0]
+            value = line((digit, KEY), " ", (text, f"bold {colour}"))
+            value, skipped = value.stylize(link_to("option", 0)), 1
+        quote = showing.sheet.quote(self.entry, field.name)
+        lines = self._beside(line(self._label(field, cursor), value), quote, colour, self.indent)
+        if field.name in self.overruled:
+            kept = field.kind.show(showing.known.outcome(self.entry).get(field.name)) or "nothing"
+            key = line((showing.keymap.label("article", "stand"), KEY))
+            said = line((f"the event has {kept} (", QUIET), key, (" for this)", QUIET))
+            lines += wrap(line(" " * self.indent, said), self.width, self.indent)
+        elif field.name in self.entry.stands:
+            lines.append(line(" " * self.indent, ("this will be the event's", QUIET)))
+        return lines + self._offers(cursor, self.indent, colour, skipped)
+
+    def _offers(
+        self, cursor: Cursor, indent: int, colour: str = "", skipped: int = 0
+    ) -> list[Content]:
+        """One a line. Short of room, unticked toggles and the least likely share lines."""
+        if cursor != self.here:
+            return []
+        offered = self.showing.offered(colour)[skipped:]
+        are_toggles = any(offer.is_on is not None for offer in self.showing.offers)
+        if are_toggles:
+            alone = 0 if self.tightness else len(offered)
+        else:
+            alone = len(offered) if self.tightness < TIGHT or not colour else 1
+        lines = [
+            each
+            for label, quote in offered[:alone]
+            for each in self._beside(line(" " * indent, label), quote, colour, indent + 2)
+        ]
+        return lines + flowed([label for label, _ in offered[alone:]], self.width, indent)
+
+    def _beside(
+        self, text: Content, quote: Quote | None, colour: str, indent: int
+    ) -> list[Content]:
+        lines = wrap(text, self.width, indent)
+        if quote is None:
+            return lines
+        start = max(self.quotes_at, width_of(lines[-1].plain) + 2)
+        if self.width - start >= min(SHORTEST_QUOTE, width_of(quote.words) + 4):
+            lines[-1] = line(fit(lines[-1], start), quoted(quote, self.width - start, colour))
+        elif self.tightness == ROOMY:
+            lines.append(line(" " * (indent + 2), quoted(quote, self.width - indent - 2, colour)))
+        return lines
+
+    def _people(self, field: Field, cursor: Cursor) -> list[Content]:
+        people, keymap = self._rows(field.name), self.showing.keymap
+        count = (counted(len(people), "row") if people else "—", QUIET)
+        lines = [line(self._label(field, cursor), count), *self._offers(cursor, self.indent)]
+        is_editing = self._column_in(field) is not None
+
+        def named(column: Field) -> Content:
+            action = f"field.{column.name}"
+            if not (is_editing and (key := keymap.label("grid", action))):
+                return line((column.label, QUIET))
+            return line((key, KEY), (f" {column.label}", QUIET)).stylize(link_to(action))
+
+        shown, widths = self._table(field.name)
+        if is_editing:
+            others = [named(each) for each in grid_columns(field) if each not in shown]
+            lines += flowed(others, self.width, 5)
+        if people and (is_editing or self.tightness < TIGHT):
+            lines.append(line("     ", joined("  ", map(fit, map(named, shown), widths))))
+        return lines
+
+    def _column_in(self, field: Field) -> str | None:
+        return self.showing.column if self.here.field == field.name else None
+
+    def _columns_of(self, name: str) -> tuple[list[Field], list[int]]:
+        """One that is empty near the cursor shows only under it. Free text is not a column."""
+        field, people = self.fields[name], self._rows(name)
+        focus = self._column_in(field)
+        page = (self.here.row or 0) // self.room * self.room
+        near = people[max(0, page - self.room) : page + 2 * self.room]
+        shown = [
+            column
+            for column in grid_columns(field)
+            if not _is_prose(column)
+            and (column.name in ("name", focus) or any(column.name in row.values for row in near))
+        ]
+        widths = [
+            min(WIDEST_COLUMN, max([width_of(each.label) + 2, *map(width_of, texts)]))
+            for each in shown
+            for texts in [{cell_text(each, row) for row in near}]
+        ]
+        for _ in range(sum(widths) + 2 * len(widths) + 3 - self.width):
+            widths[widths.index(max(widths))] -= max(widths) > 4
+        return shown, widths
+
+    def _person(self, field: Field, row: int) -> list[Content]:
+        person, cursor = self._rows(field.name)[row], Cursor(self.entry.key, field.name, row)
+        focus = self._column_in(field) if cursor == self.here else None
+        colour = colour_of(field)
+
+        def cell(column: Field) -> Part:
+            text = cell_text(column, person)
+            style = colour if column.name == "name" else colour_of(column) if text else QUIET
+            return text or "·", CURSOR if column.name == focus else style
+
+        shown, widths = self._table(field.name)
+        gutter = line(
+            ("▸" if cursor == self.here else " ", KEY),
+            ("● " if row in self.entry.marked_rows else "  ", KEY),
+            self.showing.stop_mark(cursor, "  "),
+        )
+        cells = columns([[cell(column)] for column in shown], widths)
+        lines = [line("     " if n else gutter, each).rstrip() for n, each in enumerate(cells)]
+        rest = [
+            cell(column)
+            for column in grid_columns(field)
+            if column not in shown and (column.name in person.values or column.name == focus)
+        ]
+        if said := joined(" · ", rest):
+            start = 5 + sum(widths) + 2 * len(widths)
+            if start + width_of(said.plain) <= self.width:
+                lines[-1] = line(fit(lines[-1], start), said)
+            else:
+                lines += wrap(line(" " * 7, said), self.width, 7)
+        quote = self.showing.sheet.quote(self.entry, field.name, row)
+        start = max(5 + sum(widths) + 2 * len(widths), width_of(lines[-1].plain) + 2)
+        if quote and self.width - start >= width_of(quote.words) + SHORTEST_QUOTE:
+            lines[-1] = line(fit(lines[-1], start), quoted(quote, self.width - start, colour))
+        elif quote and (self.tightness == ROOMY or (cursor == self.here and self.room > 8)):
+            lines.append(line(" " * 7, quoted(quote, self.width - 7, colour)))
+        return lines
+
+
+def colour_of(field: Field) -> str:
+    return f"${field.kind.colour}" if field.kind.colour else ""
+
+
+def grid_columns(field: Field) -> list[Field]:
+    """The name first and free text last, so that the short columns line up."""
+    return sorted(field.fields, key=lambda each: (each.name != "name", _is_prose(each)))
+
+
+def cell_text(column: Field, person: Person) -> str:
+    if column.name in person.values:
+        return column.kind.show(person.values[column.name])
+    return "group" if column.name == "name" else ""
+
+
+def quoted(quote: Quote, room: int, colour: str) -> Content:
+    """The words, with as much of their sentence on each side as there is room for."""
+    before, words, after = quote.before, quote.words, quote.after
+    spare = room - width_of(words)
+    if spare <= 0:
+        return fit((words, f"italic {colour}"), room)
+    share = max(spare * 2 // 3, spare - width_of(after))
+    if width_of(before) > share:
+        before = "…" + before[len(before) - share + 1 :].partition(" ")[2] if share else ""
+    if width_of(after) > (share := max(0, spare - width_of(before))):
+        after = after[:share].rpartition(" ")[0] + "…" if share else ""
+    return line((before, "dim italic"), (words, f"italic {colour}"), (after, "dim italic"))
+
+
+def flowed(parts: Sequence[Content], width: int, indent: int) -> list[Content]:
+    """As many to a line as fit, and none broken across two if it can be helped."""
+    lines: list[Content] = []
+    for part in parts:
+        if lines and width_of(lines[-1].plain) + 3 + width_of(part.plain) <= width:
+            lines[-1] = line(lines[-1], "   ", part)
+        else:
+            lines += wrap(line(" " * indent, part), width, indent + 2)
+    return lines
+
+
+def more(above: int, below: int) -> Content:
+    hidden = joined(" ", [f"↑ {above}" * bool(above), f"↓ {below}" * bool(below)])
+    return line((f"{hidden.plain} more", f"not dim {UNSURE}")) if hidden else hidden
+
+
+def _is_prose(column: Field) -> bool:
+    return column.name != "name" and column.kind.holds is str and not column.kind.options
