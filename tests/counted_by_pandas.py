@@ -16,7 +16,9 @@ def exported(dataset, codebook, query="", exact=False):
     file = io.BytesIO()
     export(dataset, f"{codebook}-csv", file, query, exact=exact)
     file.seek(0)
-    texts = dict.fromkeys(("date", "venue", "city", "region", "country", "size_text"), "str")
+    texts = dict.fromkeys(
+        ("date", "venue", "city", "region", "country", "size_text", "title"), "str"
+    )
     lists = dict.fromkeys(("tags", "violations", "victim_violations", "victim_types"), "str")
     return pd.read_csv(file, dtype=texts | lists, keep_default_na=False, na_values=[""])
 

@@ -69,14 +69,12 @@ class Labelled(NamedTuple):
 
     def where(self, kept: Iterable[bool]) -> "Labelled":
         flags = list(kept)
-        if all(flags):
-            return self
         return Labelled(list(compress(self.numbers, flags)), list(compress(self.labels, flags)))
 
     def passing(self, test: Callable[[list[Label]], bool]) -> set[int]:
         """The events with a label that passes, by itself."""
         passed = {label for label in set(self.labels) if test([label])}
-        return set(compress(self.numbers, map(passed.__contains__, self.labels)))
+        return set(compress(self.numbers, map(passed.__contains__, self.labels) if passed else ()))
 
 
 class Facets:
@@ -126,8 +124,7 @@ class Facets:
         # Terms are kept of every field, and the columns of the first field of each kind.
         is_first = field is None or field is facet.codebook.field_of_kind(field.kind.name)
         if part.stored and (is_first or part.stored == "terms"):
-            found = self._stored(facet, part.stored)
-            return found.where(map(set(numbers).__contains__, found.numbers))
+            return self._stored(facet, part.stored, numbers)
         values = search.values_of(self._store, numbers, [field.name] if field else [])
         return Labelled.of(zip(values, map(facet.labels_in, values.values()), strict=True))
 
@@ -159,26 +156,19 @@ class Facets:
             found[number] = [*rows, Person(rest)] if rest or not rows else rows
         return found
 
-    def _stored(self, facet: Facet, stored: str) -> Labelled:
-        reduce = facet.part.reduce
-        if stored in ("terms", "coders"):
-            by_label = (
-                search.events_by_term(self._store, facet.field.name)
-                if facet.field
-                else search.events_by_coder(self._store)
-            )
-            found = Labelled([], [])
-            for label, numbers in by_label.items():
-                if reduce is None or reduce(label):
-                    found.numbers.extend(numbers)
-                    found.labels.extend(repeat(label, len(numbers)))
-            return found
-        found = Labelled(*search.stored_labels(self._store, facet.codebook.name, stored))
-        if reduce is None:
-            return found
-        reduced = {label: reduce(label) for label in set(found.labels)}
-        found = Labelled(found.numbers, list(map(reduced.__getitem__, found.labels)))
-        return found.where(map(bool, found.labels))
+    def _stored(self, facet: Facet, stored: str, among: Collection[int]) -> Labelled:
+        if stored == "coders":
+            grouped = search.events_by_coder(self._store)
+        elif stored == "terms" and facet.field:
+            grouped = search.events_by_term(self._store, facet.field.name, among)
+        else:
+            grouped = search.events_by_column(self._store, facet.codebook.name, stored, among)
+        found, is_wanted, reduce = Labelled([], []), set(among).__contains__, facet.part.reduce
+        for value, numbers in grouped:
+            if (label := reduce(value) if reduce else value) is not None:
+                found.numbers.extend(filter(is_wanted, numbers))
+                found.labels.extend(repeat(label, len(found.numbers) - len(found.labels)))
+        return found
 
     @cached_property
     def _named(self) -> dict[str, dict[str, Facet]]:

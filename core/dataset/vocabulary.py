@@ -113,8 +113,12 @@ class Vocabulary:
         """An error if the events have two areas of that name; with `one_town`, or two towns."""
         if (country := _COUNTRY.fullmatch(text)) and (code := country_code(country[1])):
             return [[("country", code)]]
-        parts = _narrowed([each for part in text.split(",") for each in self._place(part)])
-        named = parts[0] if len(parts) == 1 and _named(self._places, place_key(text)) else ()
+        if named := _named(self._areas, place_key(text)) * ("," not in text):
+            parts = _narrowed([named])  # with no need to read every town and venue
+        else:
+            parts = _narrowed([each for part in text.split(",") for each in self._place(part)])
+        is_named = named or (len(parts) == 1 and _named(self._places, place_key(text)))
+        named = list(parts[0]) if is_named else []
         meanings = self._meanings([each for each in named if one_town or each[0] in _AREAS])
         if len(meanings) > 1:
             choices = " or ".join(f"“{each}”" for each in meanings[:_MEANINGS_SHOWN])
@@ -176,18 +180,21 @@ class Vocabulary:
         return search.towns(self._dataset.store)
 
     @cached_property
-    def _places(self) -> list[Entry]:
-        store, towns = self._dataset.store, self._towns
-        countries = {country for country, _, _ in towns if country}
-        regions = {region for _, region, _ in towns if region}
-        cities = {city for _, _, listed in towns for city in listed if city}
+    def _areas(self) -> list[Entry]:
+        countries = {country for country, _, _ in self._towns if country}
+        regions = {region for _, region, _ in self._towns if region}
         labelled = [
-            *((name, "city", name) for name in cities),
-            *((name, "venue", name) for name in search.venues(store)),
             *((name, "country", code) for code in countries for name in (code, country_name(code))),
             *((name, "region", region) for region in regions for name in _region_names(region)),
         ]
         return [(f" {place_key(label)} ", facet, value) for label, facet, value in labelled]
+
+    @cached_property
+    def _places(self) -> list[Entry]:
+        cities = {city for _, _, listed in self._towns for city in listed if city}
+        named = {"city": cities, "venue": search.venues(self._dataset.store)}
+        entries = [(f" {place_key(n)} ", facet, n) for facet, names in named.items() for n in names]
+        return entries + self._areas
 
     @cached_property
     def _tags(self) -> list[Entry]:

@@ -1,17 +1,19 @@
 """Counts the events that a query finds, by any of their fields, under the name guard."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache, partial
-from itertools import chain, product, repeat
-from operator import itemgetter
+from itertools import chain, compress, product, repeat
+from math import prod
+from operator import add, is_, itemgetter
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from nightdesk.core.codebook import Codebook, Label, Part
+from nightdesk.core.codebook import Codebook, Field, Label, Part
 from nightdesk.core.codebook.kinds.people import headcount
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.facets import Facet, Labelled
@@ -31,12 +33,9 @@ from nightdesk.core.text import counted
 MOST_GROUPS = 4
 FORMATS = ("csv", "json", "svg")
 NOT_GIVEN = "not given"
+_PEOPLE = "victims"
 _MOST_PERIODS = 5000
 _NO_NAMES = "A count never holds names, nor any private field. Count by something else."
-
-Key = tuple[Label | None, ...]
-Tally = dict[str, Counter[Key]]
-"""For each figure, such as `events`, its sum in each group."""
 
 
 class Count(Record, frozen=True):
@@ -98,6 +97,19 @@ class Count(Record, frozen=True):
         if not (self.parts and (self.parts[0].is_time or self.parts[0].is_number)):
             rows = tuple(sorted(rows, key=itemgetter(1), reverse=True))
         return make(rows, "\n".join(said), "bars")
+
+
+@dataclass
+class _Entries:
+    """An entry for each event in each group that it counts in. They are kept as columns, which
+    Python's own functions run through several times faster than a loop would."""
+
+    labels: list[list[Any]]
+    """By group."""
+    sizes: list[int | None]
+    """0 for an event of a kind that has none, so that it is not taken for unsized."""
+    people: list[int | None]
+    totals: Counter[str]
 
 
 def count(
@@ -184,8 +196,7 @@ class Counting:
             raise NightdeskError(f"No codebook has both {' and '.join(groups)}.")
         counting = [book for book in able if book.name in found]
         parts = tuple(facets[able[0].name].part for facets in groups.values())
-        tally: Tally = defaultdict(Counter)
-        totals: Counter[str] = Counter()
+        entries = _Entries([[] for _ in groups], [], [], Counter())
         notes = [f"No event has the word “{word}”." for word in selected.unmatched[:1] if not found]
         for book in counting:
             facets = [each[book.name] for each in groups.values()]
@@ -195,18 +206,18 @@ class Counting:
                     raise NightdeskError(f"{too_close}. Give --exact, or D at the desk.")
                 notes.append(f"{too_close}, so here they are under “{NOT_GIVEN}”.")
             guard = _Guard(self._dataset, book, partial(self._redaction, exact=exact))
-            self._add(book, selected, facets, guard, tally, totals)
+            self._add(book, selected, facets, guard, entries)
         figures = tuple(dict.fromkeys(chain(*map(_figures, counting or able[:1]))))
         nouns = " and ".join(book.name for book in counting) or "events"
         notes += self._notes(selected, counting, groups, parts)
         return Count(
             tuple(f"{name}_per_event" if name in figures else name for name in groups),
             figures,
-            _rows(tally, figures, parts),
+            _rows(entries, figures, parts),
             nouns.capitalize() + (f" by {' and '.join(groups)}" if groups else ""),
             caption_of(selected, partial(self._redaction, exact=exact), exact=exact),
             tuple(notes),
-            tuple(totals[figure] for figure in figures),
+            tuple(entries.totals[figure] for figure in figures),
             parts,
             exact,
         )
@@ -217,48 +228,66 @@ class Counting:
         selected: Selected,
         facets: list[Facet],
         guard: "_Guard",
-        tally: Tally,
-        totals: Counter[str],
+        entries: _Entries,
     ) -> None:
         numbers = selected.by_codebook[book.name]
         columns = [
-            None if each.of_people else guard.labelled(each, self._facets.labelled(each, numbers))
+            Labelled([], [])
+            if each.of_people
+            else guard.labelled(each, self._facets.labelled(each, numbers))
             for each in facets
         ]
-        totals["events"] += len(numbers)
-        if people := book.people_field:
-            by_event = [column and _by_event(column) for column in columns]
-            listed, keys = list[int](), list[Key]()
-            for number, rows in self._facets.people(book, numbers).items():
-                own: dict[Key, int] = {}
-                for row in filter(partial(selected.takes, book.name), rows):
-                    heads = headcount(row) if row.code else 0
-                    totals[people.name] += heads
-                    for key in product(
-                        *map(guard.of_row, facets, by_event, repeat(number), repeat(row))
-                    ):
-                        own[key] = own.get(key, 0) + heads
-                if not own:  # the event has what was asked for, but no one victim has it all
-                    nobody = map(guard.of_row, facets, by_event, repeat(number), repeat(Person({})))
-                    own = dict.fromkeys(product(*nobody), 0)
-                tally[people.name].update(own)
-                listed += repeat(number, len(own))
-                keys += own
+        entries.totals["events"] += len(numbers)
+        if book.people_field and (selected.of_people or any(each.of_people for each in facets)):
+            listed, labels = self._person_by_person(book, selected, facets, columns, guard, entries)
         else:
-            listed, keys = _keyed(numbers, facets, [each for each in columns if each is not None])
-        tally["events"].update(keys)
-        if size := book.field_of_kind("size"):
-            facet = self._facets.named(size.name)[book.name]
-            size_of = dict(zip(*self._facets.labelled(facet, numbers), strict=True))
-            totals.update(attendees=sum(size_of.values()), unsized=len(numbers) - len(size_of))
-            attendees, unsized = defaultdict[Key, int](int), []
-            for key, attended in zip(keys, map(size_of.get, listed), strict=True):
-                if attended is None:
-                    unsized.append(key)
-                else:
-                    attendees[key] += attended
-            tally["attendees"].update(attendees)
-            tally["unsized"].update(unsized)
+            listed, labels = _joined(numbers, facets, columns)
+            heads = self._figure(book, book.people_field, numbers)
+            entries.people += map(heads.get, listed) if heads else repeat(0, len(listed))
+            entries.totals[_PEOPLE] += sum(heads.values())
+        for column, more in zip(entries.labels, labels, strict=True):
+            column += more
+        size_field = book.field_of_kind("size")
+        sizes = self._figure(book, size_field, numbers)
+        entries.sizes += map(sizes.get, listed) if size_field else repeat(0, len(listed))
+        entries.totals["attendees"] += sum(sizes.values())
+        entries.totals["unsized"] += len(numbers) - len(sizes) if size_field else 0
+
+    def _figure(self, book: Codebook, field: Field | None, numbers: list[int]) -> dict[int, int]:
+        """By event, the number that a field comes to."""
+        if field is None:
+            return {}
+        labelled = self._facets.labelled(self._facets.named(field.name)[book.name], numbers)
+        return dict(zip(*labelled, strict=True))
+
+    def _person_by_person(
+        self,
+        book: Codebook,
+        selected: Selected,
+        facets: list[Facet],
+        columns: list[Labelled],
+        guard: "_Guard",
+        entries: _Entries,
+    ) -> tuple[list[int], list[Iterable[Any]]]:
+        """As `_joined`, where the people of one event may fall into different groups, or none."""
+        listed, keys = list[int](), list[tuple[Label | None, ...]]()
+        by_event = list(map(_by_event, columns))
+        for number, rows in self._facets.people(book, selected.by_codebook[book.name]).items():
+            groups: dict[tuple[Label | None, ...], int] = {}
+            # The event may have all that was asked for, though no one victim has.
+            for row in [row for row in rows if selected.takes(book.name, row)] or [Person({})]:
+                heads = headcount(row) if row.code else 0
+                entries.totals[_PEOPLE] += heads
+                own = (
+                    (guard.of_person(each, row) if each.of_people else labels.get(number)) or [None]
+                    for each, labels in zip(facets, by_event, strict=True)
+                )
+                for group in product(*own):
+                    groups[group] = groups.get(group, 0) + heads
+            listed += repeat(number, len(groups))
+            keys += groups
+            entries.people += groups.values()
+        return listed, list(zip(*keys, strict=True))
 
     def _notes(
         self,
@@ -315,16 +344,11 @@ class _Guard:
         rest = found.where(number not in touched for number in found.numbers)
         return Labelled(rest.numbers + again.numbers, rest.labels + again.labels)
 
-    def of_row(
-        self, facet: Facet, by_event: dict[int, list[Label]] | None, number: int, row: Person
-    ) -> Sequence[Label | None]:
-        """One person's labels, which for a field of the event are the event's."""
-        if by_event is not None:
-            return by_event.get(number) or [None]
+    def of_person(self, facet: Facet, row: Person) -> list[Label]:
         labels = facet.labels_in(row.values)
         if labels and facet.field and not _are_options(facet, labels):
             labels = self._remembered(facet, row.values[facet.field.name])
-        return labels or [None]
+        return labels
 
     def _remembered(self, facet: Facet, value: Any) -> list[Label]:
         """With no articles to go by, any word of a name counts, and so one value has one answer."""
@@ -353,7 +377,7 @@ def _are_options(facet: Facet, labels: Iterable[Label]) -> bool:
 
 def _figures(book: Codebook) -> list[str]:
     sizes = ["attendees", "unsized"] if book.field_of_kind("size") else []
-    return ["events", *sizes, *([book.people_field.name] if book.people_field else [])]
+    return ["events", *sizes, *([_PEOPLE] if book.people_field else [])]
 
 
 def _by_event(column: Labelled) -> dict[int, list[Label]]:
@@ -363,10 +387,10 @@ def _by_event(column: Labelled) -> dict[int, list[Label]]:
     return found
 
 
-def _keyed(
+def _joined(
     numbers: list[int], facets: list[Facet], columns: list[Labelled]
-) -> tuple[list[int], list[Key]]:
-    """Each event beside each group that it counts in. It works on whole columns, to be quick."""
+) -> tuple[list[int], list[Iterable[Any]]]:
+    """Each event once for each group that it counts in, and a column of labels for each facet."""
     listed, labels = numbers, dict[int, Iterable[Any]]()
     for at, column in enumerate(columns):
         if facets[at].part.is_list and not labels:
@@ -381,31 +405,51 @@ def _keyed(
     for at, column in enumerate(columns):
         if at not in labels:
             labels[at] = map(dict(zip(*column, strict=True)).get, listed)
-    keys = zip(*(labels[at] for at in range(len(columns))), strict=True)
-    return listed, list(keys) if columns else [()] * len(listed)
+    return listed, [labels[at] for at in range(len(columns))]
 
 
-def _rows(tally: Tally, figures: Sequence[str], parts: Sequence[Part]) -> list[tuple[Any, ...]]:
-    """Times and numbers go in their own order, and the rest by their events. Unknown is last."""
-    keys = list(tally["events"])
-    if not keys:
-        return []
-    columns: list[Sequence[Any]] = list(zip(*keys, strict=True))
-    columns += [list(map(tally[figure].get, keys, repeat(0))) for figure in figures]
-    rows = list(zip(*columns, strict=True))
-    places = [0] * len(rows)
-    for part, column in zip(parts, columns, strict=False):
-        events = defaultdict[Any, int](int)
-        for label, number in zip(column, columns[len(parts)], strict=True):
-            events[label] += number
-        ordered = sorted(events.keys() - {None}, key=None if part.is_number else str)
-        if not (part.is_time or part.is_number):
-            ordered.sort(key=events.__getitem__, reverse=True)
-        rank = {label: at for at, label in enumerate([*ordered, None])}
-        places = [
-            place * len(rank) + rank[each] for place, each in zip(places, column, strict=True)
-        ]
-    return list(map(rows.__getitem__, sorted(range(len(rows)), key=places.__getitem__)))
+def _rows(
+    entries: _Entries, figures: Sequence[str], parts: Sequence[Part]
+) -> list[tuple[Any, ...]]:
+    """A group goes by one number, whose digits are the ranks of its labels, and so sorts by it."""
+    keys: list[int] = []
+    orders = list(map(_in_order, parts, entries.labels))
+    steps = [prod(map(len, orders[at + 1 :])) for at in range(len(orders))]
+    for order, step, column in zip(orders, steps, entries.labels, strict=True):
+        digit = {label: rank * step for rank, label in enumerate(order)}
+        digits = map(digit.__getitem__, column)
+        keys = list(map(add, keys, digits) if keys else digits)
+    keys = keys or [0] * len(entries.sizes)
+    sums: dict[str, Mapping[int, int]] = {
+        "events": Counter(keys),
+        "attendees": _sums(keys, entries.sizes),
+        "unsized": Counter(compress(keys, map(is_, entries.sizes, repeat(None)))),
+        _PEOPLE: _sums(keys, entries.people) if _PEOPLE in figures else {},
+    }
+    found = sorted(sums["events"])
+    labels = [
+        [order[key // step % size] for key in found]
+        for order, step, size in zip(orders, steps, map(len, orders), strict=True)
+    ]
+    return list(zip(*labels, *(map(sums[f].get, found, repeat(0)) for f in figures), strict=True))
+
+
+def _in_order(part: Part, column: list[Any]) -> list[Label | None]:
+    """Times and numbers go in their own order, and the rest commonest first. Unknown is last."""
+    if part.is_time or part.is_number:
+        return [*sorted(set(column) - {None}), None]
+    uses = Counter(column)
+    return [
+        *sorted(sorted(uses.keys() - {None}, key=str), key=uses.__getitem__, reverse=True),
+        None,
+    ]
+
+
+def _sums(keys: list[int], figures: Sequence[Any]) -> dict[int, int]:
+    sums: defaultdict[int, int] = defaultdict(int)
+    for key, figure in zip(compress(keys, figures), filter(None, figures), strict=True):
+        sums[key] += figure
+    return sums
 
 
 def _every_period(periods: list[str]) -> list[str]:

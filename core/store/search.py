@@ -15,19 +15,32 @@ from nightdesk.core.store.word_index import plain_letters
 
 Condition = tuple[str, list[Any]]
 """SQL that a row of `events` passes or fails, with its parameters."""
+Grouped = list[tuple[Any, list[int]]]
+"""Values, each with the numbers of events that have it. One value may come several times."""
 Dates = tuple[str | None, str | None]
 AnyOf = Sequence[tuple[str, str]]
 """Facets and their stored values. An event has to have one of them."""
 
 COUNTED: Condition = ("articles", [])
 """It has a standing report, and is neither merged away nor retracted."""
-RETRACTED: Condition = ("verdict = 'retracted'", [])
+RETRACTED: Condition = ("verdict != 'reported' AND verdict = 'retracted'", [])
+"""It repeats the condition of the index that finds them."""
 
 _NUMBERS = msgspec.json.Decoder(list[int])
+_FEW_EVENTS = 4000
+"""Up to this many are quicker to look up than a whole column is to read."""
 _COLUMNS = {
     "size": "json_extract(body, '$.size.number')",
+    "size_text": "json_extract(body, '$.size.phrase')",
     "town": "coalesce(city || ', ' || coalesce(region, country), city)",
 }
+_IN_ORDER = {
+    "date": ("INDEXED BY events_date", "1"),
+    "status": ("INDEXED BY events_area", "1"),
+    **dict.fromkeys(("country", "region"), ("INDEXED BY events_area", "status, country, region")),
+    **dict.fromkeys(("city", "town"), ("INDEXED BY events_area", "status, country, region, city")),
+}
+"""The index that holds a column, and a grouping that follows it, so that nothing is sorted."""
 _HOPS = """WITH RECURSIVE hops (last) AS (
                SELECT min({column}) FROM {table}
                UNION ALL SELECT (SELECT min({column}) FROM {table} WHERE {column} > last)
@@ -78,7 +91,7 @@ def dated(since: str | None, until: str | None) -> Condition:
 
 
 def numbered(numbers: Collection[int]) -> Condition:
-    return f"+number {_LISTED}", [to_json(sorted(numbers))]
+    return f"{'+' * (len(numbers) > _FEW_EVENTS)}number {_LISTED}", [to_json(sorted(numbers))]
 
 
 def negated(condition: Condition) -> Condition:
@@ -99,11 +112,11 @@ def all_of(conditions: Sequence[Condition]) -> Condition:
 def towns(store: Store) -> list[tuple[str | None, str | None, list[str | None]]]:
     """Each country and region, with its cities."""
     rows = store.execute(
-        """SELECT country, region, json_group_array(DISTINCT city)
+        f"""SELECT country, region, json_group_array(DISTINCT city)
            FROM events INDEXED BY events_area WHERE articles
            GROUP BY codebook, status, country, region
            UNION ALL SELECT country, region, json_array(city) FROM events
-           WHERE verdict != 'reported' AND verdict = 'retracted'"""
+           WHERE {RETRACTED[0]}"""
     )
     return [(country, region, msgspec.json.decode(cities)) for country, region, cities in rows]
 
@@ -128,7 +141,8 @@ def events_by_codebook(store: Store, where: Condition) -> dict[str, list[int]]:
     """A column for each codebook, since grouping would sort every row."""
     names = store.column(_HOPS.format(column="codebook", table="events"))
     columns = ", ".join(["json_group_array(number) FILTER (WHERE codebook = ?)"] * len(names))
-    sql = f"SELECT {columns} FROM events NOT INDEXED WHERE {where[0]}"
+    index = "INDEXED BY events_date" if where == COUNTED else "NOT INDEXED"
+    sql = f"SELECT {columns} FROM events {index} WHERE {where[0]}"
     lists = map(_NUMBERS.decode, store.rows(sql, [*names, *where[1]])[0] if names else ())
     return {name: numbers for name, numbers in zip(names, lists, strict=True) if numbers}
 
@@ -148,40 +162,50 @@ def points_between(store: Store, south: float, north: float) -> list[tuple[Place
     return [(Place(latitude=y, longitude=x), _NUMBERS.decode(numbers)) for y, x, numbers in rows]
 
 
-def stored_labels(store: Store, codebook: str, stored: str) -> tuple[list[int], list[Any]]:
-    """Every event of a codebook that has a value in one column, and those values."""
-    column = _COLUMNS.get(stored, stored)
-    # Ordered, the sizes are read from their index and not from each event's body.
-    plan = ("", f"ORDER BY {column}") if stored == "size" else ("NOT INDEXED", "")
-    ((numbers, labels),) = store.rows(
-        f"""SELECT json_group_array(number), json_group_array(label) FROM (
-                SELECT number, {column} AS label FROM events {plan[0]}
-                WHERE codebook = ? AND {column} IS NOT NULL {plan[1]})""",
-        [codebook],
-    )
-    return _NUMBERS.decode(numbers), msgspec.json.decode(labels)
+def events_by_column(store: Store, codebook: str, name: str, among: Collection[int]) -> Grouped:
+    """Of a column's values. Where `among` are many, the codebook's other events come too."""
+    column = _COLUMNS.get(name, name)
+    select = f"SELECT {column}, json_group_array(number) FROM events"
+    known = f"{column} IS NOT NULL"
+    if len(among) <= _FEW_EVENTS:
+        sql = f"{select} WHERE number {_LISTED} AND {known} GROUP BY 1"
+        return _grouped(store, sql, [to_json(list(among))])
+    if name not in _IN_ORDER:
+        index = "" if name == "size" else "NOT INDEXED"  # the sizes have an index of their own
+        sql = f"{select} {index} WHERE codebook = ? AND {known} GROUP BY 1"
+        return _grouped(store, sql, [codebook])
+    index, order = _IN_ORDER[name]
+    sql = f"""{select} {index} WHERE codebook = ?1 AND articles AND {known} GROUP BY {order}
+              UNION ALL {select} WHERE +codebook = ?1 AND {RETRACTED[0]} AND {known} GROUP BY 1"""
+    return _grouped(store, sql, [codebook])
 
 
-def events_by_term(store: Store, field: str) -> dict[str, list[int]]:
-    """Of any codebook that has such a field, and also those that are not counted."""
-    sql = "SELECT term, json_group_array(event_number) FROM event_terms WHERE field = ? GROUP BY 1"
-    return {term: _NUMBERS.decode(numbers) for term, numbers in store.execute(sql, [field])}
+def events_by_term(store: Store, field: str, among: Collection[int]) -> Grouped:
+    """Where `among` are many, all other events come too."""
+    select = "SELECT term, json_group_array(event_number) FROM event_terms"
+    if len(among) <= _FEW_EVENTS:
+        sql = f"{select} WHERE event_number {_LISTED} AND +field = ? GROUP BY 1"
+        return _grouped(store, sql, [to_json(list(among)), field])
+    return _grouped(store, f"{select} WHERE field = ? GROUP BY 1", [field])
 
 
-def events_by_coder(store: Store) -> dict[str, list[int]]:
+def events_by_coder(store: Store) -> Grouped:
     sql = "SELECT coder, json_group_array(DISTINCT event_number) FROM coverage GROUP BY coder"
-    return {coder: _NUMBERS.decode(numbers) for coder, numbers in store.execute(sql)}
+    return _grouped(store, sql, [])
+
+
+def _grouped(store: Store, sql: str, parameters: list[str]) -> Grouped:
+    return [(label, _NUMBERS.decode(numbers)) for label, numbers in store.execute(sql, parameters)]
 
 
 def values_of(store: Store, numbers: Collection[int], fields: Sequence[str]) -> dict[int, Values]:
     """Only these fields of each event, which is several times quicker than all of them."""
     slots = {f"field_{at}": name for at, name in enumerate(fields)}
     body = msgspec.defstruct("Body", [(s, Value | None, None) for s in slots], rename=slots)
-    where, parameters = numbered(numbers)
     ((found, bodies),) = store.rows(
         f"""SELECT json_group_array(number), CAST(group_concat(body) AS BLOB)
-            FROM events WHERE {where.lstrip("+")}""",
-        parameters,
+            FROM events WHERE number {_LISTED}""",
+        [to_json(list(numbers))],
     )
     decoded = msgspec.json.decode(b"[%b]" % (bodies or b""), type=GenericAlias(list, body))
     return {

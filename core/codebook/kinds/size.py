@@ -44,10 +44,10 @@ class SizeKind(Kind):
 
     def parts(self) -> tuple[Part, ...]:
         phrase_key, number_key = self.keys
-        stored = "size" if self.key == self.name else None
+        stored, phrase = ("size", "size_text") if self.key == self.name else (None, None)
         return (
             Part(number_key, attrgetter("number"), stored, is_number=True, once_held=True),
-            Part(phrase_key, attrgetter("phrase"), once_held=True),
+            Part(phrase_key, attrgetter("phrase"), phrase, once_held=True),
         )
 
     def from_record(self, record: Json) -> Size | None:

@@ -170,7 +170,7 @@ class Redaction:
 
     def may_name_anybody(self, text: str) -> bool:
         """Whether it has any word of a victim's name. If not, no context can make it unsafe."""
-        return bool(self._has_a_part(text))
+        return bool(self._names and self._has_a_part(text))
 
     def is_safe_tag(self, tag: str, article_ids: Sequence[int] | None = None) -> bool:
         """Beside these articles or, for a list of tags, those of all events that have it."""
