@@ -49,8 +49,8 @@ def changes_shown(
         ):
             shown += _choices(dataset, change)
         elif change.cell in _RULINGS:
-            sides = (("before", change.before), ("after", change.after))
-            shown += [f"{label:7} {_RULINGS[change.cell](*side)}" for label, side in sides if side]
+            rows = (("before", change.before), ("after", change.after))
+            shown += [f"{label:7} {_RULINGS[change.cell](*row)}" for label, row in rows if row]
     return shown
 
 

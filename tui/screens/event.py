@@ -88,14 +88,9 @@ class EventScreen(TableScreen[Row]):
         account = self.account
         ruling, verdict = account.ruling, account.event.verdict
         if ruling and ruling.verdict == verdict:
-            since = counted(account.reports_since_ruling, "report")
-            yield joined(
-                DOT,
-                [
-                    ruling_line(ruling),
-                    (f"{since} since", UNSURE) if account.reports_since_ruling else "",
-                ],
-            )
+            later = account.reports_since_ruling
+            since = (f"{counted(later, 'report')} since" if later else "", UNSURE)
+            yield joined(DOT, [ruling_line(ruling), since])
         elif verdict == "retracted":
             yield line(VERDICTS[verdict], (": every article that reports it is retracted.", QUIET))
         else:

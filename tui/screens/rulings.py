@@ -169,7 +169,10 @@ class CaseUpdating:
 
     def _take_kind(self, kind: str) -> None:
         self._kind = kind
-        self._ask_when(self._article) if self._article else self._ask_for_source()
+        if self._article:
+            self._ask_when(self._article)
+        else:
+            self._ask_for_source()
 
     def _ask_for_source(self) -> None:
         dataset = self._screen.dataset
