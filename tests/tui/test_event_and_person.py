@@ -12,7 +12,7 @@ from nightdesk.core.dataset.rulings import rule_event
 from nightdesk.core.records import Person, Size, Span
 from nightdesk.tui.screens import doors
 from tests.driving import desk
-from tests.making import COLUMBUS, article, attack, confirm, decision, events, protest
+from tests.making import COLUMBUS, article, attack, confirm, decision, events, protest, suggest
 
 NARROW = (80, 24)
 CODES = r"\bP[2-9B-Z]{9}\b"
@@ -158,3 +158,42 @@ async def test_a_case_is_followed_on_the_persons_page(arrest):
         assert "detained since 2026-03-13" in ana.screen
         await ana.press("u")
         assert "released since 2026-06" in ana.screen
+
+
+async def test_the_article_on_the_desk_updates_a_case_or_is_retracted(arrest):
+    async with desk(arrest, size=NARROW) as ana:
+        await ana.press("+")
+        assert "Ada Quill  in" in ana.screen and "Bo Reed  in" not in ana.screen
+        await ana.press("enter")
+        await enter(ana, "char")
+        await ana.press("enter", "enter")
+        assert updates(arrest) == [("charged", "2026-04-02", 2, "")]
+        await ana.press("j")
+        assert "from this article: Ada Quill, charged 2026-04-02" in ana.screen
+        await enter(ana, "RNo charge was brought.")
+        await ana.press("j")
+        assert "Retracted by ana" in ana.screen
+        await ana.press("@", "enter")
+        assert "#2 retracted" in ana.screen and "charged since" not in ana.screen
+        await ana.press("escape", "u", "u")
+        assert updates(arrest) == [] and "from this article" not in ana.screen
+    assert len(events(arrest, "attacks")) == 1
+
+
+async def test_the_victim_grid_leads_to_the_page_and_a_retracted_match_says_so(arrest):
+    (event,) = events(arrest, "attacks")
+    rule_event(arrest, "ben", event, "retracted", "A namesake.")
+    suggest(
+        arrest,
+        2,
+        attack("Ada Quill", violations=("arbitrary_detention",), place=COLUMBUS),
+        codebook="attacks",
+    )
+    async with desk(arrest) as ana:
+        assert "event 1 (retracted)" in ana.screen
+        await ana.press("enter")
+        assert "retracted: not counted" in ana.screen
+        ana.app.desk.soon(lambda: ana.app.desk.open_article(1))
+        await ana.until("Reporters held")
+        await ana.press("a", "j", "@")
+        assert "Bo Reed · P" in ana.screen

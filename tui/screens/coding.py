@@ -7,6 +7,7 @@ from textual.widget import Widget
 
 from nightdesk.core.crawl.health import crawl_status
 from nightdesk.core.desk.form import Cursor
+from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.sheet import Sheet
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store.articles import has_articles
@@ -15,7 +16,7 @@ from nightdesk.core.store.tonight import events_tonight
 from nightdesk.core.text import counted
 from nightdesk.tui.actions import Action, Click, link_to
 from nightdesk.tui.guard import Weight
-from nightdesk.tui.screens import doors
+from nightdesk.tui.screens import doors, rulings
 from nightdesk.tui.screens.base import Desk, DeskScreen
 from nightdesk.tui.screens.editing import Editor
 from nightdesk.tui.text import Part, fit, line, wrap
@@ -116,7 +117,10 @@ class CodingScreen(DeskScreen):
         if editor.sheet.pointed:
             return self._pointing(editor)
         if editor.column:
-            return [*editor.grid_actions(editor.column), *self._undoing()]
+            page = Action(
+                "person", lambda: rulings.open_page(self, Grid(editor.known, editor.form).person)
+            )
+            return [*editor.grid_actions(editor.column), page, *self._undoing()]
         sheet, (accept, *editing) = editor.sheet, editor.form_actions()
         weight = Weight.DECIDING if sheet.is_ready() else Weight.CAREFUL
         return [
@@ -126,6 +130,7 @@ class CodingScreen(DeskScreen):
             *self._reading(sheet),
             *editing,
             Action("history", partial(self._history, sheet)),
+            *rulings.article_actions(self, sheet.opened.article),
             *self._elsewhere(),
         ]
 
@@ -292,6 +297,9 @@ class CodingScreen(DeskScreen):
         for stop in sheet.stops_here:
             if stop.question:
                 return stop.question, WARNING if stop.kind == "problem" else UNSURE
+        about = (self.dataset, self.sitting.coder, sheet.opened.article.id)
+        if remark := sheet.known.once("rulings", partial(rulings.remark_on, *about)):
+            return remark
         if sheet.awaits_prefill() and not sheet.form.entries:
             return f"No pre-fill: {models_problem(self.dataset.store) or NOT_YET}", QUIET
         return ""

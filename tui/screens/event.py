@@ -26,7 +26,7 @@ from nightdesk.core.store.events import Source
 from nightdesk.core.text import counted
 from nightdesk.tui.actions import Action, numbered
 from nightdesk.tui.guard import Weight
-from nightdesk.tui.screens import doors, rulings
+from nightdesk.tui.screens import rulings
 from nightdesk.tui.screens.base import Desk
 from nightdesk.tui.screens.history import HistoryScreen
 from nightdesk.tui.screens.listing import TableScreen
@@ -279,10 +279,10 @@ class EventScreen(TableScreen[Row]):
         return field
 
     def _person_actions(self, person: Person) -> list[Action]:
-        code, sources = person.code or "", self.account.sources
+        sources = self.account.sources
         first = next((source for source, _ in rows_of(sources, person)), sources[0])
         return [
-            Action("person", lambda: self.desk.push(doors.person(self.desk, code)), "their page"),
+            Action("person", partial(rulings.open_page, self, person), "their page"),
             Action("update", rulings.CaseUpdating(self, person).start, "update"),
             Action(
                 "open",

@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from functools import partial
 
+from textual.content import Content
+
 from nightdesk.core.codebook import Context
 from nightdesk.core.codebook.dates import iso
 from nightdesk.core.codebook.kinds.date import DateKind
 from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.codebook.names import fold
+from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.case_history import UPDATE_KINDS
 from nightdesk.core.dataset.cases import add_update, people_named_in
 from nightdesk.core.dataset.corrections import merge_people
@@ -19,7 +22,7 @@ from nightdesk.core.dataset.duplicates import known_people, lookalikes_in
 from nightdesk.core.dataset.rulings import reinstate_article, retract_article, rule_event
 from nightdesk.core.dataset.search import Search
 from nightdesk.core.dataset.spellings import Spellings
-from nightdesk.core.errors import ConflictError
+from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import (
     MAX_REASON_CHARACTERS,
     Article,
@@ -29,10 +32,14 @@ from nightdesk.core.records import (
     Verdict,
 )
 from nightdesk.core.store.articles import get_article
-from nightdesk.core.store.rulings import retraction_of
+from nightdesk.core.store.copies import sources_of
+from nightdesk.core.store.people import surviving_code
+from nightdesk.core.store.rulings import retracted_articles, retraction_of, updates_citing
+from nightdesk.core.store.search import blind_articles
 from nightdesk.core.text import counted
 from nightdesk.tui.actions import Action
 from nightdesk.tui.guard import Weight
+from nightdesk.tui.screens import doors
 from nightdesk.tui.screens.base import DeskScreen
 from nightdesk.tui.text import line
 from nightdesk.tui.themes import DATE, PEOPLE, QUIET
@@ -47,6 +54,51 @@ _MEANINGS: dict[Verdict, str] = {
     "reported": "articles say so, and no more is known",
 }
 _DATES = DateKind("date")
+
+
+def article_actions(screen: DeskScreen, article: Article) -> list[Action]:
+    """For the article on the desk."""
+
+    def update(person: Person) -> None:
+        CaseUpdating(screen, person, article).start()
+
+    return [
+        Action("update", partial(_ask_for_person, screen, "news of", article, update)),
+        Action(
+            "person",
+            partial(_ask_for_person, screen, "the page of", article, partial(open_page, screen)),
+        ),
+        Action("retract", partial(ask_to_retract, screen, article.id)),
+    ]
+
+
+def open_page(screen: DeskScreen, person: Person) -> None:
+    """A row that is new on the form has no code yet, so those of its name are listed."""
+    if person.code:
+        screen.desk.push(doors.person(screen.desk, person.code))
+    elif person.name:
+        _ask_for_person(screen, "the page of", None, partial(open_page, screen), person.name)
+    else:
+        raise NightdeskError("This group has a page once the article is confirmed.")
+
+
+def remark_on(dataset: Dataset, coder: str, article_id: int) -> Content:
+    """That an article is retracted, or else which case updates it has given."""
+    store = dataset.store
+    for each in (article_id, *sources_of(store, article_id)):
+        if (retraction := retraction_of(store, each)) and article_id in retracted_articles(store):
+            return ruling_line(retraction)
+    updates = updates_citing(store, article_id)
+    if not updates or article_id in blind_articles(store, coder):
+        return line()
+    codes = [surviving_code(store, each.code) for each in updates]
+    known = known_people(dataset, coder, codes)
+    news = (
+        f"{known[code].name}, {UPDATE_KINDS[each.kind].label} {each.date}"
+        for code, each in zip(codes, updates, strict=True)
+        if code in known
+    )
+    return line(("Case updates from this article: ", QUIET), "; ".join(news))
 
 
 def ask_for_verdict(screen: DeskScreen, event: Event) -> None:
@@ -130,8 +182,12 @@ def ask_who_else(screen: DeskScreen, person: Person, events: Iterable[Event]) ->
     screen.prompt = Prompt(f"{describe(person)} is", picks, hint=hint, weight=Weight.DECIDING)
 
 
-def ask_for_person(
-    screen: DeskScreen, label: str, article: Article | None, take: Callable[[Person], object]
+def _ask_for_person(
+    screen: DeskScreen,
+    label: str,
+    article: Article | None,
+    take: Callable[[Person], object],
+    text: str = "",
 ) -> None:
     """Lists the known victims whom the article names, or those of a typed name."""
     named = people_named_in(screen.dataset, article) if article else []
@@ -141,7 +197,7 @@ def ask_for_person(
         return _people_picks(screen, spellings.codes_for(text) if text.strip() else named, take)
 
     hint = "Type part of the name of a victim whose attack is coded already."
-    screen.prompt = Prompt(label, picks, hint=hint)
+    screen.prompt = Prompt(label, picks, text=text, hint=hint)
 
 
 class CaseUpdating:

@@ -67,6 +67,8 @@ class Showing:
         mark, event = self.stop_mark(Cursor(entry.key)), self.known.event(entry.event_id)
         if event and event.articles == 1 and self.sheet.opened.standing and not mark:
             return line(f"event {event.number}")
+        if event and event.verdict == "retracted":
+            return line(mark, (f"same as event {event.number} (retracted: not counted)", WARNING))
         if event and event.is_reported:
             return line(mark, f"same as event {event.number} ({event.backing})")
         return line(mark, ("known already", UNSURE)) if mark else line()
