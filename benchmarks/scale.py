@@ -1,12 +1,14 @@
 """One night, on an empty database and after years of work: every key, screen, command and export.
 
-python -m benchmarks.scale DATA FOLDER [--shares 0 0.1 1] [--only keys commands exports upkeep]
+python -m benchmarks.scale DATA FOLDER [--shares 0 0.1 1] [--only keys queue commands …]
 
 FOLDER keeps the databases (see benchmarks.years), and needs 6 GB. Each run works on copies. The
 keys are also timed while another process commits without rest, and with a backlog waiting.
+`--only queue --shares` times just the queue, with a peak night and with a backlog waiting.
 """
 
 import argparse
+import random
 import shutil
 import sys
 import time
@@ -19,33 +21,38 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from benchmarks.exchange import cost_of_process, records
-from benchmarks.keys import ESCAPE, Cost, Stopwatch, time_coding, time_opening
+from benchmarks.keys import ESCAPE, Cost, Stopwatch, cpu_seconds, time_coding, time_opening
 from benchmarks.ordering import BACKLOG, add_all, read_articles, recombined
 from benchmarks.terminal import NIGHTDESK, desk, percentile
 from benchmarks.years import UNSEEN, built, years
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.statistics import PAGES
+from nightdesk.core.formats.jsonl import read_records
 from nightdesk.core.pipeline.export import FORMATS
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.pipeline.prepare import prepare
-from nightdesk.core.records import Suggestion
+from nightdesk.core.records import Guess, Span, SuggestedReport, Suggestion
 from nightdesk.core.store.articles import find_article
 from nightdesk.core.store.connection import to_json
 from nightdesk.core.store.copies import reviewed_neighbour
+from nightdesk.core.store.queue import waiting_ids
 from nightdesk.core.store.suggestions import save_suggestion, set_models_problem
 from nightdesk.tui.guard import AFTER_DECISION_SECONDS
 
-PARTS = ("keys", "commands", "exports", "upkeep")
+PEAK_NIGHT = 1_300
+PARTS = ("keys", "queue", "commands", "exports", "upkeep")
 LABELLED = {"protests-dev.jsonl": 55, "attacks-dev.jsonl": 15}
 UNLIKELY, OLD_COPIES = 20, 10
 ARTICLES_CODED = 20
 SEARCHES = ("police", "teachers 2017", "in:ohio", "by:ana")
+QUEUE_FILTERS = ("police", "outlet:fox", "suggested:attacks")
 TOOLS = {
     "duplicate events": ("2", "Likely duplicate events"),
     "duplicate people": ("3", "Likely duplicate people"),
     "follow-ups": ("4", "Planned, and not yet reported"),
     "tags": ("5", "Tags"),
     "sources": ("6", "Sources"),
+    "codebooks": ("7", "Codebooks"),
 }
 ERASE_ALL = "\x15"
 BARE_EXPORT = """import json, sqlite3, sys
@@ -173,6 +180,36 @@ def time_screens(watch):
     decide("triage: skip a screenful", "\r", "Skipped")
 
 
+def time_queue(database):
+    """The screen, and then keys on an article with the queue beside it and without."""
+    with desk(database) as terminal:
+        terminal.wait_for("nothing here", patience=60)
+        press = (watch := Stopwatch(terminal)).press
+        terminal.send("\x1b")
+        terminal.wait_for("title triage")
+        for _ in range(3):
+            press("queue: close", ESCAPE)
+            press("queue: open on title triage", "T")
+        press("queue: another tab", "2341")
+        press("queue: next row", "j" * 10)
+        press("queue: next page", " " * 10)
+        press("queue: open the filter", "/")
+        for typed in QUEUE_FILTERS:
+            press("queue: a letter of a filter", typed + ERASE_ALL)
+        press("queue: open the filter", "\r")
+        press("queue: jump to a row", "\r")
+    for what, width in (("without the queue", 149), ("beside the queue", 150)):
+        with desk(database, size=(width, 36)) as terminal:
+            terminal.wait_for("nothing here", patience=60)
+            for _ in range(40):
+                cpu = cpu_seconds(terminal)
+                seconds = terminal.press("]", quiet=0.015).seconds
+                cost = Cost(seconds, cpu_seconds(terminal) - cpu)
+                watch.costs[f"next article, {what}"].append(cost)
+                Stopwatch(terminal).settle(AFTER_DECISION_SECONDS)
+    return slowest(watch)
+
+
 def time_desk_opening(database):
     return {"open the desk": time_opening(lambda: desk(database), "nothing here", times=3)}
 
@@ -220,15 +257,48 @@ def time_beside_a_writer(database):
         writer.kill()
 
 
-def backlog(data, folder, news):
+def prefill_all(dataset, data):
+    """With labels for guesses, as long as a model's. Every third article scores low."""
+    labels = [
+        report.values
+        for name in LABELLED
+        for coded in read_records(data / name, dataset.codebooks)
+        for reports in coded.reports.values()
+        for report in reports
+    ]
+    digest = tuple(Span(start, start + 100) for start in range(0, 1000, 200))
+
+    def prefill(article_id):
+        for name, codebook in dataset.codebooks.items():
+            fields = {field.name for field in codebook.fields}
+            reports = tuple(
+                SuggestedReport(
+                    values,
+                    {
+                        key: Guess(0.5, True, Span(0, 9), (each,) * 4)
+                        for key, each in values.items()
+                    },
+                )
+                for values in random.Random(article_id).sample(labels, 6)
+                if values.keys() <= fields
+            )
+            found, is_low = article_id % 3, not article_id % 3
+            guess = Suggestion(name, "default", 0.5, reports[:found], True, is_low, reports, digest)
+            save_suggestion(dataset.store, article_id, guess)
+
+    dataset.store.batches(waiting_ids(dataset.store), prefill)
+
+
+def backlog(data, folder, news, count=BACKLOG):
     def fall_behind(dataset):
         with TemporaryDirectory() as scratch:
             import_file(dataset, labelled_file(data, Path(scratch)), "ana")
         add_unlabelled(dataset, news)
-        add_all(dataset, recombined(news[:-UNSEEN], BACKLOG))
+        add_all(dataset, recombined(news[:-UNSEEN], count))
         prepare(dataset, models=False)
+        prefill_all(dataset, data)
 
-    return built(folder / "backlog.db", fall_behind)
+    return built(folder / f"backlog-{count}.db", fall_behind)
 
 
 @contextmanager
@@ -240,7 +310,9 @@ def copy_of(database):
 def measure(data, folder, shares, parts):
     """Gives each column's heading, with its costs by row."""
     news = read_articles(data / "news-2020.jsonl.gz")
-    timers = dict(zip(PARTS, (time_desk, time_commands, time_exports, time_upkeep), strict=True))
+    timers = dict(
+        zip(PARTS, (time_desk, time_queue, time_commands, time_exports, time_upkeep), strict=True)
+    )
     for share in shares:
         with copy_of(years(data, folder, share)) as database:
             costs = time_new_night(database, data, news)
@@ -250,6 +322,9 @@ def measure(data, folder, shares, parts):
             yield f"{share:.0%}" if share else "empty", costs
             if share == shares[-1] and "keys" in parts:
                 yield "and a writer", time_beside_a_writer(database)
+    for count in (PEAK_NIGHT, BACKLOG) if "queue" in parts else ():
+        with copy_of(backlog(data, folder, news, count)) as database:
+            yield f"{count:,} waiting", time_queue(database)
     if "keys" in parts:
         with copy_of(backlog(data, folder, news)) as database:
             yield "backlog", time_desk_opening(database) | time_coding_alone(database)
@@ -273,7 +348,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--shares", type=float, nargs="+", default=[0, 0.1, 1])
+    parser.add_argument("--shares", type=float, nargs="*", default=[0, 0.1, 1])
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     options = parser.parse_args()
     measured = {}
