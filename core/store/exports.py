@@ -233,6 +233,10 @@ def articles_with_tag(store: Store, tag: str) -> list[int]:
     return store.column(sql, [tag])
 
 
+def articles_with_case_updates(store: Store) -> list[int]:
+    return store.column("SELECT DISTINCT article_id FROM case_updates WHERE article_id IS NOT NULL")
+
+
 def names_of_people(store: Store) -> list[str]:
     return store.column("SELECT DISTINCT name FROM victim_rows WHERE name IS NOT NULL")
 

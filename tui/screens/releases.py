@@ -28,12 +28,11 @@ from nightdesk.tui.widgets.prompt import Pick, Prompt
 from nightdesk.tui.widgets.table import Column
 
 CASES_SHOWN = 60
+OUTCOME_LINES = 5
 
 
 class WritingScreen(TableScreen[Row]):
     """It writes in the background, and then says how to fetch what it wrote."""
-
-    detail_lines = 5
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
@@ -49,6 +48,11 @@ class WritingScreen(TableScreen[Row]):
             self.wrote()
 
         self.job.start(doing, work, show, is_awaited=True)
+
+    def arrange_panes(self) -> None:
+        """An open input takes the detail pane's room and not the table's."""
+        self.detail_lines = 0 if self.prompt else OUTCOME_LINES
+        super().arrange_panes()
 
     def wrote(self) -> None:
         """The work is done."""
@@ -126,7 +130,9 @@ class ReleasesScreen(WritingScreen[Release]):
             name = typed.strip() or date.today().isoformat()
             if find_release(self.dataset, name):
                 raise NightdeskError(f"There is a release {name} already. Type another name.")
-            return [Pick(line("check, and then fix ", (name, STRONG)), partial(self._check, name))]
+            return [
+                Pick(line("check, and then release ", (name, STRONG)), partial(self._check, name))
+            ]
 
         self.prompt = Prompt("name", picks, hint="Or type another name, such as v1.0.", longest=60)
 
@@ -165,13 +171,13 @@ class ReleaseCheckScreen(TableScreen[Concern]):
     """What would embarrass the release, each line a way to where it is put right."""
 
     columns = (Column(grows=True),)
-    detail_lines = 5
+    detail_lines, fits_its_rows = 5, True
 
     def __init__(
         self, desk: Desk, name: str, query: str, exact: bool, fix: Callable[[], None]
     ) -> None:
         super().__init__(desk)
-        self.heading = f"Before release {name} is fixed"
+        self.heading = f"Check before releasing {name}"
         self._query, self._exact, self._fix = query, exact, fix
         self._found: list[Concern] | None = None
         self.reload()
@@ -194,7 +200,11 @@ class ReleaseCheckScreen(TableScreen[Concern]):
         detail = ("by day and town", WARNING) if self._exact else ("by month and region", STRONG)
         yield line(" events   ", (self._query or "all that are reviewed", STRONG))
         yield line(" attacks  ", detail)
-        yield line(" ", (self.key("release"), KEY), (" fixes it. That cannot be undone.", QUIET))
+        yield line(
+            " ",
+            (self.key("release"), KEY),
+            (" releases it. A release can never be changed.", QUIET),
+        )
         yield ""
 
     def cells(self, row: Concern) -> Sequence[Part]:
@@ -204,15 +214,19 @@ class ReleaseCheckScreen(TableScreen[Concern]):
         return row.flaw.cure
 
     def detail(self, row: Concern, width: int) -> Iterator[Part]:
-        yield " · ".join(row.cases[:CASES_SHOWN]) + " …" * (len(row.cases) > CASES_SHOWN)
+        shown = [*row.cases[:CASES_SHOWN], *["…"] * (len(row.cases) > CASES_SHOWN)]
+        widest = max(map(len, shown)) + 3
+        abreast = max(1, width // widest)
+        for at in range(0, len(shown), abreast):
+            yield "".join(case.ljust(widest) for case in shown[at : at + abreast])
 
     def actions(self) -> list[Action]:
-        hint = "fix it anyway" if self._found else "fix it"
+        hint = "release it anyway" if self._found else "release it"
         return [
             Action(
                 "open", self._put_right, "put it right" * bool(self._found), words="put it right"
             ),
-            Action("release", self._go_ahead, hint, Weight.REACHING, words="fix the release"),
+            Action("release", self._go_ahead, hint, Weight.REACHING, words="make the release"),
             *super().actions(),
         ]
 

@@ -33,6 +33,7 @@ from nightdesk.core.store.exports import (
     Citation,
     Coverage,
     CoveredEvent,
+    articles_with_case_updates,
     articles_with_tag,
     every_report,
     names_of_people,
@@ -116,6 +117,7 @@ class Redaction:
         self._store, self._exact, self._pseudonyms = dataset.store, exact, pseudonyms
         names = names_of_people(dataset.store)
         self._victims_in: defaultdict[int, list[str]] = defaultdict(list)
+        self._victims_in.update((each, []) for each in articles_with_case_updates(dataset.store))
         self._known_tags: set[str] = set()
         for codebook in dataset.all_codebooks.values():
             for field in codebook.fields:

@@ -133,7 +133,9 @@ def test_nothing_in_it_leads_to_a_victim_or_to_the_teams_records(coded):
 
 def test_a_case_update_goes_by_month_and_by_the_releases_own_codes(coded):
     code = events(coded, "attacks")[0].values["victims"][1].code
-    add_update(coded, "ana", code, "sentenced", PartialDate(2026, 4, 2), note="Bo got ten years")
+    confirm(coded, "ana", trial := cited(coded, "crowd-at-the-trial"), protest(30))
+    day = PartialDate(2026, 4, 2)
+    add_update(coded, "ana", code, "sentenced", day, article_id=trial, note="Bo got ten years")
     released = release(coded, "one")
     (update,) = table(released, "case_updates")
     victim = table(released, "attacks")[1]
@@ -141,6 +143,7 @@ def test_a_case_update_goes_by_month_and_by_the_releases_own_codes(coded):
         "date": "2026-04",
         "update": "sentenced",
     }
+    assert b"at-the-trial" not in b"".join(files(released.folder).values())
     assert_valid(released.folder)
 
 
