@@ -1,23 +1,29 @@
 """A coder who knows the right labels, and reaches them by key on the real desk's screens.
 
-It types the shortest start of a word that brings the right value among the lines on offer, with
-and without pre-fills alike. "Right" is what the scorer compares: venues and keywords are left.
+It pages through all the text that it is shown, and unfolds the whole of it if a label's words are
+not there. It types the shortest start of a word that brings the right value among the lines on
+offer. "Right" is what the scorer compares: venues and keywords are left.
 """
 
+import asyncio
+import re
+from collections import Counter
+from contextlib import contextmanager
 from datetime import timedelta
 
+from nightdesk.core.codebook import Context
 from nightdesk.core.codebook.countries import country_name
 from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.names import fold
 from nightdesk.core.desk.drafts import Typing
 from nightdesk.core.desk.inputs import offers_for
-from nightdesk.core.desk.options import options
 from nightdesk.core.records import PartialDate, Place, Size
-from nightdesk.tui.prompt import PICKS_SHOWN
-from nightdesk.tui.shell import Shell
+from nightdesk.core.text import count_words
+from tests.driving import desk
 
 VICTIM_COLUMNS = ("types", "sex", "age_group")
 MOST_KEYS = 3000
+MOST_PICKS_READ = 12
 
 
 def essence(value):
@@ -89,58 +95,112 @@ def spellings(field, wanted, current, today):
     return [field.kind.show(wanted), field.kind.as_typed(wanted)]
 
 
-class Host:
-    """Stands in for the terminal: a held key is let go at once, as if no other followed."""
+def out_of_sight(codebook, report, sheet):
+    """Which of a label's words the text has and the screen lacks, and "event" if it is all lost.
 
-    def after(self, seconds, call):
-        call()
+    That is when no paragraph of its evidence shows, or not its town, or none of its named victims.
+    """
+    blocks, text = sheet.reading.blocks, sheet.reading.text.lower()
+    shown = " ".join([sheet.opened.article.title, *(block.text for block in blocks)]).lower()
+
+    def is_hidden(words):
+        return isinstance(words, str) and words.lower() in text and words.lower() not in shown
+
+    record = codebook.to_record(report.values) | report.extras
+    names = [is_hidden(row.name) for row in codebook.people(report.values)]
+    hidden = {key for key in ("size_text", "date_text", "city") if is_hidden(record.get(key))}
+    paragraphs = {0, *(block.paragraph for block in blocks)}
+    is_lost = (report.evidence and paragraphs.isdisjoint(report.evidence)) or (
+        all(names) if names else "city" in hidden
+    )
+    return hidden | {"name" for each in names if each} | ({"event"} if is_lost else set())
+
+
+@contextmanager
+def scripted_coder(dataset, size=(120, 36)):
+    """The app runs only while the coder waits for a key to be painted."""
+    with asyncio.Runner() as runner:
+        opened = desk(dataset, "script", size)
+        driver = runner.run(opened.__aenter__())
+        try:
+            yield ScriptedCoder(driver, runner)
+        finally:
+            runner.run(opened.__aexit__(None, None, None))
 
 
 class ScriptedCoder:
-    def __init__(self, sitting, keymap):
-        self.shell, self.sitting, self.keymap = Shell(sitting, keymap, Host()), sitting, keymap
-        self.keys = 0
-        self._clock = 0.0
-        self._paint()
+    def __init__(self, driver, runner):
+        self._driver, self._runner = driver, runner
+        self.sitting, self.screen = driver.sitting, driver.top
+        self.keymap = driver.app.desk.keymap
 
     @property
     def form(self):
         return self.sheet.form
 
-    def code(self, codebook, wanted):
-        """Bring the article on the desk to these events, and confirm it."""
-        self.sheet, self.codebook, self._last_key = (
-            self.sitting.sheet,
-            codebook,
-            self.keys + MOST_KEYS,
-        )
-        if not wanted:
-            return self.do("nothing")
-        entries = self.form.entries
-        ours = [entry for entry in entries if entry.codebook == codebook.name]
-        pairs = pair_up([e.values for e in ours], wanted, self._cost, len(codebook.fields))
-        self._goals = {ours[i].key: wanted[j] for i, j in pairs.items()}
-        self._missing = [values for j, values in enumerate(wanted) if j not in pairs.values()]
-        self._done = set()
-        while self.sitting.sheet is self.sheet:
-            self._next_step()
-        return None
+    def open(self, article_id):
+        """Go there at no cost, as the queue's own order would."""
+        self.sitting.open(article_id)
+        self._driver.app.desk.soon()
+        self._runner.run(self._driver.settle())
+
+    def code(self, codebook, reports):
+        """Read the article on the desk, bring it to these events and confirm it. Gives the cost."""
+        self.sheet, self.codebook, self.cost = self.sitting.sheet, codebook, Counter(articles=1)
+        self._on_form = Counter()
+        self._labels = {
+            word
+            for field in codebook.fields
+            for each in (field, *field.fields)
+            for word in each.label.split()
+        }
+        self._read_form()
+        self._read_article(reports)
+        if wanted := [report.values for report in reports]:
+            ours = [entry for entry in self.form.entries if entry.codebook == codebook.name]
+            pairs = pair_up([e.values for e in ours], wanted, self._cost, len(codebook.fields))
+            self._goals = {ours[i].key: wanted[j] for i, j in pairs.items()}
+            self._missing = [values for j, values in enumerate(wanted) if j not in pairs.values()]
+            self._done = set()
+            while self.sitting.sheet is self.sheet:
+                self._next_step()
+        else:
+            self.do("nothing")
+        # Counted last, since a value's evidence may have unfolded more.
+        title, reading = count_words(self.sheet.opened.article.title), self.sheet.reading
+        self.cost["text words"] = title + sum(count_words(block.text) for block in reading.blocks)
+        self.cost["whole words"] = title + reading.words
+        return self.cost
 
     def do(self, action):
-        context = "input" if self.shell.top.prompt else self.shell.top.context
-        self.press(self.keymap.keys(context, action)[0])
+        self.press(self.keymap.keys(self.screen.keys_context, action)[0])
 
     def press(self, key):
-        if self.keys >= self._last_key:
-            raise RuntimeError("The scripted coder is going round in circles.")
-        self.keys += 1
-        self._clock += 1
-        self.shell.press("space" if key == " " else key, self._clock)
-        self._paint()
+        if self.cost["keys"] >= MOST_KEYS:
+            raise RuntimeError(f"The scripted coder goes round in circles:\n{self._driver.screen}")
+        self.cost["keys"] += 1
+        self._runner.run(self._driver.press("space" if key == " " else key))
+        if self.sitting.sheet is self.sheet:
+            self._read_form()
 
-    def _paint(self):
-        self.shell.frame(120, 36)
-        self.shell.on_paint(self._clock)
+    def _read_article(self, reports):
+        hidden = [out_of_sight(self.codebook, report, self.sheet) for report in reports]
+        self.cost.update(events=len(reports), lost=sum("event" in each for each in hidden))
+        if any(hidden):
+            self.cost["unfolded"] += 1
+            self.do("whole")
+        while self.screen.article.has_more:
+            self.do("page_down")
+        self.cost["reading keys"] = self.cost["keys"]
+
+    def _read_form(self):
+        """Every word that a key brings onto the table or the form, but for labels and keys."""
+        panes = (rows for rows in (self.screen.events, self.screen.form) if rows.parent.display)
+        text = " ".join(line.plain for rows in panes for line in rows.lines)
+        words = (word.strip("“”…") for word in text.split())
+        now = Counter(w for w in words if re.search(r"\w.*\w", w) and w not in self._labels)
+        self.cost["form words"] += (now - self._on_form).total()
+        self._on_form = now
 
     def _cost(self, values, wanted):
         wrong = wrong_fields(self.codebook, values, wanted)
@@ -150,8 +210,15 @@ class ScriptedCoder:
         entry = self.form.focused
         if self.form.cursor.entry is None and self._add_a_spare():
             return
-        if entry and entry.key not in self._goals:
+        unwanted = [each for each in self.form.entries if each.key not in self._goals]
+        if len(unwanted) == len(self.form.entries) - 1 > 1 and entry not in unwanted:
+            self.do("only")
+        elif entry in unwanted:
             self.do("remove")
+        elif self.form.cursor.field is None and any(
+            stop.kind == "match" for stop in self.sheet.stops_here
+        ):
+            self._answer_match(entry)
         elif entry and entry.key not in self._done:
             self._done.add(entry.key)
             for field in wrong_fields(self.codebook, entry.values, self._goals[entry.key]):
@@ -177,8 +244,21 @@ class ScriptedCoder:
         else:
             self.do("confirm")
 
+    def _answer_match(self, entry):
+        """The labels have no links, so it takes an event with the label's own day and place."""
+        goal = self._goals[entry.key]
+
+        def is_right(form):
+            event = self.sheet.known.event(form.entry(entry.key).event_id)
+            return event is None or not any(
+                distance(event.values.get(name), goal.get(name)) for name in ("date", "place")
+            )
+
+        self._take_option(is_right)
+        self._done.discard(entry.key)
+
     def _all_shown(self, stops):
-        shown = self.shell.top.workspace.form.shown
+        shown = self.screen.shown
         return all(stop.kind != "problem" and stop.cursor in shown for stop in stops)
 
     def _needs_work(self, entry):
@@ -186,12 +266,13 @@ class ScriptedCoder:
         return goal is None or (entry.key not in self._done and self._cost(entry.values, goal))
 
     def _add_a_spare(self):
-        for index, spare in enumerate(self.form.spare[:7]):
-            for wanted in self._missing:
-                if spare.codebook == self.codebook.name and self._cost(spare.values, wanted) <= 2:
-                    self._goals[self.form.keys_used] = wanted
+        for key, offer in zip("123456789", self.sheet.offers(), strict=False):
+            added = offer.form.entries[-1]
+            for wanted in self._missing if offer.stays and not added.event_id else ():
+                if added.codebook == self.codebook.name and self._cost(added.values, wanted) <= 2:
+                    self._goals[added.key] = wanted
                     self._missing.remove(wanted)
-                    self.press(self.keymap.keys("article", "option")[index])
+                    self.press(key)
                     return True
         return False
 
@@ -236,21 +317,30 @@ class ScriptedCoder:
             return form.entry(key).values.get(field.name)
 
         while gap := distance(value(self.form), wanted):
+            mine = value(self.form)
+            other = mine and field.kind.other_side(mine, Context())
+            if other and distance(other, wanted) < gap:
+                self.do("other_side")
+                continue
             if (self.form.cursor.entry, self.form.cursor.field) == (key, field.name):
                 if self._take_option(lambda form: not distance(value(form), wanted)):
                     break
+                if field.kind.toggles(mine) and self._take_option(
+                    lambda form, gap=gap: distance(value(form), wanted) < gap
+                ):
+                    continue
                 if wanted is None:
                     self.do("clear")
                     break
             self.do(f"field.{field.name}")
-            if self.shell.top.prompt:
+            if self.screen.prompt:
                 self._type_towards(key, field, wanted, value(self.form))
                 if distance(value(self.form), wanted) >= gap:
                     break
         return None
 
     def _take_option(self, is_right):
-        for key, offer in zip("123456789", options(self.sheet.known, self.form), strict=False):
+        for key, offer in zip("123456789", self.sheet.offers(), strict=False):
             if is_right(offer.form):
                 self.press(key)
                 return True
@@ -274,7 +364,7 @@ class ScriptedCoder:
                 offers = offers_for(
                     self.sheet.known, self.form, Typing(typing.purpose, typing.field, typed)
                 )
-                gains = [gain(offer.form) for offer in offers[: PICKS_SHOWN * 2]]
+                gains = [gain(offer.form) for offer in offers[:MOST_PICKS_READ]]
                 for downs, gained in enumerate(gains):
                     best = max(
                         best, (gained / (length + downs + 2), typed, downs), key=lambda b: b[0]
@@ -293,7 +383,7 @@ class ScriptedCoder:
             return pair_up(rows(form), wanted, person_distance, len(VICTIM_COLUMNS))
 
         self.do(f"field.{field.name}")
-        if self.shell.top.prompt and not wanted:
+        if self.screen.prompt and not wanted:
             self.do("back")
         self._tidy_rows(field, wanted, rows, pairs)
         while len(pairs()) < len(wanted):
@@ -303,8 +393,8 @@ class ScriptedCoder:
             def gain(form, before=before):
                 return len(pairs(form)) - before
 
-            if self.shell.top.prompt or not self._take_option(lambda form: gain(form) > 0):
-                if not self.shell.top.prompt:
+            if self.screen.prompt or not self._take_option(lambda form: gain(form) > 0):
+                if not self.screen.prompt:
                     self.do("new")
                 name = person.values.get("name", "")
                 self._type_best([name, name.rpartition(" ")[2]], gain)
@@ -342,9 +432,9 @@ class ScriptedCoder:
 
     def _correct_cell(self, column, wanted, person):
         while gap := distance(current := person().values.get(column.name), wanted):
-            is_here = self.shell.top.workspace.grid.column == column.name
+            is_here = self.screen.editor.column == column.name
             self.do("clear" if wanted is None and is_here else f"field.{column.name}")
-            if self.shell.top.prompt:
+            if self.screen.prompt:
                 self._type_best(
                     spellings(column, wanted, current, None),
                     lambda form, gap=gap: (
