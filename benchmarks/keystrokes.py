@@ -118,10 +118,10 @@ def report(name, form, costs):
 def compare(name, prefilled, blank):
     """The blank form's own words are not counted against it."""
     whole = seconds(blank, "whole words")
+    text, both = seconds(prefilled, "text words"), seconds(prefilled, "text words", "form words")
     print(
-        f"{name}: {seconds(prefilled, 'text words') / whole:.1%} of the time of the whole text with "
-        f"a blank form; {seconds(prefilled, 'text words', 'form words') / whole:.1%} with the words "
-        "of the pre-filled form"
+        f"{name}: {text / whole:.1%} of the time of the whole text with a blank form; "
+        f"{both / whole:.1%} with the words of the pre-filled form"
     )
 
 

@@ -179,7 +179,7 @@ class ScriptedCoder:
         if self.cost["keys"] >= MOST_KEYS:
             raise RuntimeError(f"The scripted coder goes round in circles:\n{self._driver.screen}")
         self.cost["keys"] += 1
-        self._runner.run(self._driver.press("space" if key == " " else key))
+        self._runner.run(self._driver.hurry(self._driver.key("space" if key == " " else key)))
         if self.sitting.sheet is self.sheet:
             self._read_form()
 

@@ -8,13 +8,15 @@ import msgspec
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook, Context, Field, Kind
-from nightdesk.core.codebook.phrases import stems_in
+from nightdesk.core.codebook.phrases import stems_in, words_in
 from nightdesk.core.desk.form import Entry, Form, Quote
 from nightdesk.core.records import Article, Span, Value, span_key
 from nightdesk.core.text import clean_line, paragraph_spans
 
-QUOTED_AROUND = 60
-"""Characters of its sentence that a quote has on either side, at most."""
+_WORDS_BEFORE = re.compile(r"(?:\S+ ){0,2}\S*$")
+_WORDS_AFTER = re.compile(r"\S*(?: \S+){0,2}")
+_QUOTED_AROUND = 30
+"""A quote has two words on either side, within so many characters. The text has the rest."""
 _MOST_PLACES = 200
 _SENTENCE_END = re.compile(r"[.!?]+[\"”’')\]]*( +)(?=[\"“‘'(\[]*[^\Wa-z])|[。！？]()|(\n)")
 _ABBREVIATED = re.compile(
@@ -66,13 +68,16 @@ class Evidence:
         if span is None or not (words := clean_line(span.of(self.text))):
             return None
         sentence = self.sentence_around(span)
-        before = self.text[sentence.start : span.start].replace("\n", " ")
-        after = self.text[span.end : sentence.end].replace("\n", " ")
-        if len(before) > QUOTED_AROUND:
-            before = "…" + before[-QUOTED_AROUND:].partition(" ")[2]
-        if len(after) > QUOTED_AROUND:
-            after = after[:QUOTED_AROUND].rpartition(" ")[0] + "…"
-        return Quote(before, words, after)
+
+        start = max(sentence.start, span.start - _QUOTED_AROUND)
+        end = min(sentence.end, span.end + _QUOTED_AROUND)
+        before = _WORDS_BEFORE.findall(self.text[start : span.start].replace("\n", " "))[0]
+        after = _WORDS_AFTER.findall(self.text[span.end : end].replace("\n", " "))[0]
+        return Quote(
+            "…" * (span.start - len(before) > sentence.start) + before,
+            words,
+            after + "…" * (span.end + len(after) < sentence.end),
+        )
 
     def anchor(self, entry: Entry) -> Span | None:
         """Where the article tells of the event: its town or first victim, or any evidence."""
@@ -86,10 +91,11 @@ class Evidence:
         )
 
     def in_order(self, entries: Iterable[Entry]) -> list[Entry]:
-        """As the article tells of them. Those with no evidence come last."""
+        """A model's events, as the article tells of them. Those with no evidence come last."""
         nowhere = Span(len(self.text), len(self.text))
         return sorted(
-            map(self._completed, entries), key=lambda entry: (self.anchor(entry) or nowhere).start
+            map(self._completed, map(self._in_sight, entries)),
+            key=lambda entry: (self.anchor(entry) or nowhere).start,
         )
 
     def find(self, entry: Entry, field: Field, value: Value | None) -> Span | None:
@@ -117,6 +123,15 @@ class Evidence:
         done = {id(entry) for entry in since.entries} if since else ()
         entries = (each if id(each) in done else self._completed(each) for each in form.entries)
         return replace(form, entries=tuple(entries))
+
+    def _in_sight(self, entry: Entry) -> Entry:
+        """Where the digest has the same words as a folded sentence, that need not be unfolded."""
+        spans = dict(entry.spans)
+        for key, span in entry.spans.items():
+            if self.digest and not any(map(span.overlaps, self.digest)):
+                same = words_in(self.text, [span.of(self.text)])
+                spans[key] = next((s for s in same if any(map(s.overlaps, self.digest))), span)
+        return replace(entry, spans=spans)
 
     def _completed(self, entry: Entry) -> Entry:
         codebook = self.codebooks[entry.codebook]

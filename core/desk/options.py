@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import Field
+from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.dataset.event_values import people_in
 from nightdesk.core.dataset.likeness import LIKELY
@@ -11,7 +11,7 @@ from nightdesk.core.desk.form import LINK, Entry, Form, Offer, Quote
 from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.known import Known
 from nightdesk.core.desk.same_victims import WhoIsIt, describe_row, open_questions
-from nightdesk.core.records import Event, Person, Value
+from nightdesk.core.records import Event, Person, Value, Values
 
 MOST_OPTIONS = 9
 MOST_ALTERNATIVES = 4
@@ -131,17 +131,30 @@ def _events_to_add(known: Known, form: Form) -> list[Offer]:
             added = form.adding(blank.doubting(*blank.values))
             added = with_link(known, added, added.entries[-1], event).at(form.cursor)
             offers.append(Offer(f"add {describe_event(known, event)}", added, stays=True))
+    quotes = {known.evidence.quote(known.evidence.anchor(entry)) for entry in form.entries[:9]}
     for entry in form.spare:
         codebook = known.codebook(entry)
         rest = tuple(other for other in form.spare if other is not entry)
         added = replace(form.adding(entry), spare=rest, cursor=form.cursor)
-        label = f"add {codebook.noun}: {codebook.summary(entry.values)}"
+        label = f"add {codebook.noun}: {codebook.summary(_telling(codebook, entry, form))}"
         quote = known.evidence.quote(known.evidence.anchor(entry))
-        offers.append(Offer(label, added, stays=True, quote=quote))
+        offers.append(Offer(label, added, stays=True, quote=None if quote in quotes else quote))
+        quotes.add(quote)
     if form.count_sure:  # the way to a codebook that has no key of its own
         books = known.codebooks.values()
         offers += [Offer(f"new {book.noun}", with_new_event(form, book)) for book in books]
     return offers[:MOST_OPTIONS]
+
+
+def _telling(codebook: Codebook, spare: Entry, form: Form) -> Values:
+    """Enough to know a spare event by: not the tags or options that the first event has too."""
+    first = next((each.values for each in form.entries if each.codebook == codebook.name), {})
+    return {
+        field.name: value
+        for field in codebook.fields
+        if (value := spare.values.get(field.name)) is not None
+        and (field.kind.colour or (first and value != first.get(field.name)))
+    }
 
 
 def _links(known: Known, form: Form, entry: Entry) -> list[Offer]:

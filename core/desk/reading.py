@@ -160,15 +160,20 @@ class Reading:
         return [*self._marks_of_any_form(block.text), *found, *block.changes]
 
     def margin(self, block: Block) -> list[tuple[int, int]]:
-        """Which events a block supports: a place in its text, and the event's number."""
-        found = []
+        """Which events a block supports: where a sentence begins, and the event's number."""
+        found: dict[tuple[int, int], None] = {}
         for number, entry in enumerate(self._form.entries, 1):
-            places = [start for span in entry.spans.values() for start, _ in block.locate(span)]
-            if places or block.paragraph in entry.evidence:
-                anchor = self._evidence.anchor(entry)
-                anchored = [start for start, _ in block.locate(anchor)] if anchor else []
-                found.append((min(anchored or places, default=0), number))
-        return found
+            fields = self._evidence.codebooks[entry.codebook].fields
+            uncoloured = {field.name for field in fields if not field.kind.colour}
+            spans = [
+                self._evidence.sentence_around(span)
+                for key, span in entry.spans.items()
+                if key not in uncoloured and any(block.locate(span))
+            ]
+            starts = [next(block.locate(span))[0] for span in spans]
+            for start in starts or [0] * (block.paragraph in entry.evidence):
+                found[start, number] = None
+        return list(found)
 
     def _evidence_of(self, entry: Entry) -> Iterator[Span]:
         yield from entry.spans.values()
@@ -179,12 +184,11 @@ class Reading:
         """The places and people that the form has or offers. No plain rule could find them."""
         if self._named is None:
             named = {
-                (field.name, msgspec.json.encode(value)): (field, value)
+                (field.name, msgspec.json.encode(name)): (field, name)
                 for entry in (*self._form.entries, *self._form.spare)
                 for field in self._evidence.codebooks[entry.codebook].fields
-                if field.kind.colour in ("place", "people")
                 for value in (entry.values.get(field.name), *entry.alternatives.get(field.name, ()))
-                if value
+                for name in (field.kind.proper_names(value) if value else ())
             }
             self._named = list(named.values())
         return self._named

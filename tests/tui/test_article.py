@@ -62,5 +62,5 @@ async def test_a_value_is_taken_from_the_text_by_key_and_by_mouse(dataset):
         assert pointed(ana) == "parents will rally"
         await ana.press("enter")
         assert ana.sitting.sheet.quote(ana.form.focused, "size").words == "parents will rally"
-        await ana.click("next Saturday")
+        await ana.click("Saturday, said")
         assert pointed(ana) == "next Saturday"

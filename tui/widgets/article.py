@@ -247,7 +247,7 @@ class ArticleView(Lines):
                     for a, b, style in styles
                     if a < end and start < b
                 ]
-                margin = self._margin([number for at, number in supported if start <= at < end])
+                margin = self._margin(sorted({n for at, n in supported if start <= at < end}))
                 text = line(margin, Content(block.text[start:end], here, strip_control_codes=False))
                 is_next = block.folded and index == self._next_gap()
                 lines.append(line(text, "  ", (self._key("unfold"), QUIET)) if is_next else text)

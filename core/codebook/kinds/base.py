@@ -139,6 +139,10 @@ class Kind(ABC):
         """The words of a passage to paint in the kind's colour, whatever is on the form."""
         return []
 
+    def proper_names(self, value: Value) -> list[Value]:
+        """The parts of a value that are painted wherever the text has them."""
+        return []
+
     def toggles(self, value: Value | None) -> list[tuple[Option, bool, Value]]:
         """Where options are ticked: each, whether it is ticked, and the value if that changes."""
         return []

@@ -91,6 +91,10 @@ class PeopleKind(Kind):
         columns = self._kinds.items()
         return Person({c[0]: v for c, v in parts.items() if c in columns and v is not None})
 
+    def proper_names(self, value: Value) -> list[Value]:
+        rows = value if isinstance(value, tuple) else ()
+        return [(row,) for row in rows if isinstance(row, Person) and row.name]
+
     def _find(self, value: tuple[Person, ...], text: str, context: Context) -> list[Span]:
         return [span for row in value for span in _find_person(row, text)]
 

@@ -114,6 +114,9 @@ class PlaceKind(Kind):
                 found += [(Span(end - len(name), end), place) for place in places]
         return found
 
+    def proper_names(self, value: Value) -> list[Value]:
+        return list(filter(None, [self.inherited(value)]))
+
     def _find(self, value: Place, text: str, context: Context) -> list[Span]:
         """By its town and venue; a wider place by its name, and a country by "Kenyan" too."""
         if value.city or value.venue:

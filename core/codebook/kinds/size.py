@@ -77,11 +77,11 @@ class SizeKind(Kind):
         return list(sizes_in(text))
 
     def marks(self, text: str, context: Context) -> list[Span]:
-        """Only amounts that the next words show to be of people."""
+        """Only amounts that the next words, if they are no name, show to be of people."""
         return [
             span
             for span, _ in sizes_in(text)
-            if counts_people(re.findall(r"\w+|[.,;]", text[span.end : span.end + 60].lower()))
+            if counts_people(re.findall(r"\w+|[.,;]", text[span.end : span.end + 60]))
         ]
 
     def _find(self, value: Size, text: str, context: Context) -> list[Span]:

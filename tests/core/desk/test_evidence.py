@@ -48,7 +48,8 @@ def test_of_several_mentions_the_one_beside_the_events_town_is_taken(on_desk):
     text = "In Columbus, hundreds marched on Friday.\n\nIn Dayton, hundreds rallied on Friday."
     sheet = on_desk(text, protest(100, place=DAYTON))
     quotes = [sheet.quote(sheet.form.focused, name) for name in ("size", "date")]
-    assert [each.before for each in quotes] == ["In Dayton, ", "In Dayton, hundreds rallied on "]
+    assert sheet.form.focused.spans["date"].start == text.rindex("Friday")
+    assert [each.before for each in quotes] == ["In Dayton, ", "…rallied on "]
 
 
 def test_there_are_four_alternatives_at_most_and_each_has_its_words(on_desk):

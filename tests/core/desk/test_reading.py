@@ -8,7 +8,7 @@ from nightdesk.core.dataset.decisions import decide
 from nightdesk.core.dataset.digests import Hidden, hidden_by_digests
 from nightdesk.core.desk.edits import without_events
 from nightdesk.core.desk.sitting import Sitting
-from nightdesk.core.records import Span
+from nightdesk.core.records import Guess, Span, SuggestedReport
 from tests.core.desk.coding import ATTACKS, LATER, LEAD, PLAN, ROUND_UP, span_of, type_in
 from tests.making import DAYTON, article, attack, decision, protest, suggest
 
@@ -101,3 +101,10 @@ def test_the_share_with_no_prefill_counts_what_digests_would_have_hidden(dataset
         reports = protest(700), protest(None, place=DAYTON)
         decide(dataset, "ana", decision(dataset, "ana", article_id, *reports, sample=sample))
     assert hidden_by_digests(dataset) == Hidden(1, 2, 1, 5, 2)
+
+
+def test_a_guess_is_quoted_from_the_digest_if_that_has_the_same_words(on_desk):
+    text = f"{ROUND_UP}\n\nOur newsroom is in Columbus."
+    guess = Guess(0.9, True, Span(len(text) - 9, len(text) - 1))
+    sheet = on_desk(text, SuggestedReport(protest(), {"place": guess}), digest=DIGEST)
+    assert texts(sheet) == [LEAD, "⋯ 12 paragraphs ⋯", PLAN, "⋯ 1 paragraph ⋯"]
