@@ -1,6 +1,7 @@
 """A person's page, and the dated updates that follow their case after an attack."""
 
 from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 from itertools import combinations
 from uuid import uuid4
 
@@ -8,7 +9,7 @@ from msgspec.structs import astuple
 
 from nightdesk.core.codebook.dates import iso
 from nightdesk.core.codebook.kinds.people import describe
-from nightdesk.core.codebook.names import fold
+from nightdesk.core.codebook.names import fold, name_key
 from nightdesk.core.dataset.actions import Action, action
 from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.case_history import (
@@ -21,6 +22,7 @@ from nightdesk.core.dataset.case_history import (
     status_after,
 )
 from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.duplicates import known_people
 from nightdesk.core.dataset.events import get_event, sources_of
 from nightdesk.core.dataset.people import rule_same
 from nightdesk.core.dataset.person_rulings import rows_of
@@ -106,6 +108,17 @@ def case_of(dataset: Dataset, coder: str, code: str) -> Case:
         )
 
 
+def namesakes_of(dataset: Dataset, coder: str, person: Person) -> int:
+    """How many others have this name and may yet be them. Each has a case of their own."""
+    codes = codes_named(dataset.store, [name_key(person.name)]) if person.name else []
+    others = {each.code: each.person for each in known_people(dataset, coder, codes).values()}
+    return sum(
+        set(other.codes).isdisjoint(person.codes)
+        and not people.are_told_apart(dataset.store, person.codes, other.codes)
+        for other in others.values()
+    )
+
+
 def people_named_in(dataset: Dataset, article: Article) -> list[str]:
     """The codes of known victims whose name the article has, the fullest names first.
 
@@ -143,6 +156,8 @@ def add_update(
         )
     if not (day := iso(date)):
         raise NightdeskError("An update needs a date with at least its year.")
+    if day > str(datetime.now(UTC).date() + timedelta(1)):  # it is tomorrow somewhere
+        raise NightdeskError(f"{day} is still to come. An update says what has happened.")
     note = checked_text(note)
     if not note and (article_id is None or kind == "other"):
         missing = "what the news is" if article_id else "how you know, since no article is cited"

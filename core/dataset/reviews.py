@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from nightdesk.core.codebook.names import name_key
 from nightdesk.core.dataset.actions import Action, action
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.event_values import people_in
@@ -14,6 +15,7 @@ from nightdesk.core.records import Article, Report, Review
 from nightdesk.core.store import reviews
 from nightdesk.core.store.cells import read_cell
 from nightdesk.core.store.people import report_ids, save_rows
+from nightdesk.core.store.rulings import once_listed_with_updates
 
 
 def reviews_of(dataset: Dataset, article_id: int) -> dict[str, Review]:
@@ -81,6 +83,10 @@ def _linked(doing: Action, review: Review, report: Report) -> Report:
     values = report.values
     if people_in(values):
         was_seen = review.how == "confirmed" and not doing.is_import
-        linked = people_in(get_event(doing.dataset, event_id).values) if was_seen else ()
+        linked = people_in(get_event(doing.dataset, event_id).values) if was_seen else []
+        if was_seen:  # Coding an article afresh must not part a victim from their case updates.
+            names = {name_key(row.name) for row in linked if row.name}
+            earlier = once_listed_with_updates(doing.dataset.store, review.article_id)
+            linked += [row for row in earlier if name_key(row.name or "") not in names]
         values = with_codes(doing, values, linked)
     return replace(report, values=values, event_id=event_id)

@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable
 
 import msgspec
 
-from nightdesk.core.records import CaseState, CaseUpdate, Ruling
+from nightdesk.core.records import CaseState, CaseUpdate, Person, Ruling
 from nightdesk.core.store.cells import Cell, Key
 from nightdesk.core.store.connection import Store, to_json
-from nightdesk.core.store.people import FAMILIES
+from nightdesk.core.store.people import FAMILIES, surviving_code
 
 _LISTED = "IN (SELECT value FROM json_each(?))"
 
@@ -88,6 +88,21 @@ def updates_citing(store: Store, article_id: int) -> list[CaseUpdate]:
 def updated_people(store: Store) -> list[str]:
     """The codes that have a case update, as they were given."""
     return store.column("SELECT DISTINCT code FROM case_updates")
+
+
+def once_listed_with_updates(store: Store, article_id: int) -> list[Person]:
+    """Those with a case update whom any review of this article has named, standing or not."""
+    rows = store.rows(
+        """WITH RECURSIVE listed (code, name) AS (
+               SELECT code, name FROM reviews CROSS JOIN reports ON review_id = reviews.id
+               CROSS JOIN victim_rows ON report_id = reports.id WHERE article_id = ? AND name != ''
+               UNION SELECT merged_into, name FROM listed CROSS JOIN people USING (code)
+               WHERE merged_into IS NOT NULL)
+           SELECT DISTINCT name, code FROM listed CROSS JOIN case_updates USING (code)""",
+        [article_id],
+    )
+    today = {(name, surviving_code(store, code)) for name, code in rows}
+    return [Person({"name": name}, code) for name, code in sorted(today)]
 
 
 def people_updated_by(store: Store, article_ids: Iterable[int]) -> list[str]:

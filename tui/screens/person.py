@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.dataset.case_history import UPDATE_KINDS, Attack
-from nightdesk.core.dataset.cases import case_of, remove_update
+from nightdesk.core.dataset.cases import case_of, namesakes_of, remove_update
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import CaseUpdate, Person
 from nightdesk.core.store.articles import get_article
@@ -44,7 +44,7 @@ class PersonScreen(TableScreen[Row]):
     def __init__(self, desk: Desk, code: str) -> None:
         super().__init__(desk)
         self._code, self._reports = code, Reports(self.dataset)
-        self.case = case_of(self.dataset, self.sitting.coder, code)
+        self.case, self._namesakes = case_of(self.dataset, self.sitting.coder, code), 0
 
     def load(self) -> Sequence[Row]:
         try:
@@ -53,6 +53,7 @@ class PersonScreen(TableScreen[Row]):
             self.heading, self.when_empty = self._code, str(error)
             return []
         self.heading = f"{case.name} · {case.code}"
+        self._namesakes = namesakes_of(self.dataset, self.sitting.coder, case.person)
         rows: list[Row] = []
         for step in case.steps:
             rows.append(step)
@@ -72,6 +73,9 @@ class PersonScreen(TableScreen[Row]):
         also = f"also written {', '.join(case.other_names)}" if case.other_names else ""
         if about := joined(DOT, [*case.traits, (also, QUIET)]):
             yield about
+        if self._namesakes:
+            others = counted(self._namesakes, "other person", "other people")
+            yield f"May be the same as {others} of this name: {self.key('merge')} merges.", UNSURE
         yield ""
 
     def cells(self, row: Row) -> Sequence[Part]:

@@ -16,7 +16,7 @@ from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.case_history import UPDATE_KINDS
-from nightdesk.core.dataset.cases import add_update, people_named_in
+from nightdesk.core.dataset.cases import add_update, namesakes_of, people_named_in
 from nightdesk.core.dataset.corrections import merge_people
 from nightdesk.core.dataset.duplicates import known_people, lookalikes_in
 from nightdesk.core.dataset.rulings import reinstate_article, retract_article, rule_event
@@ -289,7 +289,11 @@ class CaseUpdating:
                 article_id=cited,
                 note=note,
             )
-            screen.done(f"Added to the case of {what}.")
+            apart = (
+                " Somebody else of that name has a case of their own: merge them if they are one."
+            )
+            namesakes = namesakes_of(screen.dataset, screen.sitting.coder, self._person)
+            screen.done(f"Added to the case of {what}.{apart * bool(namesakes)}")
 
         hint = "Add a note if you like, such as the sentence." if article else "Say how you know."
         _ask_for_text(screen, what, hint, save)

@@ -5,10 +5,11 @@ import pytest
 
 from nightdesk.core.codebook.dates import from_iso
 from nightdesk.core.dataset.case_history import UPDATE_KINDS
-from nightdesk.core.dataset.cases import add_update, case_of, remove_update
+from nightdesk.core.dataset.cases import add_update, case_of, namesakes_of, remove_update
 from nightdesk.core.dataset.corrections import edit_event, merge_events, merge_people
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.dataset.rulings import retract_article, rule_event
+from nightdesk.core.dataset.search import Search
 from nightdesk.core.dataset.undo import redo, undo
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store.rulings import case_states
@@ -38,13 +39,13 @@ def test_a_case_runs_from_arrest_to_release_with_no_new_attack(dataset):
     update(dataset, ada, "charged", "2026-03")
     update(dataset, ada, "in_custody", "2026-07-01")
     assert status(dataset, ada) == [("detained", "2026-03-13"), ("sentenced", "2026-06-01")]
-    released = update(dataset, ada, "released", "2027")
+    released = update(dataset, ada, "released", "2026")
     assert sorted(case_states(dataset.store).values()) == [["detained"], ["released", "sentenced"]]
     assert len(events(dataset, "attacks")) == 1
     remove_update(dataset, "ben", released)
     assert status(dataset, ada)[0] == ("detained", "2026-03-13")
     undo(dataset, "ben")
-    assert status(dataset, ada)[0] == ("released", "2027")
+    assert status(dataset, ada)[0] == ("released", "2026")
 
 
 def test_a_page_follows_a_merge_and_a_later_attack_overrides_an_earlier(dataset):
@@ -69,6 +70,25 @@ def test_an_update_stays_with_an_inferred_person_when_their_first_report_goes(da
     assert status(dataset, ada.code) == [("released", "2026-03-20")]
 
 
+def test_an_update_outlasts_coding_the_article_afresh(dataset):
+    ada = arrest(dataset, "2026-03-13")
+    add_update(dataset, "ben", ada, "released", from_iso("2026-04"), note="Her lawyer.")
+    undo(dataset, "ana")
+    confirm(dataset, "ana", 1, attack("Bo Reed", "Ada Quill", violations=("kidnapping",)))
+    _, again = events(dataset, "attacks")[0].values["victims"]
+    assert status(dataset, again.code) == [("released", "2026-04")]
+
+
+def test_search_finds_who_is_still_detained_and_a_namesake_is_pointed_out(dataset):
+    first, second = arrest(dataset, "2025-01-05"), arrest(dataset, "2026-03-13")
+    update(dataset, second, "released", "2026-04")
+    assert list(Search(dataset, "ana").find("is:detained").events) == [1]
+    assert namesakes_of(dataset, "ana", case_of(dataset, "ana", second).person) == 1
+    merge_people(dataset, "ana", first, second)
+    assert not Search(dataset, "ana").find("is:detained").events
+    assert namesakes_of(dataset, "ana", case_of(dataset, "ana", second).person) == 0
+
+
 def test_what_is_retracted_stays_on_the_page_and_does_not_count(dataset):
     ada, rumour = arrest(dataset, "2026-03-13"), article(dataset)
     update(dataset, ada, "died_in_custody", "2026-04-01", rumour)
@@ -85,6 +105,7 @@ def test_what_is_retracted_stays_on_the_page_and_does_not_count(dataset):
     [
         ("freed", "2026-04", "x", "Choose from"),
         ("released", "2026-02", "x", "before the first attack"),
+        ("released", "2206-04", "x", "still to come"),
         ("released", "2026-04", "", "how you know"),
         ("released", "2026-04", "x" * 2001, "2,000 characters"),
         ("charged", "2026-04", "Her lawyer.", "already"),
