@@ -15,18 +15,19 @@ def events_near(store: Store, codebook: str, dates: list[str], place: Place) -> 
 
     Retracted events are among them, or a late report of one would bring it back as a new event.
     """
+    near = """codebook = :codebook AND date IN (SELECT value FROM json_each(:dates))
+        AND CASE
+            WHEN city = :city COLLATE NOCASE THEN 1
+            WHEN latitude IS NOT NULL AND :latitude IS NOT NULL THEN
+                abs(latitude - :latitude) < :near AND abs(longitude - :longitude) < :near
+            ELSE city IS NULL OR :city IS NULL END
+        AND (:city IS NOT NULL AND city IS NOT NULL OR coalesce(region = :region, 1))
+        AND coalesce(country = :country, 1)"""
     rows = store.execute(
-        """SELECT * FROM (
-               SELECT * FROM events WHERE articles UNION ALL
-               SELECT * FROM events WHERE verdict != 'reported' AND verdict = 'retracted')
-           WHERE codebook = :codebook AND date IN (SELECT value FROM json_each(:dates))
-             AND CASE
-                 WHEN city = :city COLLATE NOCASE THEN 1
-                 WHEN latitude IS NOT NULL AND :latitude IS NOT NULL THEN
-                     abs(latitude - :latitude) < :near AND abs(longitude - :longitude) < :near
-                 ELSE city IS NULL OR :city IS NULL END
-             AND (:city IS NOT NULL AND city IS NOT NULL OR coalesce(region = :region, 1))
-             AND coalesce(country = :country, 1)
+        f"""SELECT * FROM (
+               SELECT * FROM events INDEXED BY events_date WHERE articles AND {near}
+               UNION ALL SELECT * FROM events INDEXED BY events_ruled
+               WHERE verdict != 'reported' AND verdict = 'retracted' AND {near})
            ORDER BY (city = :city) IS 1 DESC, (date = :date) DESC LIMIT 300""",
         {
             "codebook": codebook,
