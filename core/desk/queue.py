@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, reduce
+from functools import reduce
 from typing import Literal, NamedTuple, get_args
 
 from nightdesk.core.dataset import Dataset
@@ -88,7 +88,7 @@ def read_filter(typed: str, codebooks: Iterable[str]) -> Filter:
 
 
 class Queue:
-    """The queue at one moment. Only numbers are read at first, so a backlog opens at once.
+    """The queue as it was last read. Only numbers are read at first, so a backlog opens at once.
 
     With `near`, it holds just the `reach` articles on each side of that one.
     """
@@ -96,11 +96,19 @@ class Queue:
     def __init__(
         self, dataset: Dataset, coder: str, near: int | None = None, reach: int = 0
     ) -> None:
-        self._dataset, self._coder, store = dataset, coder, dataset.store
+        self._dataset, self._coder, self._near, self._reach = dataset, coder, near, reach
+        # What filters have read, which is kept so that only the first letter typed waits for it.
+        self._headings: dict[int, tuple[str, str]] = {}
+        self._suggested: dict[int, dict[str, int]] = {}
+        self.read_again()
+
+    def read_again(self) -> None:
+        """Take in what has been done, claimed and added since."""
+        dataset, coder, store = self._dataset, self._coder, self._dataset.store
         with store.read():
             done, asked = done_tonight(store), open_questions(store)
             others = [*done, *(question.article_id for question in asked)]
-            self.stories = queue.stories_in_order(store, coder, others, near, reach)
+            self.stories = queue.stories_in_order(store, coder, others, self._near, self._reach)
             """Each article's story, in the order of review."""
             self._blind = set(blind_articles(store, coder))
             second, held = queue.second_reviews(store, coder), queue.held_by_others(store, coder)
@@ -157,28 +165,21 @@ class Queue:
             states = {state for name in wanted.states for state in STATES.get(name, ())}
             low = set(self._unlikely()) if UNLIKELY in wanted.states else set()
             found = [each for each in found if each in low or self.state(each) in states]
+        if wanted.words or wanted.outlets:
+            unread = [each for each in found if each not in self._headings]
+            for number, (title, outlet) in headings(store, unread).items():
+                folded = (outlet or "").casefold()
+                self._headings[number] = (f"#{number} {title.casefold()} {folded}", folded)
         if wanted.words and found:
             in_text = articles_with_words(store, wanted.words, min(found))
             found = [n for n in found if n in in_text or self._is_headed(n, wanted.words)]
         if wanted.outlets:
             found = [n for n in found if any(x in self._headings[n][1] for x in wanted.outlets)]
         if wanted.suggested:
-            counts = self._all_suggested
+            counts, found = self._suggested, [each for each in found if not self._is_done(each)]
+            counts |= self._suggested_in([each for each in found if each not in counts])[0]
             found = [n for n in found if n in counts and _is_one_of(counts[n], wanted.suggested)]
         return found
-
-    @cached_property
-    def _headings(self) -> dict[int, tuple[str, str]]:
-        """Each article's whole heading and its outlet, in lower case."""
-        found = headings(self._dataset.store, list(self.stories))
-        return {
-            number: (f"#{number} {title} {outlet or ''}".casefold(), (outlet or "").casefold())
-            for number, (title, outlet) in found.items()
-        }
-
-    @cached_property
-    def _all_suggested(self) -> dict[int, dict[str, int]]:
-        return self._suggested_in(list(self.stories))[0]
 
     def _is_headed(self, article_id: int, words: Sequence[str]) -> bool:
         return all(word in self._headings[article_id][0] for word in words)

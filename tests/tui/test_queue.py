@@ -64,6 +64,17 @@ async def test_the_queue_follows_the_partner_and_takes_clicks(dataset, night):
         assert ana.article_id == 3
 
 
+async def test_a_wide_terminal_keeps_the_queue_beside_the_article(dataset, night):
+    async with desk(dataset, size=(150, 30)) as ana:
+        await ana.until("▸ ╭ Teachers march")
+        await ana.press("0")
+        await ana.until("✓ ╭ Teachers march")
+        await ana.click("Nurses picket")
+        assert ana.article_id == 1
+        await ana.click("Hundreds rally")
+        assert ana.article_id == 1 and "ben holds #2" in ana.screen
+
+
 async def test_triage_decides_nothing_by_a_burst_or_a_click_on_a_title(dataset, night):
     async with desk(dataset) as ana:
         await ana.press("escape")

@@ -126,6 +126,7 @@ class VersionsScreen(TableScreen[Version]):
 
     columns = (Column("version", right=True), Column("how it came"), Column("", grows=True))
     detail_lines = 16
+    fits_its_rows = True
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)

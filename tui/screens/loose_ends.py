@@ -43,10 +43,6 @@ class _RulingScreen(TableScreen[Row], Generic[Row]):
         if self.table.cursor != before:
             self.unsee()
 
-    def settled(self, message: str) -> None:
-        self.reload()
-        self.desk.say(message)
-
     def show_event(self, number: int) -> None:
         self.desk.push(doors.event(self.desk, number))
 
@@ -114,12 +110,12 @@ class DuplicateEventsScreen(_PairsScreen[EventPair]):
     def _merge(self) -> None:
         pair = self.row
         merge_events(self.dataset, self.sitting.coder, pair.newer, pair.older)
-        self.settled(f"Merged event {pair.newer} into {pair.older}.")
+        self.done(f"Merged event {pair.newer} into {pair.older}.")
 
     def _part(self) -> None:
         pair = self.row
         keep_apart(self.dataset, self.sitting.coder, pair.older, pair.newer)
-        self.settled(f"Events {pair.older} and {pair.newer} are kept apart.")
+        self.done(f"Events {pair.older} and {pair.newer} are kept apart.")
 
 
 class DuplicatePeopleScreen(_PairsScreen[PeoplePair]):
@@ -152,11 +148,11 @@ class DuplicatePeopleScreen(_PairsScreen[PeoplePair]):
 
     def _merge(self) -> None:
         merge_people(self.dataset, self.sitting.coder, self.row.newer.code, self.row.older.code)
-        self.settled("They now count once.")
+        self.done("They now count once.")
 
     def _part(self) -> None:
         keep_apart(self.dataset, self.sitting.coder, self.row.older.code, self.row.newer.code)
-        self.settled("They are kept apart.")
+        self.done("They are kept apart.")
 
 
 class FollowUpsScreen(_RulingScreen[Event]):
@@ -234,7 +230,7 @@ class FollowUpsScreen(_RulingScreen[Event]):
     def _give_up(self) -> None:
         plan = self.row
         stop_following(self.dataset, self.sitting.coder, plan)
-        self.settled(f"Event {plan.number} stays planned, and is off this list.")
+        self.done(f"Event {plan.number} stays planned, and is off this list.")
 
     def _search(self) -> None:
         place = place_in(self.dataset.codebook(self.row.codebook), self.row.values)

@@ -71,7 +71,8 @@ class QueueScreen(TableScreen[int]):
 
     def reload(self) -> None:
         under_cursor = self.row if self.rows else None
-        self._queue, self._progress = Queue(self.dataset, self.sitting.coder), self.sitting.progress
+        self._progress = self.sitting.progress
+        self._queue.read_again()
         super().reload()
         self._go_to_article(under_cursor)
 

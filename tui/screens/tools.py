@@ -32,6 +32,7 @@ class CodebooksScreen(TableScreen[Codebook]):
     heading = "Codebooks"
     columns = (Column("", 5), Column("codebook"), Column("fields", grows=True))
     detail_lines = 6
+    fits_its_rows = True
 
     def load(self) -> Sequence[Codebook]:
         return list(self.dataset.all_codebooks.values())
