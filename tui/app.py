@@ -4,6 +4,7 @@ Textual would post a key to whichever widget has the focus, and so lose or reord
 burst that opens an input or a screen. Here each is acted on in full before the next is looked at.
 """
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -49,7 +50,8 @@ class DeskApp(App[None], inherit_bindings=False):
 
     def __init__(self, sitting: Sitting, keymap: Keymap, themes_path: Path | None = None) -> None:
         """Without `themes_path`, the choice of a theme is not kept."""
-        super().__init__(TerminalDriver)
+        # Else Textual turns the terminal's own colours to grey for NO_COLOR: black on black.
+        super().__init__(TerminalDriver, ansi_color="NO_COLOR" in os.environ or None)
         self.desk = Desk(self, sitting, keymap)
         self.crash: Exception | None = None
         self.animation_level = "none"

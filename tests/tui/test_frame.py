@@ -109,3 +109,12 @@ async def test_help_scrolls_and_closes(dataset):
         assert "On an article" not in ana.screen
         await ana.press("?")
         assert "no articles yet" in ana.screen
+
+
+async def test_no_color_leaves_every_cell_in_the_terminals_own_colours(dataset, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with desk(dataset) as ana:
+        await numbers(ana)
+        styles = [part.style for strip in ana.top._compositor.render_strips() for part in strip]
+    colours = {each for style in styles if style for each in (style.color, style.bgcolor) if each}
+    assert all(each.is_default for each in colours)
