@@ -101,8 +101,8 @@ def import_command(
     "format_name",
     required=True,
     metavar="FORMAT",
-    help="protests-csv, attacks-csv, sources-csv, xlsx, sqlite, jsonl, countlove-csv, "
-    "countlove-json, hrdsattack, sdg or geojson.",
+    help="protests-csv, attacks-csv, sources-csv, case-updates-csv, xlsx, sqlite, jsonl, "
+    "countlove-csv, countlove-json, hrdsattack, sdg or geojson.",
 )
 @click.option("--with-names", is_flag=True, help="Include victims' names, and what leads to them.")
 @click.option("--exact", is_flag=True, help="Without names, give an attack's day and town too.")

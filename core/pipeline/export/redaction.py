@@ -4,7 +4,7 @@ import hmac
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -133,7 +133,7 @@ class Redaction:
             names, [_ORDINARY, *MONTHS, *WEEKDAYS, *places, *self._known_tags]
         )
         self._has_a_part = lru_cache(maxsize=16_384)(self._names.any_part_in)
-        self._context_of = lru_cache(maxsize=64)(self._read_context)
+        self._versions = lru_cache(maxsize=64)(partial(versions_of, dataset.store))
         self._is_rare = cache(self._is_rare_word)
 
     def event(
@@ -186,7 +186,7 @@ class Redaction:
         if any(map(self._is_rare, parts)) or self._names.is_pleaded_for_in(tag):
             return False
         beside = articles_with_tag(self._store, tag) if article_ids is None else article_ids
-        return all(parts.isdisjoint(self._context_of(each)[0]) for each in beside)
+        return not any(self._means_a_victim(each, parts) for each in beside)
 
     def is_safe_id(self, given: str) -> bool:
         return bool(_PSEUDONYM.fullmatch(given) or self._id(given, _ANYWHERE))
@@ -269,25 +269,26 @@ class Redaction:
         parts = self._names.parts_in(text) - self._names.parts_in(setting.town)
         if not (parts and setting.article_ids):
             return bool(parts)
+        if any(map(self._has_words, setting.article_ids)) and (
+            self._names.is_pleaded_for_in(text) or any(map(self._is_rare, parts))
+        ):
+            return True
+        return any(self._means_a_victim(each, parts) for each in setting.article_ids)
+
+    def _has_words(self, article_id: int) -> bool:
+        """Count Love's rows are only a URL, and were published before the team coded anybody."""
+        return any(each.article.title or each.article.text for each in self._versions(article_id))
+
+    def _means_a_victim(self, article_id: int, parts: set[str]) -> bool:
+        """Whether any version of the article reports or names somebody with one of these words."""
+        names = self._names
+        if parts & names.parts_in(" ".join(self._victims_in.get(article_id, ()))):
+            return True
         return any(
-            not parts.isdisjoint(meant)
-            or (has_words and self._names.is_pleaded_for_in(text))
-            or (has_words and any(map(self._is_rare, parts)))
-            for meant, has_words in map(self._context_of, setting.article_ids)
+            names.is_named_in_full(parts, " ".join(filter(None, (each.url, each.title, each.text))))
+            or names.is_named_alone(parts, each.text or "")
+            for each in (version.article for version in self._versions(article_id))
         )
-
-    def _read_context(self, article_id: int) -> tuple[set[str], bool]:
-        """The parts of the names in any version of an article, and whether it is more than a URL.
-
-        Count Love's rows are no more, and were published before the team coded anybody.
-        """
-        names, has_words = self._names, False
-        meant = names.parts_in(" ".join(self._victims_in.get(article_id, ())))
-        for article in (each.article for each in versions_of(self._store, article_id)):
-            whole = " ".join(filter(None, (article.url, article.title, article.text)))
-            meant |= names.parts_of_those_named_in(whole) | names.lone_names_in(article.text or "")
-            has_words |= bool(article.title or article.text)
-        return meant, has_words
 
     def _is_rare_word(self, word: str) -> bool:
         """Neither everyday English nor, as the names of many people are, that of several towns."""

@@ -38,11 +38,11 @@ class Flaw(Enum):
         "plans are past their day",
         "Look for the outcome, in “Follow up”.",
     )
-    OPEN_QUESTION = ("question is open", "questions are open", "Settle it, in “Questions”.")
+    OPEN_QUESTION = ("question is open", "questions are open", "Settle each in “Questions”.")
     UNSET_CITATION = (
         "part of the citation is not set",
         "parts of the citation are not set",
-        "Set it in nightdesk.toml.",
+        "Add what is missing to nightdesk.toml.",
     )
 
     def __init__(self, one: str, several: str, cure: str) -> None:

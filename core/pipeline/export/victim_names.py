@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import chain, pairwise, permutations
+from itertools import pairwise, permutations
 from urllib.parse import unquote
 
 from nightdesk.core.codebook.names import fold, name_key
@@ -41,7 +41,8 @@ class VictimNames:
     def __init__(self, names: Iterable[str], ordinary: Iterable[str]) -> None:
         self._ordinary = {word for text in ordinary for word in fold(text).split()}
         self._parts: set[str] = set()
-        self._parts_by_pair: dict[tuple[str, ...], set[str]] = {}
+        self._pairs: set[tuple[str, ...]] = set()
+        self._pairs_by_part: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
         self._lone: set[str] = set()
         self._run_together: defaultdict[str, set[str]] = defaultdict(set)
         names = [_AGE.sub("", name) for name in names]
@@ -54,15 +55,17 @@ class VictimNames:
             parts = {word for word in proper if len(word) >= _SHORTEST_WORD} - self._ordinary
             parts |= {f"{word}s" for word in parts} - self._ordinary
             self._parts |= parts
-            for pair in pairs | {(first, f"{second}s") for first, second in pairs}:
-                self._parts_by_pair.setdefault(pair, set()).update(parts)
+            spoken = pairs | {(first, f"{second}s") for first, second in pairs}
+            self._pairs |= spoken
+            for part in parts:
+                self._pairs_by_part[part] |= spoken
             self._lone.update(words if len(words) == 1 else ())
             # #FreeNasrinSotoudeh in a URL has no capitals, and Chinese has no spaces.
             joined = {"".join(pair) for pair in pairs if len("".join(pair)) >= _SHORTEST_RUN}
             for run in joined | {word for word in words if word[0] >= "\u0e00"}:
                 self._run_together[run[:2]].add(run)
         self._parts |= self._lone
-        self._in_any_name = {word for pair in self._parts_by_pair for word in pair} | self._parts
+        self._in_any_name = {word for pair in self._pairs for word in pair} | self._parts
         self._harmless: set[str] = set()
         """Words already seen to be in no name, which is nearly all that a dataset has."""
 
@@ -82,23 +85,22 @@ class VictimNames:
         found: set[str] = set()
         for words in _readings(text):
             found |= self._runs_among(words)
-            found.update(map("".join, self._parts_by_pair.keys() & set(pairwise(words))))
+            found.update(map("".join, self._pairs.intersection(pairwise(words))))
         return found
 
     def parts_in(self, text: str) -> set[str]:
         return self._parts.intersection(word for words in _readings(text) for word in words)
 
-    def parts_of_those_named_in(self, text: str) -> set[str]:
-        """The words that, beside this text, can be taken to mean a victim."""
-        pairs = chain.from_iterable(map(pairwise, _readings(text)))
-        named = filter(self._parts_by_pair.__contains__, pairs)
-        return {part for pair in named for part in self._parts_by_pair[pair]}
+    def is_named_in_full(self, parts: set[str], text: str) -> bool:
+        """Whether the text has two words, side by side, of a name that has one of these parts."""
+        pairs = set().union(*(self._pairs_by_part.get(part, ()) for part in parts))
+        return bool(pairs) and any(not pairs.isdisjoint(pairwise(each)) for each in _readings(text))
 
-    def lone_names_in(self, prose: str) -> set[str]:
-        """The lone names that the sentences use as somebody's name."""
-        found = _USED_AS_A_NAME.findall(prose) if self._lone else ()
-        names = self._lone.intersection(fold("".join(each)) for each in found)
-        return names | {f"{name}s" for name in names}
+    def is_named_alone(self, parts: set[str], prose: str) -> bool:
+        """Whether one of these parts is a lone name, which the sentences use as somebody's."""
+        lone = self._lone & {*parts, *(part.removesuffix("s") for part in parts)}
+        found = _USED_AS_A_NAME.findall(prose) if lone else ()
+        return not lone.isdisjoint(fold("".join(each)) for each in found)
 
     def is_pleaded_for_in(self, text: str) -> bool:
         """Whether it ends like “Free Grace”, where even a common word is a name."""
