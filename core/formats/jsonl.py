@@ -1,7 +1,7 @@
 """The record: an article and its coding as one JSON object. The team's own full copy."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import date
+from datetime import UTC, date, datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, Annotated, Any
@@ -93,7 +93,7 @@ class _Retraction(Record, frozen=True, kw_only=True, forbid_unknown_fields=True)
     made: _Made | None = None
 
     def ruling(self, verdict: Verdict = "retracted") -> Ruling:
-        return Ruling(verdict, clean_line(self.reason), clean_line(self.coder), self.made or "")
+        return Ruling(verdict, clean_line(self.reason), clean_line(self.coder), _in_utc(self.made))
 
 
 class _EventRuling(_Retraction, frozen=True):
@@ -293,13 +293,26 @@ def _cited_update(given: _Update, reviews: Iterable[Review]) -> CitedUpdate:
         raise NightdeskError(f"In its case_updates: write {quoted(given.date)} as 2026-03-13.")
     note, coder = clean_line(given.note), clean_line(given.coder)
     update = CaseUpdate(
-        str(given.id or ""), code, None, given.update, when, note, coder, given.made or ""
+        str(given.id or ""), code, None, given.update, when, note, coder, _in_utc(given.made)
     )
     if cited is None:
         return CitedUpdate(update)
     article = cleaned(Article(cited.title, cited.text, cited.url, cited.published, key=cited.key))
     retraction = cited.article_retraction
     return CitedUpdate(update, article, retraction.ruling() if retraction else None)
+
+
+def _in_utc(made: str | None) -> str:
+    """As the database writes a time. One with no zone is UTC already."""
+    if made is None:
+        return ""
+    try:
+        moment = datetime.fromisoformat(made)
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        moment.astimezone()  # the desk shows it in local time
+    except (ValueError, OverflowError):
+        raise NightdeskError(f"Write the time {quoted(made)} as 2026-03-13T21:30:00Z.") from None
+    return moment.isoformat(timespec="seconds")
 
 
 def _take_cells(record: Json) -> dict[str, str]:

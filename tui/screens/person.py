@@ -19,9 +19,16 @@ from nightdesk.tui.screens import doors, rulings
 from nightdesk.tui.screens.base import Desk
 from nightdesk.tui.screens.listing import TableScreen
 from nightdesk.tui.text import Part, joined, line, when
-from nightdesk.tui.themes import DATE, GOOD, HARM, PLACE, QUIET, STRONG, UNSURE, WARNING
+from nightdesk.tui.themes import DATE, HARM, PLACE, QUIET, STRONG, UNSURE, WARNING
 from nightdesk.tui.widgets.events import event_heading, person_line, values_line
-from nightdesk.tui.widgets.reports import DOT, Reports, article_line, ruling_line, status_line
+from nightdesk.tui.widgets.reports import (
+    DOT,
+    VERDICTS,
+    Reports,
+    article_line,
+    ruling_line,
+    status_line,
+)
 from nightdesk.tui.widgets.table import Column
 
 
@@ -90,8 +97,8 @@ class PersonScreen(TableScreen[Row]):
         day = (row.date, DATE) if row.date else ("no date", QUIET)
         is_retracted = self.case.is_retracted(row)
         if isinstance(row, Attack):
-            style = WARNING if is_retracted else GOOD if row.event.verdict == "verified" else QUIET
-            return day, self._suffered(row), (event_heading(row.event), style)
+            verdict = "" if row.event.verdict == "reported" else VERDICTS[row.event.verdict]
+            return day, self._suffered(row), verdict or (f"event {row.event.number}", QUIET)
         source = f"#{row.article_id}" if row.article_id else f"from {row.coder}"
         what = joined(DOT, [(UPDATE_KINDS[row.kind].label, STRONG), row.note])
         return day, what, (f"{source} retracted", WARNING) if is_retracted else (source, QUIET)

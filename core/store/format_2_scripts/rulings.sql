@@ -27,6 +27,7 @@ CREATE TABLE case_updates (
     made TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX case_updates_person ON case_updates (code);
+CREATE INDEX case_updates_article ON case_updates (article_id);
 
 CREATE TABLE case_states (
     state TEXT NOT NULL,

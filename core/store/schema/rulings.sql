@@ -29,6 +29,7 @@ CREATE TABLE case_updates (
     made TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX case_updates_person ON case_updates (code);
+CREATE INDEX case_updates_article ON case_updates (article_id);
 
 -- Not a cell: where each victim's case stands, worked out with their events.
 CREATE TABLE case_states (

@@ -155,6 +155,7 @@ def test_two_files_that_number_from_one_keep_their_own_rulings_and_updates(other
         {"date": "2026-02-30"},
         {"article": {}},
         {"id": "1"},
+        {"made": "2026-13-45"},
         {"nte": ""},
     ],
 )
