@@ -39,6 +39,10 @@ class Size(Record, frozen=True, tag="size"):
     phrase: str | None = None
 
 
+ERASED = "erased"
+"""The key that an erased victim's row has in place of `name`. Their rows share its value."""
+
+
 class Person(Record, frozen=True, tag="person"):
     """One row of a people field: someone named, or a group if `values` has no `name`."""
 
@@ -56,6 +60,11 @@ class Person(Record, frozen=True, tag="person"):
     def name(self) -> str | None:
         name = self.values.get("name")
         return str(name) if name else None
+
+    @property
+    def known_as(self) -> str | None:
+        """The name or, for somebody erased, a token by which their rows still count as one."""
+        return self.name or (str(self.values[ERASED]) if ERASED in self.values else None)
 
     @property
     def codes(self) -> tuple[str, ...]:

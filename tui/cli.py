@@ -18,6 +18,7 @@ COMMAND_MODULES = {
     "count": "dataset",
     "crawl": "crawling",
     "demo": "desk",
+    "erase": "erasing",
     "evaluate": "models",
     "export": "exchange",
     "exports": "releasing",

@@ -15,6 +15,7 @@ from nightdesk.core.store import Store, changesets, copies, queue
 from nightdesk.core.store.cells import Cell, Key, article_of, read_cell, write_cell
 from nightdesk.core.store.changesets import Change, ChangesetKind
 from nightdesk.core.store.connection import now
+from nightdesk.core.store.erasing.erasures import without_erased
 from nightdesk.core.store.events import events_of_article, events_with_codes, events_with_term
 from nightdesk.core.store.people import codes_in_reviews, surviving_code
 from nightdesk.core.store.reviews import events_in_review
@@ -31,6 +32,9 @@ class Action:
     changes: dict[tuple[Cell, Key], Change] = field(default_factory=dict)
 
     def set(self, cell: Cell, key: Key, value: Any) -> None:
+        if isinstance(value, list):  # a row, which may have a reason, a note or a tag's name
+            key, value = without_erased(self.dataset.store.path, (key, value), *map(str, value))
+            key = tuple(key)
         current = read_cell(self.dataset.store, cell, key)
         if value != current:
             earlier = self.changes.get((cell, key))
@@ -57,7 +61,7 @@ def action(
             coder=coder,
             made=now(),
             kind=kind,
-            description=description,
+            description=without_erased(dataset.store.path, description),
             reverts=reverts,
         )
         done = Action(dataset, changeset_id, kind == "import")

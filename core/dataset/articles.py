@@ -12,6 +12,7 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Part, Record
 from nightdesk.core.similarity.improvement import is_better_text, is_mended
 from nightdesk.core.store import Store, articles, versions
+from nightdesk.core.store.erasing.erasures import erasures_of, without_erased
 from nightdesk.core.text import clean_line, clean_text
 from nightdesk.core.urls import canonical_url
 from nightdesk.core.walls import is_wall
@@ -46,20 +47,32 @@ def add_article(
 
     `guessed_letters` says that its file's code page was guessed, so its accents may be wrong.
     """
-    article = cleaned(article)
-    key = article_key(article)
+    given = cleaned(article)
     with dataset.store.write():
+        article = _unnamed(dataset.store, given)
+        key = article_key(article)
         stored = articles.article_with_key(dataset.store, key)
         if stored is None:
             return Added(articles.insert_article(dataset.store, key, article), "new")
         if _over(stored, article) == stored:
             return Added(stored.id, "known", stored.version)
+        if article != given and (seen := versions.version_like(dataset.store, stored.id, given)):
+            return Added(stored.id, "known", seen)  # it came before the erasure
         return _weigh(dataset, stored, article, by, guessed_letters)
+
+
+def _unnamed(store: Store, article: Article) -> Article:
+    """Without anybody who was erased. One with no address keeps the key of its text as it came."""
+    if not erasures_of(store.path):
+        return article
+    keyed = article if article.url else replace(article, key=article_key(article))
+    return without_erased(store.path, keyed)
 
 
 def keep_version(store: Store, article_id: int, seen: Article, by: str) -> int:
     """The number of the version that is exactly this one. It is added if there is none."""
-    stored, seen, parts = articles.get_article(store, article_id), cleaned(seen), get_args(Part)
+    stored, parts = articles.get_article(store, article_id), get_args(Part)
+    seen = without_erased(store.path, cleaned(seen), article_key(stored))
     version = replace(stored, **{part: getattr(seen, part) for part in parts})
     if version == stored:
         return stored.version

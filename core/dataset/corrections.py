@@ -13,6 +13,7 @@ from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Choice, Event, Value
 from nightdesk.core.store import changesets
 from nightdesk.core.store.connection import to_json
+from nightdesk.core.store.erasing.erasures import without_erased
 from nightdesk.core.store.events import choices_of, family_of
 from nightdesk.core.store.people import save_rows
 
@@ -103,6 +104,8 @@ def merge_people(dataset: Dataset, coder: str, duplicate: str, kept: str) -> Non
 def set_choice(doing: Action, number: int, name: str, choice: Choice | None) -> None:
     choices = choices_of(doing.dataset.store, number)
     choices.pop(name, None)
+    event_id = get_event(doing.dataset, number).id
+    choice = without_erased(doing.dataset.store.path, choice, event_id)
     if choice and choice.value is not None and people_in({name: choice.value}):
         linked = people_in(get_event(doing.dataset, number).values)
         values = with_codes(doing, {name: choice.value}, linked)

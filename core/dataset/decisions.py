@@ -11,6 +11,7 @@ from nightdesk.core.dataset.events import get_event
 from nightdesk.core.dataset.reviews import make_stand, reviews_of
 from nightdesk.core.records import Choice, Record, Review
 from nightdesk.core.store import changesets, queue, reviews
+from nightdesk.core.store.articles import unnamed
 from nightdesk.core.store.cells import read_cell
 from nightdesk.core.store.events import number_of
 from nightdesk.core.store.questions import QuestionKind, questions_on
@@ -129,7 +130,7 @@ def _ask(deciding: Action, decision: Decision, kind: QuestionKind) -> QuestionKi
         article_id=decision.article_id,
         changeset_id=deciding.changeset_id,
         kind=kind,
-        note=decision.note or "",
+        note=unnamed(deciding.dataset.store, decision.article_id, decision.note or ""),
     )
     deciding.set("question", (question_id,), 1)
     return kind

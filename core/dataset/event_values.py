@@ -103,7 +103,7 @@ def _row(
     if len(people) > 1:
         values = combined_columns(field.fields, [each.values for each in people])
     code = victim.established or people[0].code
-    names = victim.names
+    names = [each.name for each in people if each.name]
     name = fullest_name(names) if len(names) > 1 else next(iter(names), "")
     if fuller := [each for each in identities.names.get(code or "", ()) if is_fuller(each, name)]:
         name = fullest_name(fuller)

@@ -13,6 +13,7 @@ from nightdesk.core.dataset.people import with_codes
 from nightdesk.core.dataset.renames import Renames
 from nightdesk.core.records import Article, Report, Review
 from nightdesk.core.store import reviews
+from nightdesk.core.store.articles import unnamed
 from nightdesk.core.store.cells import read_cell
 from nightdesk.core.store.people import report_ids, save_rows
 from nightdesk.core.store.rulings import once_listed_with_updates
@@ -67,6 +68,7 @@ def import_reviews(
 def make_stand(doing: Action, review: Review) -> Review:
     """Store the review with each report linked to an event, in place of the one that stood."""
     dataset = doing.dataset
+    review = unnamed(dataset.store, review.article_id, review)
     review = replace(review, reports=tuple(_linked(doing, review, each) for each in review.reports))
     review_id = reviews.insert_review(dataset.store, review, doing.changeset_id)
     if any(listed := [people_in(report.values) for report in review.reports]):

@@ -59,7 +59,7 @@ class Victim:
 
     @property
     def names(self) -> list[str]:
-        return [row.person.name for row in self.rows if row.person.name]
+        return [row.person.known_as for row in self.rows if row.person.known_as]
 
     def can_be(self, other: "Victim") -> bool:
         return (

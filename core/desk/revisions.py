@@ -13,6 +13,7 @@ from nightdesk.core.desk.near_copy import NearCopy, compared, followed
 from nightdesk.core.records import Article, Review
 from nightdesk.core.store import Store
 from nightdesk.core.store.articles import find_article, get_article
+from nightdesk.core.store.erasing.names import MASK
 from nightdesk.core.store.versions import fingerprint
 
 
@@ -74,6 +75,7 @@ def followed_draft(dataset: Dataset, draft: Draft, article: Article) -> Draft:
 
 
 def is_on(draft: Draft, version: Article) -> bool:
-    if draft.fingerprint is None:
+    # An erasure changes a version's words, but moves none.
+    if draft.fingerprint is None or MASK in f"{version.title}{version.text}":
         return draft.version == version.version
     return draft.fingerprint == fingerprint(version)

@@ -24,6 +24,7 @@ from nightdesk.core.desk.switching import codebooks_for, switch_codebook, under_
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.records import Review
 from nightdesk.core.store.changesets import is_done
+from nightdesk.core.store.erasing.erasures import erasures_of
 from nightdesk.core.store.questions import is_question
 from nightdesk.core.store.reviews import reviews_by_changeset
 from nightdesk.core.store.suggestions import suggestions_for
@@ -46,6 +47,7 @@ class Sitting:
         self._claims = Claims(dataset, coder, self.drafts)
         self._version = dataset.store.outside_version()
         self._looked = time.monotonic()
+        self._erasures = erasures_of(dataset.store.path)
         dataset.store.patience = PATIENCE_SECONDS
         dataset.store.checkpoints_in_background = True
         self._resume()
@@ -189,6 +191,10 @@ class Sitting:
         if self.sheet and self.sheet.draft.pending:
             return self.submit(self.sheet.draft.pending)
         self._claims.renew()
+        if (erasures := erasures_of(self.dataset.store.path)) != self._erasures:
+            self._erasures = erasures
+            if self.sheet:
+                self.reload()  # the name goes from the screen too, and from the form
         version = self.dataset.store.outside_version()
         # A claim lapses with no write at all, so look now and then in any case.
         if version != self._version or time.monotonic() - self._looked > STALE_SECONDS:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.pipeline.erasing import finish_erasing
 from nightdesk.core.store.damage import broken_links, corruption, dangling_references
 from nightdesk.core.store.migrations import Upgrade
 from nightdesk.core.store.permissions import permission_faults
@@ -13,15 +14,20 @@ from nightdesk.core.store.permissions import permission_faults
 def check(database: Path, upgraded: Callable[[Upgrade], None] | None = None) -> list[str]:
     """The faults found; none if all is well. Safe while coders work.
 
+    It finishes an erasure that was cut short.
+
     `upgraded` is told if opening the database has migrated it.
     """
     faults = permission_faults(database) if database.exists() else []
     try:
-        with Dataset.open(database) as dataset, dataset.store.read():
+        with Dataset.open(database) as dataset:
             if upgraded and dataset.upgrade:
                 upgraded(dataset.upgrade)
             store = dataset.store
-            damage = corruption(store) or dangling_references(store) + broken_links(store)
+            with store.read():
+                damage = corruption(store) or dangling_references(store) + broken_links(store)
+            if not damage:
+                finish_erasing(dataset)
     except NightdeskError as error:
         return [*faults, str(error)]
     return faults + [

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article
 from nightdesk.core.store.connection import Store, to_json
+from nightdesk.core.store.erasing.erasures import Kept, erasures_of, without_erased
 from nightdesk.core.store.word_index import index_words
 from nightdesk.core.urls import site_of
 
@@ -85,6 +86,14 @@ def get_articles(store: Store, article_ids: Iterable[int]) -> list[Article]:
 def article_with_key(store: Store, key: str) -> Article | None:
     row = store.one("SELECT * FROM articles WHERE key = ?", [key])
     return article_from_row(row) if row else None
+
+
+def unnamed(store: Store, article_id: int | None, value: Kept) -> Kept:
+    """Something that belongs to this article, as it may be stored: without anybody erased."""
+    if not erasures_of(store.path):
+        return value
+    key = store.value("SELECT key FROM articles WHERE id = ?", [article_id])
+    return without_erased(store.path, value, key)
 
 
 def has_articles(store: Store) -> bool:

@@ -154,6 +154,23 @@ class Store:
                 time.sleep(max(0, resume - time.monotonic()))
         return results
 
+    def compact(self) -> None:
+        """Write the file afresh and empty its log, so that nothing deleted lingers in either."""
+        self.execute(f"PRAGMA busy_timeout = {int(self.patience * 1000)}")
+        self.execute("VACUUM")
+        deadline = time.monotonic() + self.patience
+        # A TRUNCATE checkpoint is not safe (see `_checkpoint`). With this limit, the first write
+        # after a whole checkpoint cuts the log back to that write.
+        self.execute("PRAGMA journal_size_limit = 0")
+        while self._log.exists() and self._log.stat().st_size > 2 * self.value("PRAGMA page_size"):
+            if time.monotonic() >= deadline:
+                raise BusyError(f"Another program is still reading {self.path}.")
+            self._checkpoint()
+            with self.write():
+                self.execute(f"PRAGMA user_version = {self.value('PRAGMA user_version')}")
+            time.sleep(CHECKPOINT_DELAY_SECONDS)
+        self.execute(f"PRAGMA journal_size_limit = {LOG_BYTES}")
+
     def _keep_log_short(self) -> None:
         """The first write after a checkpoint cuts the file back, so its size says if one is due."""
         if not self._log.exists() or self._log.stat().st_size <= LOG_BYTES:

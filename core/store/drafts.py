@@ -5,11 +5,13 @@ from pathlib import Path
 from urllib.parse import quote
 
 from nightdesk.core.errors import StorageError
+from nightdesk.core.store.erasing.erasures import without_erased
 
 
 class DraftFolder:
     def __init__(self, database: Path) -> None:
         self.path = database.with_name(f"{database.name}-drafts")
+        self._database = database
 
     def save(self, coder: str, article_id: int, content: bytes) -> None:
         """Replace the draft whole: a kill or a full disk leaves the last one as it was."""
@@ -17,7 +19,7 @@ class DraftFolder:
         partial = target.with_suffix(".partial")
         try:
             self.path.mkdir(mode=0o770, exist_ok=True)
-            partial.write_bytes(content)
+            partial.write_bytes(without_erased(self._database, content.decode()).encode())
             partial.replace(target)
         except OSError as error:
             raise self._failure(error) from error

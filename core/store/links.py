@@ -5,8 +5,9 @@ from datetime import date
 import msgspec
 
 from nightdesk.core.records import Article, Record
-from nightdesk.core.store.articles import article_from_row
+from nightdesk.core.store.articles import article_from_row, unnamed
 from nightdesk.core.store.connection import Store
+from nightdesk.core.store.erasing.erasures import NO_ADDRESS, without_erased
 from nightdesk.core.walls import Sighting
 
 MOST_TRIES = 5
@@ -31,7 +32,10 @@ def save_link(store: Store, key: str, source_id: int, link: Link, today: date) -
     """Remember a link, unless its source has been removed meanwhile.
 
     One that the source gave before is fetched again if the source says that it has changed.
+    One that names somebody who was erased is never followed, since it would have to be stored.
     """
+    if without_erased(store.path, link) != link:
+        return
     published = link.published and link.published.isoformat()
     store.execute(
         """INSERT INTO links (key, source_id, url, title, published, changed)
@@ -49,7 +53,8 @@ def link_articles_without_text(store: Store) -> None:
         """INSERT INTO links (key, url, title, article_id)
            SELECT key, url, title, id FROM queue JOIN articles ON id = queue.article_id
            WHERE waiting AND url IS NOT NULL AND (partial OR text IS NULL) AND NOT EXISTS (
-               SELECT 1 FROM links WHERE links.article_id = articles.id)"""
+               SELECT 1 FROM links WHERE links.article_id = articles.id) AND NOT instr(url, ?)""",
+        [NO_ADDRESS],
     )
 
 
@@ -93,6 +98,7 @@ def article_behind(store: Store, key: str) -> Article | None:
 
 
 def save_alias(store: Store, key: str, url: str, article_id: int) -> None:
+    key, url = unnamed(store, article_id, (key, url))
     store.insert("links", key=key, url=url, article_id=article_id, open=0)
 
 
@@ -120,7 +126,14 @@ def count_try(
         """UPDATE links SET tries = tries + 1, open = tries + 1 < ?, problem = ?, wall = ?,
                first_tried = coalesce(first_tried, ?), article_id = coalesce(?, article_id)
            WHERE id = ?""",
-        [MOST_TRIES, problem, wall, today.isoformat(), article_id, link_id],
+        [
+            MOST_TRIES,
+            without_erased(store.path, problem),
+            wall,
+            today.isoformat(),
+            article_id,
+            link_id,
+        ],
     )
 
 
@@ -146,7 +159,11 @@ def sightings(store: Store, site: str, fingerprint: bytes) -> dict[str, Sighting
 def save_sighting(store: Store, site: str, fingerprint: bytes, key: str, seen: Sighting) -> None:
     store.execute(
         "INSERT OR REPLACE INTO sightings VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        [site, fingerprint, key, *msgspec.structs.astuple(seen)],
+        [
+            site,
+            fingerprint,
+            *unnamed(store, seen.article_id, (key, *msgspec.structs.astuple(seen))),
+        ],
     )
 
 

@@ -53,7 +53,7 @@ def surviving_code(store: Store, code: str) -> str:
 def save_rows(store: Store, report_id: int | None, rows: Iterable[Person]) -> None:
     store.execute_many(
         "INSERT INTO victim_rows VALUES (?, ?, ?, ?)",
-        ((row.code, report_id, row.name, row.name and name_key(row.name)) for row in rows),
+        ((r.code, report_id, r.name, r.known_as and name_key(r.known_as)) for r in rows),
     )
 
 
@@ -75,9 +75,12 @@ def given_codes(store: Store, codes: Collection[str]) -> list[str]:
 def names_elsewhere(
     store: Store, codes: Collection[str], report_ids: Collection[int]
 ) -> list[tuple[str, str]]:
-    """Each of these people beside each name that any other standing report gives them."""
-    sql = f"""{FAMILIES} SELECT root, name FROM {_STANDING_ROWS}
-              WHERE name IS NOT NULL AND report_id NOT IN (SELECT value FROM json_each(?2))
+    """Each of these people beside each name that any other standing report gives them.
+
+    The name of somebody who was erased is empty.
+    """
+    sql = f"""{FAMILIES} SELECT root, coalesce(name, '') FROM {_STANDING_ROWS}
+              WHERE name_key IS NOT NULL AND report_id NOT IN (SELECT value FROM json_each(?2))
               ORDER BY report_id"""
     return list(map(tuple, store.rows(sql, [to_json(codes), to_json(report_ids)])))
 

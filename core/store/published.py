@@ -11,6 +11,7 @@ from pyzstd import CParameter, ZstdDict, ZstdError, compress, decompress
 from nightdesk.core.errors import StorageError
 from nightdesk.core.records import Record
 from nightdesk.core.store.connection import Store, now
+from nightdesk.core.store.erasing.erasures import without_erased
 from nightdesk.core.text import clean_line
 
 _WINDOW_BITS = 27
@@ -50,7 +51,7 @@ def log_export(
             description=clean_line(description),
             sent_to=sent_to,
             # A file's name need not be UTF-8, as SQLite's text must.
-            path=path and bytes(path).decode(errors="backslashreplace"),
+            path=path and without_erased(store.path, bytes(path).decode(errors="backslashreplace")),
             with_names=with_names,
         )
 

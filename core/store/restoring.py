@@ -4,9 +4,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
+from nightdesk.core.locks import running_alone
 from nightdesk.core.store.backups import timestamp, verified_copy
 from nightdesk.core.store.connection import Store
+from nightdesk.core.store.erasing.databases import erase_from
+from nightdesk.core.store.erasing.erasures import Eraser, erasures_of, save_erasure
 from nightdesk.core.store.opening import refuse_strangers
 
 
@@ -18,6 +23,7 @@ def restore(database: Path, backup: Path) -> Path | None:
         refuse_strangers(source)
         ready = verified_copy(source, database.with_name(f"{database.name}.restored"))
     try:
+        _keep_erased(database, ready)
         if not database.exists():
             _set_aside(database)  # its log, if left behind, would be replayed into the backup
             ready.replace(database)
@@ -28,6 +34,18 @@ def restore(database: Path, backup: Path) -> Path | None:
         return replaced
     finally:
         ready.unlink(missing_ok=True)
+
+
+def _keep_erased(database: Path, copy: Path) -> None:
+    """A backup that was kept elsewhere still has the names of those who were erased since."""
+    if not (erasures := erasures_of(database)):
+        return
+    with running_alone(database, "erase"), closing(Store(copy)) as store:
+        for erasure in erasures:
+            if erase_from(store, Eraser(erasure)):
+                # The next start goes through its releases, and through the folder, again.
+                save_erasure(database, replace(erasure, cleaned=()))
+        store.compact()
 
 
 def _set_aside(database: Path) -> Path:

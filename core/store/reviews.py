@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from nightdesk.core.records import Article, Report, Review, Values
-from nightdesk.core.store.articles import article_from_row
+from nightdesk.core.store.articles import article_from_row, unnamed
 from nightdesk.core.store.connection import Store, now, to_json
 from nightdesk.core.store.versions import current_version
 
@@ -20,6 +20,7 @@ def insert_review(
     store: Store, review: Review, changeset_id: int | None, first_id: int | None = None
 ) -> int:
     """Store a review without making it stand. A link to an unknown event is left empty."""
+    review = unnamed(store, review.article_id, review)
     review_id = store.insert(
         "reviews",
         article_id=review.article_id,

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from nightdesk.core.records import Article, Part, Record
-from nightdesk.core.store.articles import get_article, version_columns, version_from_row
+from nightdesk.core.store.articles import get_article, unnamed, version_columns, version_from_row
 from nightdesk.core.store.connection import Store, now, to_json
 from nightdesk.core.store.word_index import index_words, unindex_words
 
@@ -40,6 +40,7 @@ def add_version(
 
     `arrival` is what came, where the version has had its blanks filled from the current one.
     """
+    version = unnamed(store, version.id, version)
     number = store.value("SELECT max(number) FROM versions WHERE article_id = ?", [version.id])
     if number is None:
         first, number = get_article(store, version.id), 1

@@ -36,3 +36,8 @@ def index_plain_letters(store: Store) -> None:
         if _SPECIAL.search(title) or _SPECIAL.search(text or ""):
             store.execute(_REMOVE, [article_id, title, text])
             index_words(store, article_id, title, text)
+
+
+def drop_unindexed_words(store: Store) -> None:
+    """Unindexing only adds a note that the words are gone. This rewrites the index without them."""
+    store.execute("INSERT INTO article_words (article_words) VALUES ('optimize')")

@@ -6,6 +6,8 @@ from pathlib import Path
 import click
 
 from nightdesk.core.dataset import Dataset
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.store.erasing.erasures import erasures_of
 from nightdesk.core.store.migrations import Upgrade
 
 TAKES_A_QUERY = {"ignore_unknown_options": True}
@@ -26,7 +28,21 @@ class Invocation:
             click.echo(f"Created {self.db}", err=True)
         if dataset.upgrade:
             announce(dataset.upgrade)
+        if not all(each.is_finished for each in erasures_of(self.db)):
+            _finish_erasing(dataset)
         return dataset
+
+
+def _finish_erasing(dataset: Dataset) -> None:
+    """Whatever stops it does not stop the command: the next one tries again."""
+    from nightdesk.core.pipeline.erasing import finish_erasing
+
+    click.echo("An erasure is unfinished. Finishing it…", err=True)
+    try:
+        for erased in finish_erasing(dataset):
+            click.echo("\n".join(erased.lines()), err=True)
+    except NightdeskError as error:
+        click.echo(error, err=True)
 
 
 def announce(upgrade: Upgrade) -> None:

@@ -83,3 +83,9 @@ def person(desk: Desk, code: str) -> DeskScreen:
     from nightdesk.tui.screens.person import PersonScreen
 
     return PersonScreen(desk, code)
+
+
+def erase(desk: Desk, code: str, name: str) -> DeskScreen:
+    from nightdesk.tui.screens.erasing import EraseScreen
+
+    return EraseScreen(desk, code, name)

@@ -150,6 +150,7 @@ class PersonScreen(TableScreen[Row]):
                 "merge person",
                 words="merge with another person",
             ),
+            Action("erase", self._erase, "erase", words="erase this person for good"),
             Action("undo", self.undo, "undo", Weight.REACHING),
             *super().actions(),
         ]
@@ -183,6 +184,11 @@ class PersonScreen(TableScreen[Row]):
                 Weight.DECIDING,
                 "remove this update",
             )
+
+    def _erase(self) -> None:
+        if not (name := self.case.person.name):
+            raise NightdeskError("There is no name to erase.")
+        self.desk.push(doors.erase(self.desk, self.case.code, name))
 
     def _remove(self, update: CaseUpdate) -> None:
         self.reload()

@@ -22,7 +22,7 @@ from nightdesk.core.codebook.numerals import read_count
 from nightdesk.core.codebook.phrases import sizes_in, words_in
 from nightdesk.core.codebook.sizes import read_group
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.records import Person, Span, Value
+from nightdesk.core.records import ERASED, Person, Span, Value
 from nightdesk.core.text import clean_line, counted
 
 CODE_KEY = "person_id"
@@ -156,6 +156,8 @@ def describe(row: Person) -> str:
     """The name, or `group of 12: students`."""
     if "name" in row.values:
         return str(row.values["name"])
+    if ERASED in row.values:
+        return "erased person"
     size, keywords = row.values.get("size"), row.values.get("keywords")
     return "group" + ("" if size is None else f" of {size}") + (f": {keywords}" if keywords else "")
 
