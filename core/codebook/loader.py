@@ -20,7 +20,7 @@ from nightdesk.core.settings import read_toml
 from nightdesk.core.text import clean_line
 
 BUILT_IN = ("protests", "attacks")
-_REPORT_KEYS = ("evidence", "event_id", "event_ruling", "spans", "person_id")
+_REPORT_KEYS = ("coder_note", "evidence", "event_id", "event_ruling", "spans", "person_id")
 _ARTICLE_KEYS = ("id", "url", "title", "text", "published", "crawled", "outlet", "town", "review")
 
 

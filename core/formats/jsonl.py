@@ -132,6 +132,7 @@ class _Bookkeeping(Record, frozen=True):
     event_id: _Id | _Count | None = None
     evidence: tuple[_Count, ...] | None = None
     spans: dict[str, tuple[_Count, _Count]] = {}
+    coder_note: str | None = None
     extras: Json = {}
     stands: tuple[str, ...] = ()
     corrected: tuple[str, ...] = ()
@@ -363,7 +364,8 @@ def _report(record: Json, codebook: Codebook, rulings: dict[str, Rulings]) -> Re
     elif kept.event_ruling:
         raise NightdeskError("An event_ruling needs an event_id beside it.")
     spans = {name: Span(*ends) for name, ends in kept.spans.items()}
-    return Report(values, kept.evidence or (), spans, event_id, kept.extras | unknown)
+    note = clean_line(kept.coder_note or "") or None
+    return Report(values, kept.evidence or (), spans, event_id, kept.extras | unknown, note)
 
 
 def _record(entry: Entry, codebooks: Codebooks) -> Json:
@@ -439,6 +441,8 @@ def _report_record(report: Report, codebook: Codebook, entry: Entry) -> Json:
     record["event_id"] = report.event_id
     if report.spans:
         record["spans"] = {name: (span.start, span.end) for name, span in report.spans.items()}
+    if report.note:
+        record["coder_note"] = report.note
     if report.extras:
         record["extras"] = report.extras
     if rulings := entry.rulings.get(report.event_id or ""):

@@ -233,7 +233,7 @@ class Redaction:
                 key: "" if as_web_address(str(value)) else value for key, value in extras.items()
             }
         title = self._source(each.article_id, each.title, setting) or ""
-        report = replace(each.report, extras=self._extras(extras, setting, url))
+        report = replace(each.report, extras=self._extras(extras, setting, url), note=None)
         return replace(each, url=url, title=title, report=report)
 
     def _extras(

@@ -268,3 +268,11 @@ def test_what_counts_as_a_name(text, names_one):
         ["hall", "may"],
     )
     assert names.any_part_in(text) == names_one
+
+
+def test_a_coders_note_leaves_in_the_full_copy_only(dataset):
+    record = {"text": "Fiction.", "protests": [{"attendees": 4, "coder_note": "Ask Yara"}]}
+    (dataset.folder / "a.jsonl").write_text(json.dumps(record))
+    import_file(dataset, dataset.folder / "a.jsonl", "ana", reviewed=True)
+    assert json.loads(text_of(dataset, "jsonl"))["protests"][0]["coder_note"] == "Ask Yara"
+    assert [name for name in DISCREET if "Yara" in text_of(dataset, name)] == []
