@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from nightdesk.core.codebook import Codebook, TagsKind
 from nightdesk.core.codebook.countries import country_name, state_code, state_names
+from nightdesk.core.codebook.kinds.choices import ChoiceKind, ChoicesKind
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.tables import Table, share
 from nightdesk.core.dataset.team_tags import tags_kind
@@ -42,9 +43,10 @@ def events_by_cause(dataset: Dataset, where: Condition) -> Iterator[Table]:
             yield _categories(codebook, kind, held)
             yield _tag_sets(codebook, kind, held)
         for field in codebook.fields:
-            if field.kind.name in ("choice", "choices"):
+            if type(field.kind) in (ChoiceKind, ChoicesKind):
                 counts = statistics.held_by_term(dataset.store, codebook.name, field.name, where)
-                rows = tuple((field.kind.show(term), n) for term, n in counts.most_common())
+                show = field.kind.parts()[0].show
+                rows = tuple((show(term), n) for term, n in counts.most_common())
                 title = f"{codebook.name.capitalize()} by {field.label}"
                 yield Table(title, (field.label, "events"), rows, chart="bars")
         if where == COUNTED:  # an article with no event passes no query

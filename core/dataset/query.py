@@ -6,6 +6,7 @@ Search, statistics, counts, exports and releases all take it. `selection.py` fin
 import re
 from collections.abc import Mapping
 from datetime import date, timedelta
+from difflib import get_close_matches
 
 from msgspec.structs import replace
 
@@ -39,7 +40,7 @@ _DATE = (
 ).replace(" ", "[ ]")
 _OPERATOR = r"(?:[ ]?(?:[<>]=?|=)|:(?!//))[ ]?"
 _DATES = rf"""(?:(?P<side>{"|".join((*_DATE_KEYS, "in"))})(?::[ ]?|[ ])
-                |(?:{"|".join(_PERIODS)})(?P<compared>{_OPERATOR}))?
+                |(?:{"|".join(_PERIODS)})(?P<compared>[ ]?[<>]=?|:)[ ]?)?
               (?P<first>{_DATE})(?:[ ]?(?:\.\.|–)[ ]?(?P<last>{_DATE}))?,?(?![^ ])"""
 _TEXT = r"""["“](?P<quoted>[^"”]*)["”]?|(?P<word>[^ ]+)"""
 _PART = re.compile(
@@ -48,7 +49,7 @@ _PART = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _VALUE = re.compile(_TEXT)
-_GROUPS = re.compile(r"by (\w+(?:(?:, ?| and )\w+)*),?(?![^ ])", re.IGNORECASE)
+_GROUPS = re.compile(r"(?<![^ ])by (\w+(?:(?:, ?| and )\w+)*),?(?![^ ])", re.IGNORECASE)
 _SIDES = {">": "after", ">=": "since", "<": "before", "<=": "until"}
 _ORDERS = {
     "largest": "size-desc",
@@ -105,7 +106,7 @@ def read_query(typed: str, fields: Mapping[str, bool] = {}, today: date | None =
         key, at = (part["key"] or "").lower(), part.end()
         sign = "-" if len(part["sign"] or "") > 1 else part["sign"] or ""
         if (by := _GROUPS.match(text, part.start())) and (groups := _groups(by[1], fields)):
-            query, at, runs_on = replace(query, groups=query.groups + groups), by.end(), False
+            query, at = replace(query, groups=query.groups + groups), by.end()
         elif part["first"]:
             since, until = _dates(part, today or date.today())
             if sign == "-":
@@ -115,7 +116,7 @@ def read_query(typed: str, fields: Mapping[str, bool] = {}, today: date | None =
             else:
                 query = query.between(since, until)
             runs_on = False
-        elif key in (*_DATE_KEYS, *_PERIODS):
+        elif key in (*_DATE_KEYS, *_PERIODS) and not (key in fields and part["operator"] == "="):
             raise NightdeskError(f"Give {key}: a date, such as 2020, june 2020 or 2020-06-03.")
         elif key in _SCOPES or key in fields:
             scope, first = _SCOPES.get(key, key), _VALUE.match(text, at)
@@ -123,8 +124,10 @@ def read_query(typed: str, fields: Mapping[str, bool] = {}, today: date | None =
             runs_on = bool(first and first["word"] and not is_one)
             value, at = (_text_of(first), first.end()) if first else ("", at)
             filters.append(Filter(scope, value, part["operator"].strip(), sign))
-        elif key and part["operator"].strip() != ":":
-            raise NightdeskError(f"There is no field “{key}”. Choose from: {', '.join(fields)}.")
+        elif key and part["operator"] != ": " and at < len(text):  # "Breaking: teachers" is words
+            close = get_close_matches(key, [*KEYS, *fields], n=1)
+            cure = f"Is it {close[0]}?" if close else "Put it in quotes to search for the words."
+            raise NightdeskError(f"There is no field “{key}”. {cure}")
         elif runs_on and not sign and not key:
             filters[-1] = replace(filters[-1], text=f"{filters[-1].text} {_text_of(part)}")
             runs_on = not part["quoted"]
@@ -136,6 +139,11 @@ def read_query(typed: str, fields: Mapping[str, bool] = {}, today: date | None =
     for each in filters:
         query = _with(query, replace(each, text=each.text.strip(" ,")))
     return query
+
+
+def without_groups(typed: str, fields: Mapping[str, bool]) -> str:
+    """The query without its `by month`, for a screen that has groups of its own."""
+    return clean_line(_GROUPS.sub(lambda by: "" if _groups(by[1], fields) else by[0], typed))
 
 
 def _text_of(part: re.Match[str]) -> str:

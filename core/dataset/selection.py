@@ -190,9 +190,9 @@ class Selector:
         groups: dict[object, list[Filter]] = {}
         for at, each in enumerate(filters):
             is_alone = each.sign or each.operator in _COMPARISONS or each.scope == "has"
-            is_field = each.scope in self.facets.names and each.scope != "tag"
+            is_field = each.scope in self.facets.names
             facets = self.facets.named(each.scope).values() if is_field else ()
-            same = tuple(map(id, facets)) or each.scope.replace("near", "place")
+            same = tuple(map(id, facets)) or each.scope
             groups.setdefault(at if is_alone else same, []).append(each)
         return list(groups.values())
 

@@ -125,16 +125,6 @@ class Vocabulary:
             raise NightdeskError(f"“{text}” could be {choices}. Give the one that you mean.")
         return parts
 
-    def tags(self) -> list[str]:
-        return list(dict.fromkeys(value for _, _, value in self._tags))
-
-    def areas(self) -> list[str]:
-        """The names of the events' countries, regions and towns, the broadest first."""
-        countries = {country_name(country) for country, _, _ in self._towns if country}
-        regions = {region_name(region) for _, region, _ in self._towns if region}
-        towns = {f"{c}, {r}" if r else c for _, r, cities in self._towns for c in cities if c}
-        return [*sorted(countries), *sorted(regions), *sorted(towns)]
-
     def _whole_place(self, text: str) -> str | None:
         """`columbus oh` as `columbus, oh`; None unless each part is a whole town or area."""
         for parts in _halves(text):

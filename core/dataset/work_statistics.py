@@ -7,6 +7,7 @@ from statistics import mean, median
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.dataset.agreement import Labels, agreed, cohens_kappa, labels_by_field
 from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.digests import hidden_by_digests
 from nightdesk.core.dataset.renames import Renames
 from nightdesk.core.dataset.tables import Cell, Table, share
 from nightdesk.core.records import Values
@@ -89,6 +90,18 @@ def sway(dataset: Dataset, latest: int) -> Iterator[Table]:
             tuple(rows),
             "Where it does better when shown, coders are accepting its mistakes." if rows else "",
             shares=("pre-filled", "blank"),
+        )
+    if (hidden := hidden_by_digests(dataset)).events:
+        counts = {
+            "events": (hidden.hidden_events, hidden.events),
+            "values": (hidden.hidden_values, hidden.values),
+        }
+        yield Table(
+            "What digests would have hidden",
+            ("coded", "hidden", "of"),
+            tuple((name, share(part, whole), whole) for name, (part, whole) in counts.items()),
+            f"In the latest {counted(hidden.articles, 'article')} read whole, with no pre-fill.",
+            shares=("hidden",),
         )
 
 

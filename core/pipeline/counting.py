@@ -3,100 +3,31 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
 from functools import cache, partial
 from itertools import chain, compress, product, repeat
 from math import prod
-from operator import add, is_, itemgetter
-from pathlib import Path
+from operator import add, is_
 from typing import Any
-
-import msgspec
 
 from nightdesk.core.codebook import Codebook, Field, Label, Part
 from nightdesk.core.codebook.kinds.people import headcount
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.facets import Facet, Labelled
 from nightdesk.core.dataset.selection import Selected, Selector
-from nightdesk.core.dataset.tables import Table
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats.charts import svg_chart
-from nightdesk.core.formats.tables import write_csv
-from nightdesk.core.pipeline.export.destinations import Destination, as_text, sending
+from nightdesk.core.pipeline.export.counts import NOT_GIVEN, Count, write_count
 from nightdesk.core.pipeline.export.redaction import Redaction
 from nightdesk.core.pipeline.export.selection import caption_of
-from nightdesk.core.records import Event, Person, Record, Values
+from nightdesk.core.records import Event, Person, Values
 from nightdesk.core.store import search
 from nightdesk.core.store.exports import CoveredEvent
 from nightdesk.core.text import counted
 
+__all__ = ["Count", "Counting", "count", "write_count"]
+
 MOST_GROUPS = 4
-FORMATS = ("csv", "json", "svg")
-NOT_GIVEN = "not given"
 _PEOPLE = "victims"
-_MOST_PERIODS = 5000
 _NO_NAMES = "A count never holds names, nor any private field. Count by something else."
-
-
-class Count(Record, frozen=True):
-    groups: tuple[str, ...]
-    figures: tuple[str, ...]
-    """`events`, and then `attendees` and `unsized`, or `victims`, or all of them."""
-    rows: Sequence[tuple[Any, ...]]
-    """A row has its groups, None where one is not known, and then its figures."""
-    title: str
-    caption: str
-    """The query, in words that may leave."""
-    notes: tuple[str, ...]
-    totals: tuple[int, ...]
-    """Each event counts once here, however many rows it is in."""
-    parts: tuple[Part, ...]
-    exact: bool = False
-
-    def records(self) -> list[dict[str, Any]]:
-        names = self.groups + self.figures
-        return [dict(zip(names, row, strict=False)) for row in self.rows]
-
-    def labels(self, row: tuple[Any, ...]) -> list[str]:
-        """A row's groups as people read them: Ohio for `OH`."""
-        pairs = zip(self.parts, row, strict=False)
-        return [NOT_GIVEN if label is None else part.show(label) for part, label in pairs]
-
-    def table(self, figure: str = "events") -> Table:
-        """Every figure, with a bar for one of them, and the totals in its note."""
-        at = len(self.groups)
-        rows = tuple((" · ".join(self.labels(row)) or "all", *row[at:]) for row in self.rows)
-        header = (" · ".join(self.groups), *self.figures)
-        note = "\n".join(filter(None, (self.caption, self.in_all, *self.notes)))
-        return Table(self.title, header, rows, note, "bars", charted=self._checked(figure))
-
-    @property
-    def in_all(self) -> str:
-        totals = zip(self.figures, self.totals, strict=True)
-        return f"In all: {', '.join(f'{name} {total:,}' for name, total in totals)}."
-
-    def _checked(self, figure: str) -> str:
-        if figure not in self.figures:
-            raise NightdeskError(f"This count has no {figure}, but {', '.join(self.figures)}.")
-        return figure
-
-    def chart(self, figure: str = "events") -> Table:
-        """One figure: over time, with the quiet periods put in, or else as a bar for each row."""
-        at = len(self.groups) + self.figures.index(self._checked(figure))
-        said = [each for each in (self.caption, self.in_all, *self.notes) if each]
-        notes = said.copy()
-        make = partial(Table, self.title, (", ".join(self.groups), figure))
-        if len(self.parts) == 1 and self.parts[0].is_time:
-            known = {row[0]: row[at] for row in self.rows}
-            if undated := known.pop(None, 0):
-                notes.append(f"Not shown, for want of a {self.groups[0]}: {undated:,}.")
-            if periods := _every_period(list(known)):
-                rows = tuple((period, known.get(period, 0)) for period in periods)
-                return make(rows, "\n".join(notes), "timeline")
-        rows = tuple((" · ".join(self.labels(row)) or "all", row[at]) for row in self.rows)
-        if not (self.parts and (self.parts[0].is_time or self.parts[0].is_number)):
-            rows = tuple(sorted(rows, key=itemgetter(1), reverse=True))
-        return make(rows, "\n".join(said), "bars")
 
 
 @dataclass
@@ -120,39 +51,6 @@ def count(
     It holds what an export without names would. `exact` counts attacks by day and town too.
     """
     return Counting(dataset).count(query, by, exact=exact)
-
-
-def write_count(
-    dataset: Dataset,
-    result: Count,
-    out: Destination,
-    format: str | None = None,
-    *,
-    figure: str = "events",
-    coder: str | None = None,
-) -> None:
-    """As a table in CSV or JSON, or as an SVG chart of one figure. It goes into the export log.
-
-    Without a `format`, the ending of the file's name decides.
-    """
-    format = format or (Path(out).suffix[1:].lower() if isinstance(out, Path | str) else "")
-    if format not in FORMATS:
-        raise NightdeskError("End the file's name in .csv or .json, or in .svg for a chart.")
-    chart = result.chart(figure) if format == "svg" else None
-    with sending(dataset, out, logged(result, format), coder=coder, has_names=False) as file:
-        if chart:
-            file.write(svg_chart(chart).encode())
-        elif format == "json":
-            file.write(msgspec.json.encode(result.records()) + b"\n")
-        else:
-            with as_text(file) as text:
-                write_csv(text, result.groups + result.figures, result.rows)
-
-
-def logged(result: Count, format: str) -> str:
-    """What the export log says of a count."""
-    what = f"count by {', '.join(result.groups)}" if result.groups else "count"
-    return " · ".join(filter(None, (what, format, result.caption, "exact" * result.exact)))
 
 
 class Counting:
@@ -278,8 +176,9 @@ class Counting:
             for row in [row for row in rows if selected.takes(book.name, row)] or [Person({})]:
                 heads = headcount(row) if row.code else 0
                 entries.totals[_PEOPLE] += heads
-                own = (
-                    (guard.of_person(each, row) if each.of_people else labels.get(number)) or [None]
+                own: Iterable[Sequence[Label | None]] = (
+                    (guard.of_person(each, row) if each.of_people else labels.get(number))
+                    or (None,)
                     for each, labels in zip(facets, by_event, strict=True)
                 )
                 for group in product(*own):
@@ -450,20 +349,3 @@ def _sums(keys: list[int], figures: Sequence[Any]) -> dict[int, int]:
     for key, figure in zip(compress(keys, figures), filter(None, figures), strict=True):
         sums[key] += figure
     return sums
-
-
-def _every_period(periods: list[str]) -> list[str]:
-    """From the first to the last. None if they are of mixed lengths, or too far apart to draw."""
-    if len({len(period) for period in periods}) != 1:
-        return []
-    first, last = min(periods), max(periods)
-    if "W" in first or len(first) == len("2026-03-13"):
-        start, step = date.fromisoformat(first), 7 if "W" in first else 1
-        span = (date.fromisoformat(last) - start).days
-        days = (start + timedelta(n) for n in range(0, min(span, _MOST_PERIODS * step) + 1, step))
-        every = ["{:04}-W{:02}".format(*d.isocalendar()) if step > 1 else str(d) for d in days]
-    else:
-        years = [f"{year:04}" for year in range(int(first[:4]), int(last[:4]) + 1)]
-        months = (f"{year}-{month:02}" for year in years for month in range(1, 13))
-        every = years if first in years else [each for each in months if first <= each <= last]
-    return every if len(every) <= _MOST_PERIODS else []

@@ -1,7 +1,4 @@
-import json
-
 import pytest
-from click.testing import CliRunner
 from textual import events as terminal
 
 from nightdesk.core.crawl.sources import Outlet, add_sources
@@ -9,7 +6,6 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import PartialDate
 from nightdesk.core.store.articles import get_article
-from nightdesk.tui.cli import main
 from tests.core.crawl.web import Site
 from tests.driving import desk
 from tests.making import FILLER, article, attack, confirm, events, protest, story
@@ -37,25 +33,6 @@ async def enter(coder, text):
 async def paste(coder, text):
     coder.app.post_message(terminal.Paste(text))
     await coder.settle()
-
-
-async def test_search_shows_results_while_typing_and_reopens_an_article(reported):
-    async with desk(reported, size=NARROW) as ana:
-        await ana.type("/lawmakers")
-        await ana.until("0 events · 1 article")
-        assert "→ event 1 (2 articles)" in ana.screen
-        await ana.press("enter")
-        assert (ana.article_id, "Confirmed by ben" in ana.screen) == (1, True)
-
-
-async def test_a_listed_event_is_hidden_once_the_partner_codes_it_blind(reported):
-    async with desk(reported) as ana:
-        await ana.press("/")
-        assert "Columbus" in ana.screen
-        with Dataset.open(reported.store.path) as bens:
-            confirm(bens, "ben", article(bens), (protest(9), events(bens)[0].id), sample="double")
-        await ana.until("to code blind are hidden")
-        assert "Columbus" not in ana.screen
 
 
 async def test_a_burst_of_keys_merges_nothing(dataset):
@@ -129,28 +106,6 @@ async def test_a_pasted_url_is_fetched_and_a_failure_is_explained(tmp_path):
                 assert get_article(dataset.store, ana.article_id).title == "Nurses march"
     finally:
         site.close()
-
-
-async def test_every_page_of_statistics_fits_a_small_terminal(reported):
-    async with desk(reported, size=NARROW) as ana:
-        await ana.press("S")
-        for words in ("by day", "by category", "Backlog", "accepted", "accuracy", "Agreement"):
-            assert (words in ana.screen, "…" in ana.screen) == (True, False)
-            await ana.press("tab")
-
-
-def test_search_and_stats_on_the_command_line(reported):
-    def run(*arguments):
-        return CliRunner().invoke(main, ["--db", str(reported.store.path), *arguments])
-
-    found = run("search", "columbus", "march", "2026")
-    assert [each.split()[0] for each in found.stdout.splitlines()] == ["event", "#1"]
-    assert json.loads(run("search", "--json", "in:ohio").stdout)["events"][0]["attendees"] == 400
-    assert "█" in run("stats").stdout
-    causes = json.loads(run("stats", "causes", "--json").stdout)["causes"]
-    assert causes[0]["rows"] == [["Education", 1, 2]]
-    refused = run("search", "2026-02-30")
-    assert (refused.exit_code, "is not a date" in refused.stderr) == (1, True)
 
 
 async def test_a_carried_copy_of_a_blind_article_opens_the_blind_one(dataset):

@@ -36,7 +36,7 @@ def search_command(
     """
     from nightdesk.core.dataset.events import get_event
     from nightdesk.core.dataset.search import Search
-    from nightdesk.tui.panes.events import event_text
+    from nightdesk.tui.widgets.events import event_line
 
     dataset = invocation.open()
     found = Search(dataset, invocation.coder).find(typed_query(words), most_articles=limit)
@@ -52,7 +52,7 @@ def search_command(
         click.echo(msgspec.json.encode(lists).decode())
     else:
         for event in events:
-            click.echo(f"event {event.number}  {event_text(dataset, event)}")
+            click.echo(f"event {event.number}  {event_line(dataset, event).plain}")
         for person in found.people[:limit]:
             click.echo(f"person {person.code}  {person.name}")
         for hit in found.articles:
@@ -107,7 +107,8 @@ def count_command(
     nightdesk count 'size>1000' --by region,year --json
     nightdesk count is:attack --by year --chart victims --out victims.svg
     """
-    from nightdesk.core.pipeline.counting import count, logged, write_count
+    from nightdesk.core.pipeline.counting import count, write_count
+    from nightdesk.core.pipeline.export.counts import logged
     from nightdesk.core.pipeline.export.destinations import sending
 
     if as_json + as_csv + bool(out) > 1:

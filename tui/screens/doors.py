@@ -3,7 +3,12 @@
 Each screen is imported only when it is first opened, so that the desk starts quickly.
 """
 
+from collections.abc import Callable
+
 from nightdesk.tui.screens.base import Desk, DeskScreen
+
+WithQuery = Callable[[Desk, str], DeskScreen]
+"""A door to a screen that a search narrows."""
 
 
 def queue(desk: Desk) -> DeskScreen:
@@ -43,22 +48,27 @@ def tools(desk: Desk) -> DeskScreen:
 
 
 def search(desk: Desk, text: str = "") -> DeskScreen:
-    from nightdesk.tui.old import old
-    from nightdesk.tui.views.search import SearchView
+    from nightdesk.tui.screens.search import SearchScreen
 
-    return old(desk, lambda shell: SearchView(shell, text))
-
-
-def statistics(desk: Desk) -> DeskScreen:
-    from nightdesk.tui.old import old
-
-    return old(desk, "statistics")
+    return SearchScreen(desk, text)
 
 
-def export(desk: Desk) -> DeskScreen:
+def count(desk: Desk, query: str = "") -> DeskScreen:
+    from nightdesk.tui.screens.counting import CountScreen
+
+    return CountScreen(desk, query)
+
+
+def statistics(desk: Desk, query: str = "") -> DeskScreen:
+    from nightdesk.tui.screens.statistics import StatisticsScreen
+
+    return StatisticsScreen(desk, query)
+
+
+def export(desk: Desk, query: str = "") -> DeskScreen:
     from nightdesk.tui.screens.export import ExportScreen
 
-    return ExportScreen(desk)
+    return ExportScreen(desk, query)
 
 
 def codebooks(desk: Desk) -> DeskScreen:

@@ -1,21 +1,16 @@
 """Export: every format with its row count, to a file or the clipboard; and the log of exports."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.query import LONGEST
-from nightdesk.core.dataset.selection import Selector
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline.export import Exported, Format, count_rows, export, formats_of
 from nightdesk.core.pipeline.export.destinations import (
     TOO_MUCH_TO_COPY,
     Clipboard,
     Destination,
-    export_folder,
     suggested_name,
-    unused,
 )
 from nightdesk.core.store.published import LoggedExport, export_log
 from nightdesk.core.text import counted
@@ -24,14 +19,13 @@ from nightdesk.tui.guard import Weight
 from nightdesk.tui.screens.base import Desk, Job
 from nightdesk.tui.screens.listing import TableScreen
 from nightdesk.tui.screens.releases import ReleasesScreen, WritingScreen
+from nightdesk.tui.screens.search import query_prompt
 from nightdesk.tui.text import Part, line, when
 from nightdesk.tui.themes import KEY, QUIET, STRONG, WARNING
-from nightdesk.tui.widgets.prompt import Pick, Prompt
 from nightdesk.tui.widgets.table import Column
 
 MOST_ROWS_TO_COPY = 3000
 """More can never fit the clipboard, so they are refused before the work is done."""
-FILTER_HINT = "As in search: june 2020 · in:ohio · tag:police · size>1000 · is:verified"
 
 
 class ExportScreen(WritingScreen[Format]):
@@ -112,56 +106,21 @@ class ExportScreen(WritingScreen[Format]):
         self._exact = not self._exact
 
     def _ask_for_filter(self) -> None:
-        selector = Selector(self.dataset)
-
         def take(typed: str, reading: str) -> None:
             self._query, self._reading = typed, reading
             self._count()
 
-        def picks(typed: str) -> list[Pick]:
-            if not typed.strip():
-                return [Pick("no filter", partial(take, "", ""))]
-            with self.dataset.store.read():
-                found = selector.select(typed).checked()
-                events = (f"  {counted(len(found.numbers), 'event')}", QUIET)
-            return [Pick(line(str(found), events), partial(take, typed, str(found)))]
-
-        self.prompt = Prompt("filter", picks, text=self._query, hint=FILTER_HINT, longest=LONGEST)
+        self.prompt = query_prompt(self.dataset, self._query, take)
 
     def _ask_for_file(self) -> None:
-        chosen, folder = self.row, export_folder(self.dataset.folder)
-        suggested = suggested_name(chosen.name, chosen.extension)
-
-        def picks(typed: str) -> list[Pick]:
-            try:
-                path = folder / Path(typed.strip() or suggested).expanduser()
-                path = path / suggested if path.is_dir() else path
-                path = path if path.suffix else path.with_name(path.name + chosen.extension)
-                free = unused(path)
-            except (OSError, RuntimeError, ValueError):  # too long, or nobody's home
-                return []
-            writing = Pick(f"write {free}", partial(self._write, chosen, free, replacing=False))
-            replacing = Pick(f"replace {path}", partial(self._write, chosen, path, replacing=True))
-            return [writing] if free == path else [writing, replacing]
-
-        hint = "Or type another name or path."
-        self.prompt = Prompt("file", picks, hint=hint, weight=Weight.DECIDING)
+        chosen, send = self.row, self._exporter(self.row)
+        name = suggested_name(chosen.name, chosen.extension)
+        self.ask_for_file([name], lambda dataset, path: str(send(dataset, path)))
 
     def _exporter(self, chosen: Format) -> Callable[[Dataset, Destination], Exported]:
         """With the settings as they are now, whatever keys come while it runs."""
         settings, coder = (self._query, self._with_names, self._exact), self.sitting.coder
         return lambda dataset, out: export(dataset, chosen.name, out, *settings, coder=coder)
-
-    def _write(self, chosen: Format, path: Path, *, replacing: bool) -> None:
-        send = self._exporter(chosen)
-
-        def work(dataset: Dataset) -> tuple[Path, str]:
-            if path.parent == export_folder(dataset.folder):
-                path.parent.mkdir(exist_ok=True)
-            target = path if replacing else unused(path)  # it may have appeared since
-            return target, str(send(dataset, target))
-
-        self.write(f"Writing {path.name}…", work)
 
     def _copy(self) -> None:
         chosen, query, clipboard = self.row, self._query, Clipboard()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.pipeline.export.destinations import export_folder, scp_line
+from nightdesk.core.pipeline.export.destinations import export_folder, scp_line, unused
 from nightdesk.core.pipeline.export.release_check import Concern, Flaw, concerns
 from nightdesk.core.pipeline.export.releases import find_release, release
 from nightdesk.core.store import published
@@ -51,8 +51,40 @@ class WritingScreen(TableScreen[Row]):
 
     def arrange_panes(self) -> None:
         """An open input takes the detail pane's room and not the table's."""
-        self.detail_lines = 0 if self.prompt else OUTCOME_LINES
+        self.detail_lines = 0 if self.prompt else type(self).detail_lines
         super().arrange_panes()
+
+    def ask_for_file(self, suggested: Sequence[str], send: Callable[[Dataset, Path], str]) -> None:
+        """A name is suggested for each kind of file. `send` writes one, and says what it wrote."""
+        folder = export_folder(self.dataset.folder)
+
+        def write(path: Path, *, replacing: bool) -> None:
+            def work(dataset: Dataset) -> tuple[Path, str]:
+                if path.parent == folder:
+                    folder.mkdir(exist_ok=True)
+                target = path if replacing else unused(path)  # it may have appeared since
+                return target, send(dataset, target)
+
+            self.write(f"Writing {path.name}…", work)
+
+        def meant(typed: str, name: str) -> Path:
+            path = folder / Path(typed.strip() or name).expanduser()
+            path = path / name if path.is_dir() else path
+            return path if path.suffix else path.with_name(path.name + Path(name).suffix)
+
+        def picks(typed: str) -> list[Pick]:
+            try:
+                free = {path: unused(path) for path in map(partial(meant, typed), suggested)}
+            except (OSError, RuntimeError, ValueError):  # too long, or nobody's home
+                return []
+            taken = (path for path in free if free[path] != path)
+            return [
+                *(Pick(f"write {p}", partial(write, p, replacing=False)) for p in free.values()),
+                *(Pick(f"replace {p}", partial(write, p, replacing=True)) for p in taken),
+            ]
+
+        hint = "Or type another name or path."
+        self.prompt = Prompt("file", picks, hint=hint, weight=Weight.DECIDING)
 
     def wrote(self) -> None:
         """The work is done."""

@@ -45,7 +45,7 @@ def timeline(table: Table, width: int, height: int = TIMELINE_HEIGHT) -> list[Co
         peak += f" A column adds up {together} {table.header[0]}s."
         labels = labels[::together]
         numbers = [sum(numbers[at : at + together]) for at in range(0, len(numbers), together)]
-    else:
+    elif numbers.index(max(numbers)) < len(numbers) - 1:
         peak += f" In {labels[-1]}: {numbers[-1]:,}."
     most = max(numbers)
     margin = len(f"{most:,}") + 3

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from nightdesk.core.codebook.places import split_location
 from nightdesk.core.dataset.accounts import account_of
 from nightdesk.core.dataset.blind import article_to_open
-from nightdesk.core.dataset.corrections import merge_events
+from nightdesk.core.dataset.corrections import edit_event, merge_events
 from nightdesk.core.dataset.duplicates import duplicate_events
-from nightdesk.core.dataset.query import Filter, Query, read_query
+from nightdesk.core.dataset.query import KEYS, Filter, Query, read_query
 from nightdesk.core.dataset.search import Search
 from nightdesk.core.dataset.tags import rename_tag
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline.prepare import prepare
-from nightdesk.core.records import PartialDate, Place
+from nightdesk.core.records import PartialDate, Place, Size
 from tests.making import COLUMBUS, DAYTON, article, attack, confirm, events, protest, story
 
 GUNS = ("Guns", "For greater gun control")
@@ -63,6 +63,28 @@ def coded(dataset):
         ("2025-06-02..2026-03-13 ohio", [4, 1, 2]),
         ("3", [3]),
         ("tag:trams", []),
+        ("-tag:guns", [1, 3]),
+        ("ohio -education", [4, 2]),
+        ("not in:ohio", [3]),
+        ("-2025", [4, 1]),
+        ("tag:guns +tag:for greater funding", [4]),
+        ("is:planned is:attack", []),
+        ("is:planned is:held is:protest", [4, 1, 2]),
+        ("size>399 size<=400", [4, 1]),
+        ("size:0.1k..2000", [4, 1]),
+        ("size:unknown", [2]),
+        ("-has:size", [2, 3]),
+        ("near:dayton oh", [2]),
+        ("near:dayton, oh within:110km", [4, 1, 2]),
+        ("near:dayton oh 100mi in:columbus", [4, 1]),
+        ("venue:stateh", [1]),
+        ("region:oaxaca region:ohio month=2025-06", [2]),
+        ("category=Guns", [4, 2]),
+        ("type:journalist sex:unknown", [3]),
+        ("type:journalist sex:man", []),
+        ("sort:oldest", [3, 2, 4, 1]),
+        ("sort:city-asc limit:3", [4, 1, 2]),
+        ("ohio by month, region", [4, 1, 2]),
     ],
 )
 def test_events_are_found_as_people_type(coded, typed, numbers):
@@ -79,6 +101,8 @@ def test_events_are_found_as_people_type(coded, typed, numbers):
         ("teachers 2025", [2]),
         ("teachers in:dayton", [2]),
         ("#3", [3]),
+        ("teachers -guns", [1]),
+        ("teachers size>100", [1]),
         ("teachers OR rifles", []),
     ],
 )
@@ -114,6 +138,19 @@ def test_a_filter_finds_the_latest_articles_however_far_back_they_lie(dataset):
         assert ([hit.id for hit in found.articles], found.more_articles) == expected
 
 
+def test_the_largest_come_first_and_a_forecast_is_no_size(dataset):
+    sizes = (protest(size) for size in (50, None, 900, 2000))
+    confirm(dataset, "ana", article(dataset), *sizes, protest(status="planned"))
+    edit_event(dataset, "ana", events(dataset)[-1], "size", Size(10_000))
+    search = Search(dataset, "ana")
+    found = search.find("2026 top:3")
+    assert (found.events, found.reading) == (
+        [4, 3, 1],
+        "dated 2026 · highest size first · the first 3",
+    )
+    assert search.find("sort:smallest").events == [1, 3, 4, 5, 2]
+
+
 def test_old_numbers_ids_and_tag_names_still_find_the_event(coded):
     old_id = events(coded)[-1].id
     merge_events(coded, "ana", 4, 1)
@@ -138,6 +175,9 @@ def test_a_filter_runs_to_the_next_one_and_march_alone_is_a_word():
         ("2020-02-30", "is not a date"),
         ("since:soon", "Give since: a date"),
         ("since 2021 until 2020", "is after"),
+        ("sise>100", "There is no field “sise”"),
+        ("top:ten", "a number of events"),
+        ("within:5km", "after a town"),
         ("a" * 301, "over the limit"),
     ],
 )
@@ -146,10 +186,13 @@ def test_a_search_that_cannot_be_read_says_why(typed, message):
         read_query(typed)
 
 
-_PIECES = st.sampled_from([*"\"*:(^-%_'; ", "NEAR", "in:", "tag:", "victim:", "2025", "http://["])
+_PIECES = st.sampled_from(
+    [*"\"*:(^-%_';+<= ,", "NEAR", "2025", "http://[", "..", " by ", "month", "5", "not "]
+    + [f" {key}:" for key in (*KEYS, "size", "sex", "week", "latitude", "case", "verdict")]
+)
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=300)
 @given(st.lists(_PIECES | st.text(max_size=4), max_size=6).map("".join))
 def test_nothing_typed_is_taken_for_syntax(coded, typed):
     with suppress(NightdeskError):
