@@ -2,16 +2,21 @@
 
 python -m benchmarks.dataset DATA           on Count Love's events
 python -m benchmarks.dataset --db ANY.db    on any database, such as one of benchmarks.years
+python -m benchmarks.dataset --db ANY.db --desk     the same screens, in a real terminal
 """
 
 import argparse
 import random
 import tempfile
 import time
+from collections import defaultdict
 from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 
+from benchmarks.keys import Stopwatch
+from benchmarks.scale import time_finding
+from benchmarks.terminal import desk
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.duplicates import duplicate_events
 from nightdesk.core.dataset.matching import find_matches
@@ -20,6 +25,7 @@ from nightdesk.core.dataset.statistics import PAGES, statistics_page
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.store.events import all_events
 
+DESK_RUNS = 3
 SEARCHES = (
     *("", "police", "the", "teachers strike", '"school board"', "protest june 2018"),
     *("columbus oh", "state capitol since 2020", "in:new york tag:civil rights 2020"),
@@ -69,6 +75,22 @@ def measure(dataset):
     show("baseline: count by reading every event", lambda: list(all_events(store, "protests")))
 
 
+def measure_desk(database):
+    """Each run starts a desk, so a screen is always opened for the first time, imports and all."""
+    costs = defaultdict(list)
+    for _ in range(DESK_RUNS):
+        with desk(database) as terminal:
+            terminal.wait_for("keys", patience=60)
+            time.sleep(1)
+            time_finding(watch := Stopwatch(terminal))
+        for what, own in watch.costs.items():
+            costs[what] += own
+    print(f"{'ms':36}  median  its CPU   worst")
+    for what, own in costs.items():
+        wall, cpu = ([1000 * getattr(c, name) for c in own] for name in ("seconds", "cpu_seconds"))
+        print(f"{what:36}{median(wall):8.0f}{median(cpu):9.0f}{max(wall):8.0f}")
+
+
 def main(data):
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -82,8 +104,11 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, nargs="?")
     parser.add_argument("--db", type=Path)
+    parser.add_argument("--desk", action="store_true")
     arguments = parser.parse_args()
-    if arguments.db:
+    if arguments.desk:
+        measure_desk(arguments.db)
+    elif arguments.db:
         with Dataset.open(arguments.db) as given:
             measure(given)
     else:

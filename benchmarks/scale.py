@@ -54,7 +54,7 @@ TOOLS = {
     "sources": ("6", "Sources"),
     "codebooks": ("7", "Codebooks"),
 }
-ERASE_ALL = "\x15"
+ERASE_ALL, COUNT = "\x15", "\x07"
 BARE_EXPORT = """import json, sqlite3, sys
 with open(sys.argv[2], "w") as out:
     for row in sqlite3.connect(sys.argv[1]).execute("SELECT url, title, text FROM articles"):
@@ -115,6 +115,31 @@ def time_upkeep(database):
     return {each: command(database, each) for each in ("check", "backup")}
 
 
+def time_finding(watch):
+    """Search, a count and the statistics."""
+    press = watch.press
+
+    def show(what, key, words):
+        press(what, key)
+        watch.terminal.wait_for(words)
+
+    show("search: open", "/", "Search")
+    for typed in SEARCHES:
+        press("search: a letter, to its results", typed + ERASE_ALL)
+    press("search: next result", "\t\t")
+    show("an event", "\r", " article")
+    show("an event's history", "H", "History of event")
+    press("close a screen", ESCAPE)
+    press("back to search", ESCAPE)
+    show("count: open, on every event", COUNT, "by month")
+    press("count: another figure", "\t")
+    press("close a screen", ESCAPE * 2)
+    show(f"statistics: {PAGES[0]}", "S", "Statistics")
+    for number, page in enumerate(PAGES[1:], 2):
+        press(f"statistics: {page}", str(number))
+    press("close a screen", ESCAPE)
+
+
 def time_screens(watch):
     press = watch.press
 
@@ -145,20 +170,7 @@ def time_screens(watch):
     press("ask the partner", "fok")
     decide("ask the partner", "\r", "Sent to the list")
 
-    show("search: open", "/", "Search")
-    for typed in SEARCHES:
-        press("search: a letter, to its results", typed + ERASE_ALL)
-    press("search: next result", "\t\t")
-    show("an event", "\r", " article")
-    show("an event's history", "H", "History of event")
-    close()
-    press("back to search", ESCAPE)
-    close()
-
-    show(f"statistics: {PAGES[0]}", "S", "Statistics")
-    for number, page in enumerate(PAGES[1:], 2):
-        show(f"statistics: {page}", str(number), f"[{page}]")
-    close()
+    time_finding(watch)
     show("export screen, to its last count", "E", "all that is reviewed")
     press("export screen: typing a filter", "/2017")
     show("export screen: filtered counts", "\r", "since 2017")

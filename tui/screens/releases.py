@@ -28,11 +28,12 @@ from nightdesk.tui.widgets.prompt import Pick, Prompt
 from nightdesk.tui.widgets.table import Column
 
 CASES_SHOWN = 60
-OUTCOME_LINES = 5
 
 
 class WritingScreen(TableScreen[Row]):
     """It writes in the background, and then says how to fetch what it wrote."""
+
+    detail_lines = 5
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
