@@ -72,6 +72,7 @@ class Sitting:
         self._refuse_while_waiting()
         switch_codebook(self.dataset, name, on=on)
         self._follow_codebooks()
+        self.look_again()
 
     def step(self, *, backwards: bool = False) -> None:
         """Go on without deciding. From an article outside the queue, go back into it."""
@@ -107,16 +108,15 @@ class Sitting:
         """Take one side of a disagreement whole, without putting the article on the desk."""
         if not side:
             raise NightdeskError("That coding was taken back. Take the other, or open the article.")
-        draft = replace(
-            first_draft(self.dataset, opened),
-            form=form_taking(side, opened.standing, self.dataset.codebooks),
-        )
-        sheet = Sheet(self.dataset, self.coder, opened, draft, lambda _: None)
+        # Under the codebooks that it was made under, whichever have been switched since.
+        dataset = self.dataset.under({name: self.dataset.codebook(name) for name in side})
+        form = form_taking(side, opened.standing, dataset.codebooks)
+        draft = replace(first_draft(dataset, opened), form=form)
+        sheet = Sheet(dataset, self.coder, opened, draft, lambda _: None)
         decision = sheet.decision(self.coder)
         # The side is taken as it was written, so it still names the version that it saw.
         reviews = tuple(
-            replace(review, version=side.get(review.codebook, review).version)
-            for review in decision.reviews
+            replace(review, version=side[review.codebook].version) for review in decision.reviews
         )
         outcome = decide(self.dataset, self.coder, replace(decision, reviews=reviews))
         self.drafts.save(opened.article.id, None)
@@ -161,8 +161,8 @@ class Sitting:
         if is_fresh and any(review.reports for review in made.values()):
             was_question = is_question(self.dataset.store, reverted.first_changeset_id)
             make_form = form_asked_about if was_question else form_from_reviews
-            form = make_form(up_to_date(self.dataset, made), self.dataset.codebooks)
-            self._reopen(sheet, form, next(iter(made.values())).version or 1)
+            form = make_form(up_to_date(self.dataset, made), self.dataset.all_codebooks)
+            self._reopen(sheet, form, made)
         return reverted
 
     def redo(self) -> Reverted:
@@ -214,7 +214,9 @@ class Sitting:
             opened = open_article(self.dataset, self.coder, sheet.opened.article.id)
             later = (each for each in opened.standing.values() if each.id not in sheet.draft.seen)
             sheet.overtaken_by = next((review.coder for review in later), None)
-            if opened != sheet.opened and not (sheet.draft.has_work or sheet.overtaken_by):
+            is_switched = sheet.known.codebooks.keys() != self.dataset.codebooks.keys()
+            is_other = opened != sheet.opened or is_switched
+            if is_other and not (sheet.draft.has_work or sheet.overtaken_by):
                 self._take_in_prefill(sheet, opened)
             self.current_sheet().look_up_again()
             self.progress = progress_of(store, self.coder, opened.article.id)
@@ -224,14 +226,10 @@ class Sitting:
         self._claims.release()
 
     def _follow_codebooks(self) -> None:
-        """Never under an open input. Whatever the change does to the form arrives as a stop."""
+        """Never under an open input. A form without edits follows in `look_again`."""
         sheet = self.sheet
-        if (sheet and sheet.draft.typing) or not self.dataset.follow_codebooks():
-            return
-        if sheet and not sheet.draft.has_work:
-            opened = open_article(self.dataset, self.coder, sheet.opened.article.id)
-            self._take_in_prefill(sheet, opened)
-        else:
+        is_switched = not (sheet and sheet.draft.typing) and self.dataset.follow_codebooks()
+        if is_switched and sheet and sheet.draft.has_work:
             self.reload()
 
     def _resume(self) -> None:
@@ -284,10 +282,11 @@ class Sitting:
         save = partial(self._save, opened.article.id)
         self.sheet = Sheet(dataset, self.coder, opened, draft, save)
 
-    def _reopen(self, sheet: Sheet, form: Form, version: int) -> None:
+    def _reopen(self, sheet: Sheet, form: Form, made: Mapping[str, Review]) -> None:
+        version = next(iter(made.values())).version or 1
         form = replace(form, blind=sheet.form.blind)
         draft = replace(sheet.draft, form=form, reopened=True, version=version, fingerprint=None)
-        self._save(sheet.opened.article.id, draft)
+        self._save(sheet.opened.article.id, replace(draft, codebooks=tuple(made)))
         self.reload()
 
     def _take_in_prefill(self, sheet: Sheet, opened: Opened) -> None:

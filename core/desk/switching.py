@@ -59,8 +59,10 @@ def under_todays_codebooks(dataset: Dataset, draft: Draft, fresh: Callable[[], D
     codebooks = codebooks_for(dataset, draft)
     draft = fitted(draft, codebooks)
     added = codebooks.keys() - set(draft.codebooks or codebooks)
-    if not added or draft.pending:
-        return draft if draft.pending else replace(draft, codebooks=tuple(codebooks))
+    if draft.pending:
+        return draft
+    if not added:
+        return replace(draft, codebooks=tuple(codebooks))
     first = fresh()
     entries = [entry for entry in first.form.entries if entry.codebook in added]
     spare = tuple(entry for entry in first.form.spare if entry.codebook in added)

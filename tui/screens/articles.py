@@ -125,7 +125,7 @@ class VersionsScreen(TableScreen[Version]):
     """Mends the article on the desk: its date, title or text, or another of its versions."""
 
     columns = (Column("version", right=True), Column("how it came"), Column("", grows=True))
-    detail_lines = 16
+    detail_lines = 6
     fits_its_rows = True
 
     def __init__(self, desk: Desk) -> None:

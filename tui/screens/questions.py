@@ -81,7 +81,7 @@ class SettleScreen(PageScreen):
             for nth, note in enumerate((" stands now", ""))
         )
         yield from two_headings(left, right, width)
-        for codebook in self.dataset.codebooks.values():
+        for codebook in self.dataset.all_codebooks.values():
             sides = (_values(side, codebook.name) for side in self._sides)
             for number, (one, other) in enumerate(paired(codebook, *sides), 1):
                 yield from ("", (f"{codebook.noun.capitalize()} {number}", STRONG))

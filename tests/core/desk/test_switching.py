@@ -2,6 +2,7 @@ import pytest
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.reviews import reviews_of
+from nightdesk.core.desk.opening import open_article
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Size
@@ -83,3 +84,23 @@ def test_a_draft_gains_the_events_of_a_codebook_that_is_turned_on(dataset, both)
     assert ana.sheet.form.entries[0].values["size"] == Size(7)
     ana.sheet.undo()
     assert on_form(ana) == ["protests", "attacks"]
+
+
+def test_settling_answers_only_for_the_codebooks_that_were_coded(dataset, both):
+    ana = Sitting(dataset, "ana")
+    ana.switch_codebook("attacks", on=False)
+    confirm(dataset, "ben", both, protest(), sample="double")
+    confirm(dataset, "ana", both, protest(7), second_review=True)
+    ana.switch_codebook("attacks", on=True)
+    opened = open_article(dataset, "ana", both)
+    ana.settle(opened, opened.other_side)
+    assert list(reviews_of(dataset, both)) == ["protests"]
+
+
+def test_an_undone_decision_comes_back_under_the_codebook_that_was_turned_on_since(dataset, both):
+    ana = Sitting(dataset, "ana")
+    ana.switch_codebook("attacks", on=False)
+    ana.submit(ana.sheet.decision("ana"))
+    ana.switch_codebook("attacks", on=True)
+    ana.undo()
+    assert (on_form(ana), ana.sheet.form.count_sure) == (["protests", "attacks"], False)
