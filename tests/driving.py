@@ -7,7 +7,6 @@ import time
 from contextlib import asynccontextmanager, closing
 from datetime import date
 from difflib import unified_diff
-from math import inf
 from pathlib import Path
 
 from rich.cells import cell_len
@@ -117,19 +116,18 @@ class Driver:
             await self.settle()
 
     async def hurry(self, *posted):
-        """Take what is drawn as painted, with no wait for Textual's next frame."""
+        """Post events, with no wait for a held key. It is safe with one that ends the desk."""
         for event in posted:
             self.app.post_message(event)
         done = asyncio.Event()
         self.app.call_later(done.set)
         while not (done.is_set() or self.app._exit):
             await asyncio.sleep(0)
-        self.top.witness()()
 
     async def settle(self):
         """Until the keys are taken, any that was held is let go, and the screen is painted."""
         await self._painted()
-        if self.app.is_holding_a_key or self.top.painted_at == inf:
+        if self.app.is_holding_a_key:
             while self.app.is_holding_a_key:
                 await asyncio.sleep(BURST_SECONDS / 2)
             await self._painted()
@@ -143,8 +141,7 @@ class Driver:
 
     async def _painted(self):
         done = asyncio.Event()
-        # Behind the keys, and then behind the drawing that the last of them asked for.
-        self.app.call_later(self.app.call_later, lambda: self.top.call_after_refresh(done.set))
+        self.app.call_later(self.app.call_later, done.set)  # behind the keys, and what they ask for
         await asyncio.wait_for(done.wait(), 10)
 
     def key(self, key, gap=1.0):

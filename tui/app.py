@@ -10,17 +10,21 @@ from dataclasses import dataclass, replace
 from functools import partial
 from math import inf
 from pathlib import Path
+from typing import Any, cast
 
+from rich.console import COLOR_SYSTEMS, RenderableType
 from textual import events
+from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual.app import App
 from textual.errors import NoWidget
+from textual.screen import Screen
 from textual.scrollbar import ScrollBar
 from textual.widget import Widget
 
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.text import clean_line
-from nightdesk.tui import themes
+from nightdesk.tui import painting, themes
 from nightdesk.tui.actions import Action, Click, distinct
 from nightdesk.tui.guard import CLICK, DOUBLE_CLICK_SECONDS, KeyGuard, Weight
 from nightdesk.tui.keyboard import TerminalDriver
@@ -55,6 +59,8 @@ class DeskApp(App[None], inherit_bindings=False):
         self.desk = Desk(self, sitting, keymap)
         self.crash: Exception | None = None
         self.animation_level = "none"
+        self._terminal = painting.Terminal(COLOR_SYSTEMS[self.console.color_system or "standard"])
+        self._painted: DeskScreen | None = None
         self._guard = KeyGuard()
         self._held: Held | None = None
         self._button_down: events.MouseDown | None = None
@@ -75,6 +81,7 @@ class DeskApp(App[None], inherit_bindings=False):
         await self._turn(lambda: self.desk.push(CodingScreen(self.desk)))
 
     def on_resize(self) -> None:
+        self._terminal.forget()
         self.desk.soon()
 
     async def on_turn(self, turn: Turn) -> None:
@@ -112,36 +119,38 @@ class DeskApp(App[None], inherit_bindings=False):
                 act()
             while self.desk.mounting:
                 await self.desk.mounting.pop(0)
-            self._draw(self.desk.top)
+            screen = self.desk.top
+            is_drawn = self._draw(screen)
+            if screen is not self._painted:
+                self._painted = screen.refresh()
+        screen.paint_now()
+        if is_drawn:
+            screen.witness()()
 
-    def _draw(self, screen: DeskScreen) -> None:
+    def _draw(self, screen: DeskScreen) -> bool:
         try:
             screen.keep_up()
             screen.draw_frame()
             screen.arrange_panes()
-            self._lay_out(screen)
+            screen.lay_out_now()
             screen.prompt_box.draw()
             screen.draw()
             screen.draw_footer(self.actions())
+            screen.lay_out_now()  # a page may have gained a scroll bar
         except (NightdeskError, OSError) as error:
             self.desk.warn(str(error))
             screen.unsee()  # nothing can be decided on a screen that did not draw
             screen.draw_frame()
+            screen.lay_out_now()
             screen.draw_footer([])
-        else:
-            painted = screen.witness()
-            self.call_later(
-                screen.call_after_refresh, lambda: screen is self.desk.top and painted()
-            )
+            return False
+        return True
 
-    def _lay_out(self, screen: DeskScreen) -> None:
-        """Textual would do so only as it paints, and the screen needs its widgets' sizes now."""
-        moved = [each for each in screen.walk_children(Widget) if each._layout_required]
-        for widget in moved:
-            widget._check_refresh()
-        screen._dirty_widgets.update(moved)  # the layout's paint would drop their own request
-        if moved or screen._layout_required or screen.outer_size != self.size:
-            screen._refresh_layout(self.size)
+    def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
+        is_sent = self._running and not (self._batch_count or self.is_headless)
+        if is_sent and isinstance(renderable, ChopsUpdate | LayoutUpdate):
+            renderable = cast("RenderableType | None", self._terminal.changes(renderable))
+        super()._display(screen, renderable)
 
     def _press(self, key: str, at: float) -> None:
         self._attempt(key, at, partial(self._meaning_of_key, key))

@@ -1,6 +1,7 @@
 """Styled text, cut and wrapped to the cell. It is Textual's `Content`, never read as markup."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date, datetime
 from functools import lru_cache
@@ -18,11 +19,12 @@ Part = str | Content | tuple[str, str]
 # flag's two letters, and on the emoji's bare parts.
 _UNSTEADY = re.compile("[\u200d\ufe0e\ufe0f\u20e3\U0001f3fb-\U0001f3ff\U000e0000-\U000e01ef]")
 _FLAG_LETTER = re.compile("[\U0001f1e6-\U0001f1ff]")
+_EMOJI_PART = re.compile(f"{_UNSTEADY.pattern}|{_FLAG_LETTER.pattern}")
 
 
 def drawable(text: str) -> str:
     """Whatever its source, text reaches the terminal with nothing in it to obey."""
-    if not text.isascii():
+    if not text.isascii() and _EMOJI_PART.search(text):
         text = _FLAG_LETTER.sub(
             lambda flag: chr(ord(flag[0]) - 0x1F1E6 + ord("A")), _UNSTEADY.sub("", text)
         )
@@ -45,7 +47,9 @@ def line(*parts: Part) -> Content:
             text += drawable(part)
         elif isinstance(part, Content):
             text += part.plain
-            spans += [Span(start + a, start + b, style) for a, b, style in part.spans]
+            spans += (
+                [Span(start + a, start + b, s) for a, b, s in part.spans] if start else part.spans
+            )
         else:
             text += drawable(part[0])
             spans += [Span(start, len(text), part[1])] if part[0] and part[1] else []
@@ -132,10 +136,17 @@ def when(made: str | None) -> str:
 def segments(text: Content, style_of: Callable[[tuple[object, ...]], Style]) -> list[Segment]:
     """For Rich. `style_of` is given the styles that lie on a stretch, and makes one of them."""
     plain, spans = text.plain, text.spans
-    edges = sorted({0, len(plain), *(edge for span in spans for edge in span[:2])})
+    if not spans:
+        return [Segment(drawable(plain), style_of(()))]
+    edges = sorted({0, len(plain), *[span[0] for span in spans], *[span[1] for span in spans]})
+    styles: list[tuple[object, ...]] = [()] * len(edges)
+    for start, end, style in spans:
+        for index in range(bisect_left(edges, start), bisect_left(edges, end)):
+            styles[index] += (style,)
+    is_safe = drawable(plain) == plain
     return [
-        Segment(drawable(plain[a:b]), style_of(tuple([s for i, j, s in spans if i <= a < j])))
-        for a, b in pairwise(edges)
+        Segment(plain[a:b] if is_safe else drawable(plain[a:b]), style_of(style))
+        for (a, b), style in zip(pairwise(edges), styles, strict=False)
     ]
 
 

@@ -11,7 +11,6 @@ from typing import TypeVar
 from textual.app import App, ComposeResult
 from textual.content import Content
 from textual.message import Message
-from textual.screen import Screen
 from textual.widget import AwaitMount, Widget
 
 from nightdesk.core.dataset import Dataset
@@ -23,10 +22,11 @@ from nightdesk.core.text import clean_line
 from nightdesk.tui.actions import Action, Click
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.keymap import Keymap
+from nightdesk.tui.painting import PaintedScreen
 from nightdesk.tui.text import Part, line, wrap
 from nightdesk.tui.themes import GOOD, QUIET, WARNING
 from nightdesk.tui.widgets.bars import footer, header
-from nightdesk.tui.widgets.lines import Lines
+from nightdesk.tui.widgets.lines import Box, Lines
 from nightdesk.tui.widgets.prompt import TALL_FROM, Prompt, PromptBox
 
 Result = TypeVar("Result")
@@ -179,7 +179,7 @@ class Job:
         self._desk.warn(message)
 
 
-class DeskScreen(Screen[None], inherit_bindings=False):
+class DeskScreen(PaintedScreen):
     """A header, a body, an input when one is open, a line for messages and a footer.
 
     Actions change only the screen's own state. After each, the app calls `draw`, which puts that
@@ -282,7 +282,7 @@ class DeskScreen(Screen[None], inherit_bindings=False):
 
     def compose(self) -> ComposeResult:
         yield self._header
-        yield Widget(*self.body(), id="body")
+        yield Box(*self.body(), id="body")
         if not self.places_prompt:
             yield self.prompt_box
         yield self._foot

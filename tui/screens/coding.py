@@ -24,7 +24,7 @@ from nightdesk.tui.themes import KEY, QUIET, STRONG, UNSURE, WARNING
 from nightdesk.tui.widgets.article import ArticleView
 from nightdesk.tui.widgets.event_table import GUTTER, EventsView
 from nightdesk.tui.widgets.form import FormView, Rows, Showing
-from nightdesk.tui.widgets.lines import Lines, Pane
+from nightdesk.tui.widgets.lines import Box, Lines, Pane
 from nightdesk.tui.widgets.prompt import Pick, Prompt
 from nightdesk.tui.widgets.queue import QueueList
 
@@ -54,7 +54,7 @@ class CodingScreen(DeskScreen):
         self._article_pane = Pane(self.article, self._rest, id="article")
         self._events_pane = Pane(self.events, id="events")
         self._form_pane = Pane(self.form, id="form", classes="main")
-        self._side = Widget(self._events_pane, self._form_pane, self.prompt_box, id="side")
+        self._side = Box(self._events_pane, self._form_pane, self.prompt_box, id="side")
         self._crawl = crawl_status(self.dataset)
         self._sought = ""
         self._warned_of_loss = False
@@ -369,12 +369,11 @@ class CodingScreen(DeskScreen):
             return
         self.article.draw(self.editor.sheet)
         heading, footnote = self.article.heading, self.article.footnote
-        is_narrow = self.has_class("narrow")
-        self._article_pane.label(heading, footnote, in_top=is_narrow)
+        self._article_pane.label(heading, footnote)
         for pane, rows in ((self._events_pane, self.events), (self._form_pane, self.form)):
             if pane.display:
                 rows.show(rows.laid_out)
-                pane.label(rows.heading, rows.footnote, in_top=is_narrow)
+                pane.label(rows.heading, rows.footnote)
         if self._queue_pane.display:
             self._queue_pane.label("Queue")
             self._queue.follow()

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from textual.content import Content
-from textual.geometry import Offset
+from textual.geometry import Offset, Size
+from textual.reactive import Reactive
 from textual.widget import Widget
 from textual.widgets import Input, OptionList
 
@@ -86,11 +87,19 @@ class Prompt:
             self.on_change(text)
 
 
+class _Field(Input):
+    virtual_size = Reactive(Size(0, 0), layout=False)  # or each letter lays the screen out again
+
+
+class _Picks(OptionList):
+    virtual_size = Reactive(Size(0, 0), layout=False)
+
+
 class PromptBox(Pane):
     """Shows a prompt. Keys are not posted to it: the app calls it, so that none is lost."""
 
     def __init__(self) -> None:
-        self.options, self.input = OptionList(markup=False, compact=True), Input(compact=True)
+        self.options, self.input = _Picks(markup=False, compact=True), _Field(compact=True)
         super().__init__(self.options, self.input)
         self.options.can_focus = self.input.can_focus = self.input.cursor_blink = False
         self.input.set_reactive(Widget.has_focus, True)  # which is what draws its caret

@@ -4,10 +4,13 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from rich.measure import Measurement
+from rich.segment import Segments
 from rich.style import Style
 from rich.text import Text
 from textual.content import Content
-from textual.geometry import Offset
+from textual.geometry import Offset, Size
+from textual.reactive import Reactive
 from textual.widgets import DataTable
 
 from nightdesk.tui.text import Part, fit, line, width_of
@@ -29,7 +32,16 @@ class Column:
     right: bool = False
 
 
-class Table(DataTable[Text], Painter, Generic[Row], can_focus=False):
+class Cell(Segments):
+    """Already cut to its column. Rich would wrap and measure a `Text` again, at twice the cost."""
+
+    def __rich_measure__(self, *_: object) -> Measurement:
+        return Measurement(0, 0)
+
+
+class Table(DataTable[Cell], Painter, Generic[Row], can_focus=False):
+    virtual_size = Reactive(Size(0, 0), layout=False)  # it never scrolls, so this moves nothing
+
     def __init__(
         self,
         columns: Sequence[Column],
@@ -87,6 +99,10 @@ class Table(DataTable[Text], Painter, Generic[Row], can_focus=False):
     def _ground(self) -> Style:
         return Style()
 
+    def _filtered(self, style: Style) -> Style:
+        """Not yet: dim text is blended with the background, which the cursor changes."""
+        return style
+
     def _has_header(self) -> bool:
         return any(column.label for column in self.layout_of_columns)
 
@@ -126,12 +142,8 @@ class Table(DataTable[Text], Painter, Generic[Row], can_focus=False):
         self.clear(columns=True)
         self.show_header = bool(self.items) and self._has_header()
         for label, cell in zip(header, rows[0], strict=True):
-            self.add_column(self._text(label), width=width_of(cell.plain))
-        self.add_rows([map(self._text, row) for row in rows])
-
-    def _text(self, cell: Content) -> Text:
-        parts = [(text, style or "") for text, style, _ in self.segments(cell)]
-        return Text.assemble(*parts, no_wrap=True, end="")
+            self.add_column(Text(label.plain, no_wrap=True, end=""), width=width_of(cell.plain))
+        self.add_rows([[Cell(self.segments(each)) for each in row] for row in rows])
 
 
 def _same(one: list[list[Content]], other: list[list[Content]]) -> bool:
