@@ -3,6 +3,7 @@
 import fcntl
 import os
 import pty
+import re
 import select
 import struct
 import subprocess
@@ -16,8 +17,8 @@ from pathlib import Path
 import pyte
 
 NIGHTDESK = str(Path(sys.executable).with_name("nightdesk"))
-END_OF_FRAME = b"\x1b[1;1H"
-"""Textual sends the cursor home after each."""
+END_OF_FRAME = re.compile(rb"(\x1b\[1;1H|\x1b\[0m\x1b\[\d+;\d+H)$")
+"""After each, Textual sends the cursor home, or to the caret of an input."""
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,9 @@ class Terminal:
     def read(self, timeout):
         """Take what the program has written, waiting at most this long for it to begin."""
         size = more = self._read_some(timeout)
-        while more and not self._unread.endswith(END_OF_FRAME):  # half a frame shows two screens
+        while more and not END_OF_FRAME.search(
+            self._unread[-20:]
+        ):  # half a frame shows two screens
             size += (more := self._read_some(0.25))
         return size
 

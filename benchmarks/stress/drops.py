@@ -26,11 +26,11 @@ def dropped_ssh(team, short):
         # In a session of its own the desk has no controlling terminal, and so gets no SIGHUP.
         for prefix, keys in (("exec", "#12"), ("exec setsid --wait", "34"), ("exec", None)):
             with Terminal([*ssh, f"{prefix} sh -c {shlex.quote(desk)}"]) as terminal:
-                terminal.wait_for(f"size: {typed}" if typed else "nothing here")
+                terminal.wait_for(f"› {typed}" if typed else "nothing here")
                 if keys:
                     typed += keys.lstrip("#")
                     terminal.send(keys)
-                    terminal.wait_for(f"size: {typed}")
+                    terminal.wait_for(f"› {typed}")
                 pid = int(pid_file.read_text())
             seconds.append(seconds_until_gone(pid))
     assert short or max(seconds) <= LIMIT_SECONDS, f"the desk lived on for {max(seconds):.1f} s"

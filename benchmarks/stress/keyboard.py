@@ -53,9 +53,9 @@ def hostile_text(team, short):
         terminal.wait_for("Enter confirm")
         assert "[bold red]x[/]" in terminal.text and "\u202e" not in terminal.text
         rules = terminal.columns_of("│")
-        assert len(rules) == 33 and len(set(rules)) == 1, f"the layout broke:\n{terminal.text}"
+        assert len(rules) == 4 * 31 and len(set(rules)) == 4, f"the layout broke:\n{terminal.text}"
         article = article_on(terminal)
         wait(terminal, 0.2)
         terminal.send("0")
         wait_until_past(terminal, article)
-    return "escape sequences, markup, right-to-left text and emoji left the panes' rule straight"
+    return "escape sequences, markup, right-to-left text and emoji left the panes' edges straight"

@@ -21,15 +21,15 @@ class Typist:
         self.article, self.sent = None, ""
 
     def work(self):
-        if " size: " in self.terminal.text:  # the last life's input is back: leave it
-            self.press("\x03", lambda text: " size: " not in text)
+        if "─ size " in self.terminal.text:  # the last life's input is back: leave it
+            self.press("\x03", lambda text: "─ size " not in text)
         while True:
             self.article, self.sent = article_on(self.terminal), ""
-            self.press("#", lambda text: " size: " in text)
+            self.press("#", lambda text: "─ size " in text)
             for digit in str(self.chance.randrange(1000, 9999)):
                 self.sent += digit
-                self.press(digit, lambda text: f" size: {self.sent}" in text)
-            self.press("\r", lambda text: " size: " not in text)
+                self.press(digit, lambda text: f"› {self.sent}" in text)
+            self.press("\r", lambda text: "─ size " not in text)
             self.terminal.send("k")
             pause()
             self.press("\r", lambda _: article_on(self.terminal) != self.article)

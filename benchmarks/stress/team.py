@@ -100,7 +100,7 @@ class Team:
             options |= {"user": UIDS[coder], "group": GROUP, "extra_groups": [], "cwd": self.root}
             options["env"] = {"HOME": str(self.root), "XDG_CACHE_HOME": str(self.root / "cache")}
         terminal = Terminal(command, **options)
-        terminal.wait_for(f"nightdesk · {coder}")
+        terminal.wait_for(f"nightdesk  {coder}")
         return terminal
 
     def reviews(self):
@@ -121,7 +121,7 @@ def shared_team():
 
 
 def article_on(terminal):
-    found = re.search(r"^ #(\d+) · ", terminal.text, re.MULTILINE)
+    found = re.search(r"^[╭─]─ #(\d+) ", terminal.text, re.MULTILINE)
     return found and int(found[1])
 
 

@@ -184,7 +184,7 @@ async def test_a_draft_comes_back_with_its_half_typed_input(dataset):
     async with desk(dataset) as ana:
         await ana.type("]#300\nldayt")
     async with desk(dataset) as ana:
-        assert "─ place" in ana.screen and "│ dayt " in ana.screen
+        assert "─ place" in ana.screen and "› dayt " in ana.screen
         await ana.type("on oh\n")
         assert (ana.article_id, ana.form.focused.values["place"].city) == (drafted, DAYTON.city)
         assert ana.form.focused.values["size"].number == 300

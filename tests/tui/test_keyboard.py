@@ -72,18 +72,18 @@ def test_esc_bunched_with_a_key_on_a_real_terminal(dataset):
     with desk(dataset.store.path) as terminal:
         terminal.wait_for("First story")
         for key, effect in [
-            ("f", "ask later:"),
+            ("f", "─ ask later"),
             ("]", "Second story"),
             ("[", "First story"),
             ("0", "0 was ignored: it came in a burst"),
-            ("#", "size:"),
-            ("\x06", "find:"),
+            ("#", "─ size"),
+            ("\x06", "─ find"),
         ]:
             terminal.send(f"{ESC}d")
-            terminal.wait_for("date:")
+            terminal.wait_for("─ date")
             terminal.send(ESC + key)
             terminal.wait_for(effect)
-            assert "date:" not in terminal.text
+            assert "─ date" not in terminal.text
 
 
 @pytest.mark.parametrize("enter", ["\n", "\r\n", f"{ESC}OM"])

@@ -43,12 +43,12 @@ def test_a_dropped_line_ends_the_desk_and_the_draft_comes_back(dataset, with_sig
     with desk(dataset.store.path) as terminal:
         terminal.wait_for("Teachers march")
         terminal.send("#1234")
-        terminal.wait_for("size: 1234")
+        terminal.wait_for("› 1234")
         terminal.process.send_signal(signal.SIGHUP) if with_signal else terminal.hang_up()
         terminal.process.wait(10)
     assert dataset.store.rows("SELECT * FROM claims") == []
     with desk(dataset.store.path) as terminal:
-        terminal.wait_for("size: 1234")
+        terminal.wait_for("› 1234")
 
 
 def test_the_desk_without_a_terminal_says_so_in_one_line(tmp_path):

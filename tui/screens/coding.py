@@ -291,8 +291,7 @@ class CodingScreen(DeskScreen):
             return f"! {coder} has decided this meanwhile. {skip} goes on.", WARNING
         if holder := self.sitting.progress.claimed_by:
             return f"! {holder} is working on this story.", WARNING
-        is_typing_a_value = sheet.draft.typing and sheet.draft.typing.purpose in ("field", "cell")
-        if is_typing_a_value and self.app.size.width < SIDE_BY_SIDE_FROM:
+        if self._is_typing_a_value() and self.app.size.width < SIDE_BY_SIDE_FROM:
             return fit((self.editor.definition(), QUIET), self.app.size.width - 1)
         for stop in sheet.stops_here:
             if stop.question:
@@ -303,6 +302,10 @@ class CodingScreen(DeskScreen):
         if sheet.awaits_prefill() and not sheet.form.entries:
             return f"No pre-fill: {models_problem(self.dataset.store) or NOT_YET}", QUIET
         return ""
+
+    def _is_typing_a_value(self) -> bool:
+        typing = self.editor and self.editor.sheet.draft.typing
+        return bool(typing and typing.purpose in ("field", "cell"))
 
     def arrange_panes(self) -> None:
         editor, (width, height) = self.editor, self.app.size
@@ -327,24 +330,26 @@ class CodingScreen(DeskScreen):
             self._arrange_below(editor, showing, width, room - height // 2 - 2)
 
     def _arrange_beside(self, editor: Editor, showing: Showing, width: int, room: int) -> None:
-        """The table takes what the open event is unlikely to need, and at least a third."""
-        entry, wanted = editor.form.focused, 0
-        if entry:
-            fields = editor.known.codebook(entry).fields
-            wanted = sum(2 * len(entry.people(field.name)) + 1 for field in fields) + 8
-        self.events.lay_out(showing, width, max(1, max(room // 3, room - wanted) - 2))
-        taken = max(1, len(self.events.laid_out)) + 2
-        self._events_pane.display, self._events_pane.styles.height = True, taken
+        """The table takes what the open event is unlikely to need, and at least a third.
+
+        One event needs no table: its form says all that a row would.
+        """
+        form, taken = editor.form, 0
+        entry, is_alone = form.focused, len(form.entries) == 1
+        has_offers = form.cursor.entry is None and bool(editor.offers)
+        self._events_pane.display = has_offers or not is_alone
+        if self._events_pane.display:
+            fields = editor.known.codebook(entry).fields if entry else ()
+            wanted = sum(2 * len(entry.people(f.name)) + 1 for f in fields) + 8 if entry else 0
+            most = max(1, max(room // 3, room - wanted) - 2)
+            self.events.lay_out(showing, width, most, with_rows=not is_alone)
+            taken = max(1, len(self.events.laid_out)) + 2 if entry else room
+            self._events_pane.styles.height = taken
         self._form_pane.display, self._form_pane.styles.height = room - taken > 2, "1fr"
-        left = max(1, room - taken - 2)
-        if entry:
-            self.form.lay_out(showing, entry, width, left)
-            if editor.form.cursor.field:
-                self.form.add_footing([editor.definition()], width, left)
-        else:
-            self.form.empty("What counts")
-            books = editor.known.codebooks.values()
-            self.form.add_footing([book.definition for book in books], width, left)
+        if entry and self._form_pane.display:
+            self.form.lay_out(showing, entry, width, room - taken - 2, with_counts=not taken)
+            if self._is_typing_a_value():
+                self.form.add_footing(editor.definition(), width, room - taken - 2)
 
     def _arrange_below(self, editor: Editor, showing: Showing, width: int, room: int) -> None:
         """Half the lines are the text's. The rest show the table or the open event, not both."""
@@ -355,7 +360,7 @@ class CodingScreen(DeskScreen):
         self._events_pane.display = room > 0 and entry is None
         self._form_pane.display = room > 0 and entry is not None
         if room > 0 and entry:
-            self.form.lay_out(showing, entry, width, room)
+            self.form.lay_out(showing, entry, width, room, with_counts=len(form.entries) == 1)
             self._form_pane.styles.height = len(self.form.laid_out) + 1
         elif room > 0:
             self.events.lay_out(showing, width, room)

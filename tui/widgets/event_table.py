@@ -1,6 +1,5 @@
 """The article's events as a table: the day, the town and the size, and then all the rest."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,7 +12,6 @@ from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.desk.form import Cursor, Entry
 from nightdesk.core.records import PartialDate, Place, Size, Value
-from nightdesk.core.text import counted
 from nightdesk.tui.text import Part, fit, joined, line, width_of
 from nightdesk.tui.themes import KEY, QUIET, STRONG
 from nightdesk.tui.widgets.form import ROW, Item, Rows, Showing, colour_of, more, quoted
@@ -33,27 +31,28 @@ class Cell:
 
 
 class EventsView(Rows):
-    def lay_out(self, showing: Showing, width: int, room: int) -> None:
+    def lay_out(self, showing: Showing, width: int, room: int, *, with_rows: bool = True) -> None:
         form = showing.form
-        offers = _offers(showing, width, max(1, room - min(3, 2 * len(form.entries))))
+        count = len(form.entries) * with_rows
+        offers = _offers(showing, width, max(1, room - min(3, 2 * count)))
         room_for_rows = max(1, room - len(offers) - (room > 8))
         at = form.number(form.focused) - 1 if form.focused else 0
         # The columns fit a page to each side, so that they keep still while the cursor moves.
         page = at // room_for_rows * room_for_rows
-        near = range(max(0, page - room_for_rows), min(len(form.entries), page + 2 * room_for_rows))
+        near = range(max(0, page - room_for_rows), min(count, page + 2 * room_for_rows))
         table = _Table(showing, width, near)
-        sight = self._in_sight(
-            len(form.entries), at, room_for_rows, lambda index: len(table.row(index).lines)
-        )
+        sight = self._in_sight(count, at, room_for_rows, lambda index: len(table.row(index).lines))
         rows = table.rows(sight)
         while len(rows) > at - sight.start + 1 and _height(rows) > room_for_rows:
             rows.pop()  # the first cannot say "as above", and so may have grown
         header = [Item([table.header()], Cursor())] if rows and room > 8 else []
+        if not form.entries and room > len(offers) + 1:
+            header = [Item([line((" No event is on the form.", QUIET)), line()], Cursor())]
         self._take([*header, *rows, Item(offers)], room)
         self.shown.append(Cursor())
-        self.heading = _counts(showing)
+        self.heading = showing.counts()
         marked = f"{len(form.marked)} marked" if form.marked else ""
-        below = len(form.entries) - sight.start - len(rows)
+        below = count - sight.start - len(rows)
         self.footnote = joined(" · ", [marked, more(sight.start, below)])
 
 
@@ -192,13 +191,6 @@ class _Table:
         ]
         whole = [cursor] if len(shows) == len(people) else []
         return Cell(line(self.showing.stop_mark(cursor), (text, colour_of(field))), shows + whole)
-
-
-def _counts(showing: Showing) -> Content:
-    counts = Counter(entry.codebook for entry in showing.form.entries)
-    books = showing.known.codebooks.items()
-    text = " · ".join(counted(counts[name], book.noun) for name, book in books)
-    return line(showing.pointer(Cursor()), showing.stop_mark(Cursor()), text)
 
 
 def _offers(showing: Showing, width: int, room: int) -> list[Content]:

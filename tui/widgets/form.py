@@ -1,5 +1,6 @@
 """The open event: each value and alternative beside its words, and its people as a table."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,7 +11,7 @@ from nightdesk.core.codebook import Field
 from nightdesk.core.desk.edits import overruled_fields
 from nightdesk.core.desk.form import Cursor, Entry, Offer, Quote
 from nightdesk.core.desk.sheet import Sheet
-from nightdesk.core.records import Person
+from nightdesk.core.records import Person, Size
 from nightdesk.core.text import counted
 from nightdesk.tui.actions import link_to
 from nightdesk.tui.keymap import Keymap, key_label
@@ -61,6 +62,11 @@ class Showing:
 
     def pointer(self, cursor: Cursor) -> Part:
         return "▸ " * (cursor == self.form.cursor), KEY
+
+    def counts(self) -> Content:
+        counts, books = Counter(each.codebook for each in self.form.entries), self.known.codebooks
+        text = " · ".join(counted(counts[name], book.noun) for name, book in books.items())
+        return line(self.pointer(Cursor()), self.stop_mark(Cursor()), text)
 
     def link(self, entry: Entry) -> Content:
         """Which known event it is, or that it may be one."""
@@ -135,7 +141,10 @@ class Rows(Lines):
 
 
 class FormView(Rows):
-    def lay_out(self, showing: Showing, entry: Entry, width: int, room: int) -> None:
+    def lay_out(
+        self, showing: Showing, entry: Entry, width: int, room: int, *, with_counts: bool
+    ) -> None:
+        """`with_counts` puts in its heading what the table's would say."""
         form = showing.form
         here = form.cursor if form.cursor.entry == entry.key else Cursor(entry.key)
         for tightness in (ROOMY, CLOSE, TIGHT):
@@ -149,26 +158,18 @@ class FormView(Rows):
         )
         self._take([layout.item(cursors[index]) for index in sight], room)
         self.shown.append(Cursor(entry.key))
-        count = f" of {len(form.entries)}" if len(form.entries) > 1 else ""
-        name = f"{showing.known.codebook(entry).noun.capitalize()} {form.number(entry)}{count}"
+        noun = showing.known.codebook(entry).noun.capitalize()
+        name = line(f"{noun} {form.number(entry)} of {len(form.entries)}")
+        if with_counts:
+            name, self.shown = showing.counts(), [*self.shown, Cursor()]
         title = line(showing.pointer(Cursor(entry.key)), "● " * entry.marked, name)
         self.heading = joined(" · ", [title, showing.link(entry)])
         self.footnote = more(max(0, sight.start - 1), len(cursors) - sight.stop)
 
-    def empty(self, heading: str) -> None:
-        self._take([], 0)
-        self.heading, self.footnote = line(heading), line()
-
-    def add_footing(self, paragraphs: Sequence[str], width: int, room: int) -> None:
-        """Definitions, at the foot of the pane if the form leaves room for them."""
-        lines = [
-            line(" ", each)
-            for paragraph in paragraphs
-            for each in ("", *wrap((paragraph, QUIET), width - 2))
-        ]
-        if not self.laid_out:
-            self.laid_out = lines[1 : room + 1]
-        elif (spare := room - len(self.laid_out) - len(lines)) >= 0:
+    def add_footing(self, definition: str, width: int, room: int) -> None:
+        """At the foot of the pane, if the form leaves room for it."""
+        lines = [line(" ", each) for each in wrap((definition, QUIET), width - 2)]
+        if (spare := room - len(self.laid_out) - len(lines)) > 0:
             self.laid_out += [line()] * spare + lines
 
 
@@ -182,9 +183,7 @@ class _Layout:
         labels = (width_of(field.label) for field in self.fields.values())
         self.indent = min(WIDEST_LABEL, max(labels)) + 6
         self.values = {
-            name: field.kind.show(entry.values.get(name))
-            for name, field in self.fields.items()
-            if not field.fields
+            name: self._shown(field) for name, field in self.fields.items() if not field.fields
         }
         longest = (width - self.indent) // 2 - 2
         lengths = [n for text in self.values.values() if (n := width_of(text)) <= longest]
@@ -192,6 +191,14 @@ class _Layout:
         self.overruled = overruled_fields(showing.known, entry) if entry.event_id else []
         self.item, self._rows = cache(self._item), cache(entry.people)
         self._table = cache(self._columns_of)
+
+    def _shown(self, field: Field) -> str:
+        """A size does without its phrase where the quote beside it has that."""
+        value = self.entry.values.get(field.name)
+        quote = self.showing.sheet.quote(self.entry, field.name)
+        if isinstance(value, Size) and value.number is not None and quote:
+            value = Size(value.number) if value.phrase == quote.words else value
+        return field.kind.show(value)
 
     def cursors(self) -> list[Cursor]:
         key = self.entry.key
@@ -228,8 +235,9 @@ class _Layout:
     def _field(self, field: Field, cursor: Cursor) -> list[Content]:
         showing, text, colour = self.showing, self.values[field.name], colour_of(field)
         value, skipped = line((text or "—", colour if text else QUIET)), 0
+        whole = field.kind.show(self.entry.values.get(field.name))
         offers = showing.offers if cursor == self.here and not showing.sheet.pointed else ()
-        if offers and offers[0].is_on is None and text and offers[0].label == text:
+        if offers and offers[0].is_on is None and text and offers[0].label == whole:
             digit = showing.offered()[0][0].plain.partition(" ")[0]
             value = line((digit, KEY), " ", (text, f"bold {colour}"))
             value, skipped = value.stylize(link_to("option", 0)), 1

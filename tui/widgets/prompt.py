@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from textual.content import Content
-from textual.geometry import Offset, Size
+from textual.geometry import Offset, Region, Size
 from textual.reactive import Reactive
+from textual.strip import Strip
 from textual.widget import Widget
 from textual.widgets import Input, OptionList
 
@@ -130,7 +131,7 @@ class PromptBox(Pane):
         room, width = max(1, self.options.size.height), self.options.size.width
         self._first = max(0, prompt.index - room + 1)
         picks = prompt.picks[self._first : self._first + room] if prompt.has_list else []
-        listed = [spread(line(" ", pick.label), (f" {pick.key} ", KEY), width) for pick in picks]
+        listed = [spread(line("   ", pick.label), (f" {pick.key} ", KEY), width) for pick in picks]
         if len(listed) != len(self._listed) or not all(map(Content.is_same, listed, self._listed)):
             self._listed = listed
             self.options.set_options(listed)
@@ -139,11 +140,23 @@ class PromptBox(Pane):
         self.label(prompt.label, f"{more} more" if more > 0 else "")
         self.input.placeholder = line(prompt.hint).plain
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        """With a mark in the margin of the input."""
+        (width, height), ink = self.outer_size, "$key"
+        marked = self.strip(line(("│ ›", ink), " " * (width - 4), ("│", ink)), width)
+        return [
+            marked.crop(crop.x, crop.right) if y == height - 2 else strip
+            for y, strip in zip(crop.line_range, super().render_lines(crop), strict=True)
+        ]
+
     def advice(self) -> str:
         """What to say under the input, where its placeholder does not say it."""
         if not (prompt := self._prompt):
             return ""
-        is_cut = width_of(prompt.hint) > self.screen.size.width - 4
+        is_cut = (
+            width_of(prompt.hint)
+            > (self.parent.size.width if isinstance(self.parent, Widget) else 0) - 6
+        )
         needs_hint = not prompt.picks if prompt.text else is_cut
         return prompt.trouble or (prompt.hint if needs_hint else "")
 
