@@ -79,7 +79,7 @@ def test_esc_bunched_with_a_key_on_a_real_terminal(dataset):
             ("#", "─ size"),
             ("\x06", "─ find"),
         ]:
-            terminal.send(f"{ESC}d")
+            terminal.send(f"{ESC}d" if "Esc leave" in terminal.text else "d")
             terminal.wait_for("─ date")
             terminal.send(ESC + key)
             terminal.wait_for(effect)
