@@ -159,11 +159,12 @@ class FormView(Rows):
         self._take([layout.item(cursors[index]) for index in sight], room)
         self.shown.append(Cursor(entry.key))
         noun = showing.known.codebook(entry).noun.capitalize()
-        name = line(f"{noun} {form.number(entry)} of {len(form.entries)}")
-        if with_counts:
+        count = f" of {len(form.entries)}" if len(form.entries) > 1 else ""
+        name, link = line(f"{noun} {form.number(entry)}{count}"), showing.link(entry)
+        if with_counts and not (link and form.count_sure):
             name, self.shown = showing.counts(), [*self.shown, Cursor()]
         title = line(showing.pointer(Cursor(entry.key)), "● " * entry.marked, name)
-        self.heading = joined(" · ", [title, showing.link(entry)])
+        self.heading = joined(" · ", [title, link])
         self.footnote = more(max(0, sight.start - 1), len(cursors) - sight.stop)
 
     def add_footing(self, definition: str, width: int, room: int) -> None:
