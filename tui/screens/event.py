@@ -89,8 +89,8 @@ class EventScreen(TableScreen[Row]):
         ruling, verdict = account.ruling, account.event.verdict
         if ruling and ruling.verdict == verdict:
             later = account.reports_since_ruling
-            since = (f"{counted(later, 'report')} since" if later else "", UNSURE)
-            yield joined(DOT, [ruling_line(ruling), since])
+            since: Part = (f"{counted(later, 'report')} since" if later else "", UNSURE)
+            yield line(ruling_line(ruling), DOT if later else "", since)
         elif verdict == "retracted":
             yield line(VERDICTS[verdict], (": every article that reports it is retracted.", QUIET))
         else:
