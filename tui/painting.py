@@ -113,8 +113,11 @@ class Changes(CompositorUpdate):
 
 def _strips(update: ChopsUpdate | LayoutUpdate) -> Iterator[tuple[int, int, Strip]]:
     if isinstance(update, ChopsUpdate):
-        for y in dict.fromkeys(y for y, _, _ in update.spans):
-            yield from ((x, y, strip) for x, strip in update.chops[y].items() if strip)
+        for y, start, end in update.spans:
+            for x, chop in update.chops[y].items():
+                # Outside the spans, a chop may lack the widgets that lie on top of it.
+                if chop and x < end and start < x + chop.cell_length:
+                    yield x, y, chop
         return
     for y, strips in enumerate(update.strips, update.region.y):
         x = update.region.x

@@ -65,7 +65,7 @@ def variables(theme: Theme) -> dict[str, str]:
         return own | {"key": "ansi_bright_blue", "edge": "ansi_bright_black", "row": "ansi_default"}
     made = theme.to_color_system().generate()
     key = theme.primary if theme is NIGHT else made["text-primary"]
-    row = Color.parse(made["background"]).blend(Color.parse(key), 0.2).hex
+    row = Color.parse(made["background"]).blend(Color.parse(made["foreground"]), 0.16).hex
     return own | {"key": key, "row": row, "edge": "#4e4e4e" if theme.dark else "#b2b2b2"}
 
 

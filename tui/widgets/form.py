@@ -21,6 +21,8 @@ from nightdesk.tui.widgets.lines import Lines
 
 WIDEST_LABEL = 12
 WIDEST_COLUMN = 26
+VALUE_WIDTH = 18
+"""Quotes start at least this far right of the values, which is room for a digit and a date."""
 SHORTEST_QUOTE = 16
 CURSOR, ROW = ".form--cursor", ".form--row"
 
@@ -186,9 +188,7 @@ class _Layout:
         self.values = {
             name: self._shown(field) for name, field in self.fields.items() if not field.fields
         }
-        longest = (width - self.indent) // 2 - 2
-        lengths = [n for text in self.values.values() if (n := width_of(text)) <= longest]
-        self.quotes_at = self.indent + max(lengths, default=0) + 4
+        self.quotes_at = self.indent + max(VALUE_WIDTH, (width - self.indent) * 2 // 5)
         self.overruled = overruled_fields(showing.known, entry) if entry.event_id else []
         self.item, self._rows = cache(self._item), cache(entry.people)
         self._table = cache(self._columns_of)
@@ -279,10 +279,12 @@ class _Layout:
         if quote is None:
             return lines
         start = max(self.quotes_at, width_of(lines[-1].plain) + 2)
-        if self.width - start >= min(SHORTEST_QUOTE, width_of(quote.words) + 4):
+        is_ragged = self.tightness == ROOMY and start > self.quotes_at
+        if not is_ragged and self.width - start >= min(SHORTEST_QUOTE, width_of(quote.words) + 4):
             lines[-1] = line(fit(lines[-1], start), quoted(quote, self.width - start, colour))
         elif self.tightness == ROOMY:
-            lines.append(line(" " * (indent + 2), quoted(quote, self.width - indent - 2, colour)))
+            start = self.indent + 4
+            lines.append(line(" " * start, quoted(quote, self.width - start, colour)))
         return lines
 
     def _people(self, field: Field, cursor: Cursor) -> list[Content]:
