@@ -107,7 +107,10 @@ class EventScreen(TableScreen[Row]):
             return self._field_cells(row)
         if isinstance(row, Person):
             alike = self._lookalike.get(row.code or "")
-            notes = [(f"may be {alike}" if alike else "", UNSURE), status_line(account.status(row))]
+            notes: list[Part] = [
+                (f"may be {alike}" if alike else "", UNSURE),
+                status_line(account.status(row)),
+            ]
             return "", person_line(self._people_field, row), joined(DOT, notes)
         article = self._reports.article(row)
         differing = ", ".join(field.label for field in account.departures(row))
