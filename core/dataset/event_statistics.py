@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
+from heapq import nlargest
+from itertools import chain
 
 from nightdesk.core.codebook import Codebook, TagsKind
 from nightdesk.core.codebook.countries import country_name, state_code, state_names
@@ -34,6 +36,7 @@ def events_in_time_and_place(dataset: Dataset, where: Condition) -> Iterator[Tab
 def events_by_cause(dataset: Dataset, where: Condition) -> Iterator[Table]:
     """With Count Love's Tables 1 and 2 and its Figure 1, for the team's own data."""
     everything = list(statistics.coverage(dataset.store, where))
+    reviewed = statistics.reviewed_under(dataset.store, list(dataset.all_codebooks))
     for codebook in dataset.all_codebooks.values():
         covered = [each for each in everything if each.codebook == codebook.name]
         if not covered:
@@ -50,7 +53,7 @@ def events_by_cause(dataset: Dataset, where: Condition) -> Iterator[Table]:
                 title = f"{codebook.name.capitalize()} by {field.label}"
                 yield Table(title, (field.label, "events"), rows, chart="bars")
         if where == COUNTED:  # an article with no event passes no query
-            yield _per_article(dataset, codebook, covered)
+            yield _per_article(codebook, covered, reviewed[codebook.name])
 
 
 def _timelines(
@@ -124,24 +127,22 @@ def _categories(codebook: Codebook, kind: TagsKind, held: list[Covered]) -> Tabl
 
 
 def _tag_sets(codebook: Codebook, kind: TagsKind, held: list[Covered]) -> Table:
-    groups = defaultdict(list)
+    uses = defaultdict[frozenset[str], int](int)
     for each in held:
-        if each.tags:
-            groups[each.tags].append(each)
-    top = sorted(groups, key=lambda tags: -_events(groups[tags]))[:TOP_TAG_SETS]
+        uses[each.tags] += each.events
+    uses.pop(frozenset(), None)
+    top = nlargest(TOP_TAG_SETS, uses, key=uses.__getitem__)
+    groups = {tags: [each for each in held if each.tags == tags] for tags in top}
     return Table(
         f"The most frequent sets of tags among {codebook.name}",
         ("tags", "events", "articles"),
         tuple(_row("; ".join(kind.in_order(sorted(tags))), groups[tags]) for tags in top),
-        f"{counted(len(groups), 'different set')} in all.",
+        f"{counted(len(uses), 'different set')} in all.",
     )
 
 
-def _per_article(dataset: Dataset, codebook: Codebook, covered: list[Covered]) -> Table:
-    events_in: Counter[int] = Counter()
-    for each in covered:
-        events_in.update(each.articles)
-    reviewed = statistics.reviewed_under(dataset.store, codebook.name)
+def _per_article(codebook: Codebook, covered: list[Covered], reviewed: int) -> Table:
+    events_in = Counter(chain.from_iterable(each.articles for each in covered))
     sizes = Counter(events_in.values()) + Counter({0: reviewed - len(events_in)})
     counts = {str(size): sizes[size] for size in range(MOST_EVENTS_APART)}
     counts[f"{MOST_EVENTS_APART} or more"] = reviewed - sum(counts.values())

@@ -10,7 +10,9 @@ from nightdesk.core.dataset.tables import Table
 from nightdesk.core.store.search import Condition
 
 ABOUT_EVENTS = ("events", "causes")
-PAGES = (*ABOUT_EVENTS, "pace", "pre-fills", "sway", "agreement")
+PAGES = (*ABOUT_EVENTS, "pace", "pre-fills", "sway", "agreement", "digests")
+SLOW = ("digests",)
+"""These read articles' texts, and so take too long for a key to wait for."""
 _NO_LIMIT = -1
 
 
@@ -38,6 +40,7 @@ def statistics_page(
         "pre-fills": partial(latest, work_statistics.accepted_prefills, 300),
         "sway": partial(latest, work_statistics.sway, 150),
         "agreement": partial(latest, work_statistics.coders_agreement, 200),
+        "digests": partial(work_statistics.digests, dataset),
     }
     with dataset.store.read():
         return list(pages[page]())

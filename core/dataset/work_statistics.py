@@ -91,18 +91,21 @@ def sway(dataset: Dataset, latest: int) -> Iterator[Table]:
             "Where it does better when shown, coders are accepting its mistakes." if rows else "",
             shares=("pre-filled", "blank"),
         )
-    if (hidden := hidden_by_digests(dataset)).events:
-        counts = {
-            "events": (hidden.hidden_events, hidden.events),
-            "values": (hidden.hidden_values, hidden.values),
-        }
-        yield Table(
-            "What digests would have hidden",
-            ("coded", "hidden", "of"),
-            tuple((name, share(part, whole), whole) for name, (part, whole) in counts.items()),
-            f"In the latest {counted(hidden.articles, 'article')} read whole, with no pre-fill.",
-            shares=("hidden",),
-        )
+
+
+def digests(dataset: Dataset) -> Iterator[Table]:
+    """A digest is the part of an article that the desk shows unfolded."""
+    hidden = hidden_by_digests(dataset)
+    counts = {
+        "events": (hidden.hidden_events, hidden.events),
+        "values": (hidden.hidden_values, hidden.values),
+    }
+    rows = tuple((name, share(part, of), of) for name, (part, of) in counts.items() if of)
+    note = f"In the latest {counted(hidden.articles, 'article')} read whole, with no pre-fill."
+    header = ("coded", "hidden", "of")
+    yield Table(
+        "What digests would have hidden", header, rows, note * bool(rows), None, ("hidden",)
+    )
 
 
 def coders_agreement(dataset: Dataset, latest: int) -> Iterator[Table]:

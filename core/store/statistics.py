@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
@@ -36,7 +36,7 @@ def coverage(store: Store, where: Condition) -> Iterator[Covered]:
     chosen = f"WHERE +event_number IN (SELECT number FROM events NOT INDEXED WHERE {where[0]})"
     sql = f"""SELECT kind, count(DISTINCT event_number), json_group_array(article_id)
               FROM coverage {"" if where == COUNTED else chosen} GROUP BY kind"""
-    for kind, events, articles in store.execute(sql, where[1]):
+    for kind, events, articles in store.rows(sql, where[1]):
         codebook, status, tags = msgspec.json.decode(kind)
         names = frozenset(map(str, tags)) if isinstance(tags, list) else frozenset()
         yield Covered(codebook, status, names, events, _NUMBERS.decode(articles))
@@ -64,14 +64,18 @@ def held_by_area(
 
 
 def held_by_term(store: Store, codebook: str, field: str, where: Condition) -> Counter[str]:
-    sql = f"""SELECT term, count(*) FROM event_terms CROSS JOIN events ON number = event_number
-              WHERE field = ? AND codebook = ? AND articles AND status = 'held' AND {where[0]}
+    sql = f"""SELECT term, count(*) FROM event_terms WHERE field = ? AND +event_number IN (
+                  SELECT number FROM events INDEXED BY events_area
+                  WHERE codebook = ? AND articles AND status = 'held' AND {where[0]})
               GROUP BY term"""
     return Counter(dict(map(tuple, store.rows(sql, [field, codebook, *where[1]]))))
 
 
-def reviewed_under(store: Store, codebook: str) -> int:
-    return int(store.value("SELECT count(*) FROM standing WHERE codebook = ?", [codebook]))
+def reviewed_under(store: Store, codebooks: Sequence[str]) -> dict[str, int]:
+    """How many articles have a standing review under each, in one pass."""
+    columns = ", ".join(["count(*) FILTER (WHERE codebook = ?)"] * len(codebooks))
+    (counts,) = store.rows(f"SELECT {columns} FROM standing", codebooks)
+    return dict(zip(codebooks, counts, strict=True))
 
 
 def backlog(store: Store) -> Backlog:

@@ -64,6 +64,7 @@ async def test_every_page_of_statistics_fits_a_small_terminal(reported):
         for words in ("by day", "by category", "Backlog", "accepted", "accuracy", "Agreement"):
             assert (words in ana.screen, "…" in ana.screen) == (True, False)
             await ana.press("tab")
+        await ana.until("What digests would have hidden")
 
 
 def test_search_and_stats_on_the_command_line(reported):

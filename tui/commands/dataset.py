@@ -142,8 +142,8 @@ def stats_command(
 ) -> None:
     """Chart the events, and measure the work. With no page named, show them all.
 
-    The pages are events, causes, pace, pre-fills, sway and agreement. A query narrows the first
-    two: nightdesk stats causes in:ohio 2018
+    The pages are events, causes, pace, pre-fills, sway, agreement and digests. A query narrows
+    the first two: nightdesk stats causes in:ohio 2018
     """
     from nightdesk.core.dataset.statistics import ABOUT_EVENTS, PAGES, statistics_page
 

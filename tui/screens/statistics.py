@@ -8,10 +8,11 @@ from textual.widgets import Tab, TabbedContent, TabPane
 
 from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.selection import Selector
-from nightdesk.core.dataset.statistics import ABOUT_EVENTS, PAGES, statistics_page
+from nightdesk.core.dataset.statistics import ABOUT_EVENTS, PAGES, SLOW, statistics_page
+from nightdesk.core.dataset.tables import Table
 from nightdesk.tui.actions import Action, Click, numbered
 from nightdesk.tui.screens import doors
-from nightdesk.tui.screens.base import Desk
+from nightdesk.tui.screens.base import Desk, Job
 from nightdesk.tui.screens.listing import PageScreen
 from nightdesk.tui.screens.search import BLIND_NOTE, query_prompt
 from nightdesk.tui.text import Part, line
@@ -28,6 +29,8 @@ class StatisticsScreen(PageScreen):
         self._open = 0
         self._pages = [Page(partial(self._lay_out, name)) for name in PAGES]
         self._tabs = TabbedContent()
+        self._worked_out: dict[str, list[Table] | None] = {}
+        """The slow pages that have been asked for. None is one that is not ready yet."""
 
     def content(self) -> Widget:
         for at, (name, page) in enumerate(zip(PAGES, self._pages, strict=True)):
@@ -63,14 +66,32 @@ class StatisticsScreen(PageScreen):
     def _lay_out(self, name: str, width: int) -> Iterator[Part]:
         """A narrow search could single out a blind coding, so those are then left out."""
         dataset, is_narrowed = self.dataset, bool(self._query) and name in ABOUT_EVENTS
-        with dataset.store.read():
-            hidden = hidden_events(dataset, self.sitting.coder) if is_narrowed else set()
-            tables = statistics_page(dataset, name, Selector(dataset).select(self._query, hidden))
-        if hidden:
-            yield f" {BLIND_NOTE}", QUIET
+        if name in SLOW:
+            if (tables := self._in_the_background(name)) is None:
+                yield " Working it out…", QUIET
+                return
+        elif is_narrowed:
+            with dataset.store.read():
+                hidden = hidden_events(dataset, self.sitting.coder)
+                tables = statistics_page(
+                    dataset, name, Selector(dataset).select(self._query, hidden)
+                )
+            yield from [(f" {BLIND_NOTE}", QUIET)] * bool(hidden)
+        else:
+            tables = statistics_page(dataset, name)
         lines = [each for table in tables for each in table_lines(table, width)]
         nothing = "No event matches that." if is_narrowed else "No event has been coded yet."
         yield from lines[1:] or [line((f" {nothing}", QUIET))]
+
+    def _in_the_background(self, name: str) -> list[Table] | None:
+        def show(tables: list[Table]) -> None:
+            self._worked_out[name] = tables
+            self._pages[PAGES.index(name)].forget()
+
+        if name not in self._worked_out:
+            self._worked_out[name] = None
+            Job(self.desk).start("Working it out", partial(statistics_page, page=name), show)
+        return self._worked_out[name]
 
     def _show(self, index: int) -> None:
         self._open = index % len(PAGES)
