@@ -55,7 +55,8 @@ def read_toml(path: Path, shape: type[Shape]) -> Shape:
 def read_text(path: Path) -> str:
     """The text of a file that a person edits, in whichever encoding their editor saved it."""
     saved = path.read_bytes()
+    is_plain = saved.isascii() and b"\0" not in saved  # guessing would add 40 ms to every start
     try:
-        return saved.decode(guess_encoding(saved, among=WESTERN))
+        return saved.decode("ascii" if is_plain else guess_encoding(saved, among=WESTERN))
     except UnicodeDecodeError:
         raise NightdeskError(f"{path} is not readable text. Save it again as UTF-8.") from None

@@ -29,11 +29,11 @@ from nightdesk.tui.actions import Action, Click, distinct
 from nightdesk.tui.guard import CLICK, DOUBLE_CLICK_SECONDS, KeyGuard, Weight
 from nightdesk.tui.keyboard import TerminalDriver
 from nightdesk.tui.keymap import Keymap, key_label
-from nightdesk.tui.old import OldScreen
 from nightdesk.tui.palette import palette, theme_prompt
+from nightdesk.tui.screens import doors
 from nightdesk.tui.screens.base import Desk, DeskScreen, Turn
 from nightdesk.tui.screens.coding import CodingScreen
-from nightdesk.tui.screens.help import HelpScreen
+from nightdesk.tui.text import line
 from nightdesk.tui.widgets.lines import Lines
 
 POLL_SECONDS = 0.25
@@ -89,7 +89,8 @@ class DeskApp(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key):
-            await self._turn(partial(self._press, _key_name(event), event.time))
+            key = _key_name(event)
+            await self._take(key, event.time, partial(self._meaning_of_key, key))
         elif isinstance(event, events.Paste):
             await self._turn(partial(self._paste, event.text))
         elif isinstance(event, events.MouseEvent) and not event.is_forwarded:
@@ -104,7 +105,7 @@ class DeskApp(App[None], inherit_bindings=False):
             screen.prompt_box.arrange_for(screen.prompt)
             return distinct(screen.input_actions(screen.prompt))
         everywhere = [
-            Action("help", lambda: self.desk.push(HelpScreen(self.desk))),
+            Action("help", lambda: self.desk.push(doors.keys(self.desk))),
             Action("palette", self._open_palette),
             Action("", self._ask_for_theme, words="theme: change the colours"),
         ]
@@ -152,31 +153,27 @@ class DeskApp(App[None], inherit_bindings=False):
             renderable = cast("RenderableType | None", self._terminal.changes(renderable))
         super()._display(screen, renderable)
 
-    def _press(self, key: str, at: float) -> None:
-        self._attempt(key, at, partial(self._meaning_of_key, key))
-
     def _meaning_of_key(self, key: str) -> Action | None:
         screen, keymap = self.desk.top, self.desk.keymap
-        if isinstance(screen, OldScreen) and screen.view.prompt:
-            return screen.meaning_in_prompt(key)
         if screen.prompt and (len(key) == 1 or key == "space"):
             screen.prompt_box.arrange_for(screen.prompt)
             return Action("", partial(screen.prompt_box.insert, " " if key == "space" else key))
         context = screen.keys_context
         return next((each for each in self.actions() if key in each.keys(keymap, context)), None)
 
-    def _attempt(self, key: str, at: float, meaning: Callable[[], Action | None]) -> None:
+    async def _take(self, key: str, at: float, meaning: Callable[[], Action | None]) -> None:
         """`key` is a character, a key's name or `CLICK`, and `at` the time at which it arrived."""
         desk = self.desk
-        desk.message = desk.message[:0]
-        if held := self._held:
+        desk.message = line()
+        if self._held and self._guard.continues_run(key, at):
+            desk.warn(f"{key_label(self._held.key)} was ignored: it came in a burst of keys.")
             self._held = None
-            if self._guard.continues_run(key, at):
-                desk.warn(f"{key_label(held.key)} was ignored: it came in a burst of keys.")
-            else:
-                with desk.warning_of_errors():
-                    held.act()
-        screen = desk.top
+        elif self._held:
+            await self._turn(partial(self._release, self._held))
+        await self._turn(partial(self._attempt, key, at, meaning))
+
+    def _attempt(self, key: str, at: float, meaning: Callable[[], Action | None]) -> None:
+        desk, screen = self.desk, self.desk.top
         with desk.warning_of_errors():
             screen.keep_up()
         screen.key_pressed()
@@ -212,7 +209,7 @@ class DeskApp(App[None], inherit_bindings=False):
 
     def _paste(self, text: str) -> None:
         screen = self.desk.top
-        self.desk.message = self.desk.message[:0]
+        self.desk.message = line()
         if screen.prompt:
             screen.prompt_box.insert(clean_line(text))
         else:
@@ -238,8 +235,7 @@ class DeskApp(App[None], inherit_bindings=False):
             is_double = down.time - self._last_click < DOUBLE_CLICK_SECONDS
             click = Click(widget, down.offset - corner, event.offset - corner, is_double)
             self._last_click = down.time
-            meaning = partial(self._meaning_of_click, click)
-            await self._turn(partial(self._attempt, CLICK, down.time, meaning))
+            await self._take(CLICK, down.time, partial(self._meaning_of_click, click))
 
     def _wheel(self, widget: Widget, step: int) -> None:
         screen = self.desk.top

@@ -14,10 +14,12 @@ from textual.events import Key
 from textual.message import Message
 
 _ESCAPE = "\x1b"
+_OLD_CLICK = "\x1b[M"
 _SEQUENCE = re.compile(
     r"""\x1b(?: \[ [0-?]+ [ -/]* [@-~]  # with parameters: Delete, Ctrl+Left, a terminal's reply
               | \[ [A-IO-SZ]            # an arrow, Home, End, Shift+Tab, a change of focus
               | \[\[ [A-E]              # F1 to F5 on the Linux console
+              | \[ M [^\x1b]{3}         # a click, from a terminal that has only the oldest code
               | O [A-DFHMP-S]           # an arrow, keypad Enter, F1 to F4
             )""",
     re.VERBOSE,
@@ -57,6 +59,8 @@ class KeyReader:
             rest, began = rest[whole.end() if whole else 1 :], at
 
     def _parsed(self, text: str) -> Iterator[Message]:
+        if text.startswith(_OLD_CLICK):
+            return  # or its three bytes would be typed
         if text in (BRACKETED_PASTE_START, BRACKETED_PASTE_END):
             self._is_pasting = text == BRACKETED_PASTE_START
         elif self._is_pasting and text.startswith(_ESCAPE):

@@ -118,3 +118,9 @@ async def test_no_color_leaves_every_cell_in_the_terminals_own_colours(dataset, 
         styles = [part.style for strip in ana.top._compositor.render_strips() for part in strip]
     colours = {each for style in styles if style for each in (style.color, style.bgcolor) if each}
     assert all(each.is_default for each in colours)
+
+
+async def test_the_help_is_pinned(dataset):
+    async with desk(dataset) as ana:
+        await ana.press("?")
+        await ana.snapshot("help")

@@ -98,3 +98,7 @@ def test_every_kind_of_enter_confirms_on_a_real_terminal(dataset, enter):
         terminal.send(enter)
         terminal.wait_for("The queue is empty")
     assert reviews_of(dataset, coded)["protests"].reports[0].values["size"].number == 55
+
+
+def test_a_click_in_the_oldest_code_types_nothing():
+    assert read(f"a{ESC}[M x0b") == ["a", "b"]

@@ -78,7 +78,7 @@ class Coder:
             cell = [lot.randrange(each) for each in driver.app.size]
             await driver.hurry(*driver.clicks(cell, cell))
         else:
-            actions = [*keymap.contexts[screen.context], *FAVOURITES.get(screen.context, ())]
+            actions = [*keymap.contexts[screen.context], *FAVOURITES[screen.context]]
             if chance < 0.7:  # or undo would keep the dataset empty
                 actions = [each for each in actions if each not in ("undo", "help")]
             keys = keymap.keys(screen.context, lot.choice(actions)) or ("z",)

@@ -14,16 +14,19 @@ from nightdesk.tui.commands.invocation import Invocation
 
 
 def open_desk(invocation: Invocation, greeting: str | None = None) -> None:
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise NightdeskError(
+            "The desk needs a terminal. Over SSH, use `ssh -t`; or give a command."
+        )
+    gc.disable()  # what the imports make is there to stay, and looking through it takes 40 ms
     from nightdesk.core.desk.sitting import Sitting
     from nightdesk.tui.app import DeskApp
     from nightdesk.tui.hangup import end_on_hangup
     from nightdesk.tui.keymap import load_keymap, own_keys_path
     from nightdesk.tui.themes import themes_path
 
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise NightdeskError(
-            "The desk needs a terminal. Over SSH, use `ssh -t`; or give a command."
-        )
+    gc.freeze()
+    gc.enable()
     dataset = invocation.open(create=True)
     keymap = load_keymap(dataset.all_codebooks.values(), own_keys_path())
     with closing(Sitting(dataset, invocation.coder)) as sitting:

@@ -99,3 +99,9 @@ def erase(desk: Desk, code: str, name: str) -> DeskScreen:
     from nightdesk.tui.screens.erasing import EraseScreen
 
     return EraseScreen(desk, code, name)
+
+
+def keys(desk: Desk) -> DeskScreen:
+    from nightdesk.tui.screens.help import HelpScreen
+
+    return HelpScreen(desk)

@@ -1,1 +1,0 @@
-"""The parts of the coding screen: the article, the form and the bar above them."""

@@ -1,1 +1,0 @@
-"""The screens of the desk. Each turns an action into one call, and draws the result."""
