@@ -12,7 +12,7 @@ install: .venv/installed
 	mkdir -p .venv/typed/nightdesk
 	ln -sfn ../../../core ../../../tui .venv/typed/nightdesk/
 	$(BIN)/python -m compileall -q core tui
-	$(BIN)/python -c 'from nightdesk.core.codebook.gazetteer import ensure; ensure()'
+	$(BIN)/python -c 'from nightdesk.core.places.gazetteer import ensure; ensure()'
 	touch $@
 
 demo: install

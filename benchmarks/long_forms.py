@@ -16,9 +16,9 @@ from msgspec.structs import replace
 
 from benchmarks.keys import Cost, Stopwatch
 from benchmarks.terminal import desk
-from nightdesk.core.codebook.gazetteer import gazetteer
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article
+from nightdesk.core.places.gazetteer import gazetteer
 from nightdesk.core.records import Article, PartialDate, Person, Size, SuggestedReport, Suggestion
 from nightdesk.core.store.suggestions import save_suggestion
 from nightdesk.tui.guard import AFTER_DECISION_SECONDS, BURST_SECONDS

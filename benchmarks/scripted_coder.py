@@ -12,13 +12,12 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from nightdesk.core.codebook import Context
-from nightdesk.core.codebook.countries import country_name
 from nightdesk.core.codebook.dates import as_date
-from nightdesk.core.codebook.names import fold
 from nightdesk.core.desk.drafts import Typing
 from nightdesk.core.desk.inputs import offers_for
+from nightdesk.core.places.areas import country_name
 from nightdesk.core.records import PartialDate, Place, Size
-from nightdesk.core.text import count_words
+from nightdesk.core.text import count_words, fold
 from tests.driving import desk
 
 VICTIM_COLUMNS = ("types", "sex", "age_group")

@@ -7,8 +7,8 @@ from typing import Annotated, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from nightdesk.core.encodings import WESTERN, guess_encoding
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.text import WESTERN_ENCODINGS, guess_encoding
 
 SETTINGS_FILE = "nightdesk.toml"
 
@@ -57,6 +57,6 @@ def read_text(path: Path) -> str:
     saved = path.read_bytes()
     is_plain = saved.isascii() and b"\0" not in saved  # guessing would add 40 ms to every start
     try:
-        return saved.decode("ascii" if is_plain else guess_encoding(saved, among=WESTERN))
+        return saved.decode("ascii" if is_plain else guess_encoding(saved, among=WESTERN_ENCODINGS))
     except UnicodeDecodeError:
         raise NightdeskError(f"{path} is not readable text. Save it again as UTF-8.") from None

@@ -1,7 +1,8 @@
-"""Makes outside text safe to show, once, as it comes in."""
+"""Text from outside: guessing its encoding, making it safe to show, comparing and counting it."""
 
 import re
-from unicodedata import normalize
+import unicodedata
+from collections.abc import Sequence
 
 from nightdesk.core.records import Span
 
@@ -15,10 +16,28 @@ _PARAGRAPH = re.compile(r"[^\n]+(?:\n[^\n]+)*")
 UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
+# Unicode has no decomposition for these letters. Apostrophes join: O'Neill is one word.
+_PLAIN_LETTERS = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+    | dict.fromkeys("'’‘ʻʼʿ`", "")
+)
+_ASCII_WORDS = bytes(byte if chr(byte).isalnum() else 32 for byte in range(256)).lower()
+_WORD = re.compile(r"[^\W_]+")
+
+WESTERN_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
+"""For settings and lists, which have too few words to tell code pages apart by."""
+WORLDWIDE_ENCODINGS = (
+    *WESTERN_ENCODINGS,
+    *("mac-roman", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+    *("gb18030", "big5", "cp932", "cp949"),
+)
+"""What spreadsheets and editors save. Rarer code pages would only add wrong guesses."""
+
+
 def clean_line(text: str) -> str:
     """One line: single spaces, composed accents, and nothing that a terminal would obey."""
     safe = _UNSAFE.sub("", _ESCAPE_SEQUENCE.sub("", text))
-    return " ".join(normalize("NFC", safe).split())
+    return " ".join(unicodedata.normalize("NFC", safe).split())
 
 
 def clean_text(text: str) -> str:
@@ -41,3 +60,19 @@ def count_words(text: str) -> int:
     """Scripts that leave no spaces, such as Chinese and Thai, count a word for two letters."""
     unspaced = 0 if text.isascii() else len(UNSPACED.findall(text))
     return len(text.split()) + unspaced // 2
+
+
+def fold(text: str) -> str:
+    """Lower-case words with single spaces: no accents, no punctuation."""
+    if text.isascii():  # nearly every link of a crawl
+        return b" ".join(text.encode().translate(_ASCII_WORDS, b"'`").split()).decode()
+    letters = unicodedata.normalize("NFKD", text)
+    text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(_WORD.findall(text.casefold().translate(_PLAIN_LETTERS)))
+
+
+def guess_encoding(sample: bytes, among: Sequence[str]) -> str:
+    import chardet  # 40 ms, which a desk with no edited file need not spend
+
+    found = chardet.detect(sample, max_bytes=len(sample) or 1, include_encodings=among)
+    return found["encoding"] or "utf-8"

@@ -9,9 +9,8 @@ import re
 from collections.abc import Sequence
 from hashlib import sha256
 
-from nightdesk.core.codebook.names import fold
 from nightdesk.core.records import Article, Record
-from nightdesk.core.text import UNSPACED, count_words
+from nightdesk.core.text import UNSPACED, count_words, fold
 from nightdesk.core.urls import title_from
 
 UNRELATED = "a page unrelated to its link"

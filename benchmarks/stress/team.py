@@ -15,10 +15,10 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from benchmarks.terminal import Terminal
-from nightdesk.core.codebook import gazetteer
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.reviews import reviewed_articles
 from nightdesk.core.pipeline.intake import import_file
+from nightdesk.core.places import gazetteer
 from nightdesk.tui.guard import AFTER_DECISION_SECONDS
 
 UIDS = {"ana": 61_001, "ben": 61_002}

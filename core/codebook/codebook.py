@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import fields as all_fields
 from nightdesk.core.codebook.dates import iso
 from nightdesk.core.codebook.fields import Field
-from nightdesk.core.codebook.keywords import has_stem, link_words
 from nightdesk.core.codebook.kinds.base import Json
+from nightdesk.core.codebook.phrases import has_stem, link_words
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import PartialDate, Person, Record, Value, Values
 

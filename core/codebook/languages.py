@@ -7,8 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from nightdesk.core.codebook.names import fold
 from nightdesk.core.codebook.numerals import WORDS
+from nightdesk.core.text import fold
 
 _TOKEN = re.compile(r"[^\W\d_]+|[0-9]+(?:[.,/-][0-9]+| [0-9]{3}\b)*|[^\s'’-]")
 _ORDINAL = re.compile(r"(?<=[0-9])(?:er\b|\.?[º°]|ro\b)")

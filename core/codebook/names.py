@@ -1,18 +1,12 @@
-"""Spellings that count as the same: of any word, and of a person's name."""
+"""People's names: which spellings count as the same, and how alike two names are."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
-# Unicode has no decomposition for these letters. Apostrophes join: O'Neill is one word.
-_PLAIN_LETTERS = str.maketrans(
-    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
-    | dict.fromkeys("'’‘ʻʼʿ`", "")
-)
-_ASCII_WORDS = bytes(byte if chr(byte).isalnum() else 32 for byte in range(256)).lower()
-_WORD = re.compile(r"[^\W_]+")
+from nightdesk.core.text import fold
+
 _TITLE = re.compile(
     r"(?:(?:mr|mrs|ms|miss|mx|dr|doctor|prof|professor|rev|reverend|fr|father|sister|pastor|bishop"
     r"|sir|dame|comrade|barrister|advocate|atty|hon|sheikh|senor|senora|mme) )+"
@@ -23,15 +17,6 @@ _SEX_OF_TITLE = dict.fromkeys(("mr", "senor"), "man") | dict.fromkeys(
 _SPELT_ALIKE = 0.75
 # Romanisations differ in their vowels, in doubled letters, and between these consonants.
 _SOUNDS = str.maketrans("cqgzwfpd", "kkksvvbt", "aeiouyjh")
-
-
-def fold(text: str) -> str:
-    """Lower-case words with single spaces: no accents, no punctuation."""
-    if text.isascii():  # nearly every link of a crawl
-        return b" ".join(text.encode().translate(_ASCII_WORDS, b"'`").split()).decode()
-    letters = unicodedata.normalize("NFKD", text)
-    text = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return " ".join(_WORD.findall(text.casefold().translate(_PLAIN_LETTERS)))
 
 
 @lru_cache(maxsize=4096)

@@ -1,19 +1,21 @@
-"""Finds dates, crowd sizes, names and given words in running text, with no model.
+"""Finds dates, crowd sizes, names and keywords in running text and in links, with no model.
 
 The pre-fill takes its candidates from here, and the desk its colours and its evidence.
 """
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from functools import cache, lru_cache
 from typing import Literal
+from urllib.parse import unquote
 
 from nightdesk.core.codebook.dates import MONTHS, WEEKDAYS, as_date, read_dates
 from nightdesk.core.codebook.numerals import WORDS
 from nightdesk.core.codebook.sizes import read_size
 from nightdesk.core.records import PartialDate, Size, Span
+from nightdesk.core.text import fold
 
 Form = Literal["calendar", "weekday", "relative", "weekend", "week", "month", "year"]
 """March 13; Friday; yesterday; over the weekend; last week; in March; in 2017."""
@@ -95,6 +97,10 @@ CAPITALISED_WORDS = re.compile(rf"\b{_CAPITALISED}(?: {_BETWEEN}*{_CAPITALISED})
 _PLAIN_ASCII = {code: chr(code).lower() if chr(code).isalnum() else " " for code in range(128)}
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
+# An outlet's name and the month in an archive's path say nothing about the story.
+_NOT_THE_STORY = re.compile(r"https?://[^/\s]*|/[0-9]{4}/[a-z]+(?=/[0-9]{1,2}/)", re.IGNORECASE)
+_CAMEL_HUMP = re.compile(r"[a-z](?=[A-Z0-9])|[0-9](?=[A-Za-z])")
+
 
 def looks_ahead(text: str) -> bool:
     return bool(LOOKS_AHEAD.search(text))
@@ -107,6 +113,50 @@ def dates_in(
         ahead = _is_ahead(text, found)
         if readings := _readings(found, today, ahead):
             yield found, ahead, readings
+
+
+def sizes_in(text: str) -> Iterator[tuple[Span, Size]]:
+    """Every amount that is not plainly money, time or distance."""
+    for found in _SIZE.finditer(text):
+        if _may_count_people(found) and (size := read_size(found[0])):
+            yield Span(*found.span()), size
+
+
+def words_in(text: str, phrases: Iterable[str | None]) -> list[Span]:
+    """Where any of these phrases stands whole, whatever its case and accents."""
+    return stems_in(text, (f"{phrase}." for phrase in phrases if phrase))
+
+
+def stems_in(text: str, stems: Iterable[str]) -> list[Span]:
+    """The words that begin with any of these stems. One that ends in a full stop stands whole."""
+    plain, found = f" {_plain(text)} ", []
+    for stem in stems:
+        wanted = f" {_plain(stem).strip()}{' ' * stem.endswith('.')}"
+        at = -1 if wanted.isspace() else plain.find(wanted)
+        while at >= 0:
+            found.append(Span(at, plain.index(" ", at + len(wanted) - 1) - 1))
+            at = plain.find(wanted, at + 1)
+    spans: list[Span] = []
+    for span in sorted(found, key=lambda span: (span.start, -span.end)):
+        if not (spans and spans[-1].overlaps(span)):
+            spans.append(span)
+    return spans
+
+
+@lru_cache(maxsize=4)
+def link_words(text: str) -> str:
+    """The plain words of a link's text or address. Each codebook asks for the same in turn."""
+    return fold(_CAMEL_HUMP.sub(r"\g<0> ", unquote(_NOT_THE_STORY.sub(" ", text))))
+
+
+def has_stem(words: str, stems: Sequence[str]) -> bool:
+    return bool(stems) and _stems_pattern(tuple(stems)).search(f" {words}") is not None
+
+
+def find_stems(words: str, stems: Sequence[str]) -> Iterator[tuple[int, str]]:
+    """Where in some folded words each stem begins, and which it is."""
+    found = _stems_pattern(tuple(stems)).finditer(f" {words}")
+    return ((each.start(), each[0]) for each in found)
 
 
 def _is_ahead(text: str, found: re.Match[str]) -> bool:
@@ -136,40 +186,12 @@ def _readings(found: re.Match[str], today: date | None, ahead: bool) -> list[Par
     return readings
 
 
-def sizes_in(text: str) -> Iterator[tuple[Span, Size]]:
-    """Every amount that is not plainly money, time or distance."""
-    for found in _SIZE.finditer(text):
-        if _may_count_people(found) and (size := read_size(found[0])):
-            yield Span(*found.span()), size
-
-
 def _may_count_people(found: re.Match[str]) -> bool:
     is_date = _LIKE_A_YEAR.fullmatch(found[0]) or (
         found[0].isdigit()
         and _AFTER_MONTH.search(found.string, max(0, found.start() - 12), found.start())
     )
     return not is_date and not _NOT_PEOPLE.match(found.string, found.end())
-
-
-def words_in(text: str, phrases: Iterable[str | None]) -> list[Span]:
-    """Where any of these phrases stands whole, whatever its case and accents."""
-    return stems_in(text, (f"{phrase}." for phrase in phrases if phrase))
-
-
-def stems_in(text: str, stems: Iterable[str]) -> list[Span]:
-    """The words that begin with any of these stems. One that ends in a full stop stands whole."""
-    plain, found = f" {_plain(text)} ", []
-    for stem in stems:
-        wanted = f" {_plain(stem).strip()}{' ' * stem.endswith('.')}"
-        at = -1 if wanted.isspace() else plain.find(wanted)
-        while at >= 0:
-            found.append(Span(at, plain.index(" ", at + len(wanted) - 1) - 1))
-            at = plain.find(wanted, at + 1)
-    spans: list[Span] = []
-    for span in sorted(found, key=lambda span: (span.start, -span.end)):
-        if not (spans and spans[-1].overlaps(span)):
-            spans.append(span)
-    return spans
 
 
 @lru_cache(maxsize=512)
@@ -181,3 +203,10 @@ def _plain(text: str) -> str:
 @cache
 def _plain_letter(letter: str) -> str:
     return unicodedata.normalize("NFD", letter)[0].lower()[0] if letter.isalnum() else " "
+
+
+@cache
+def _stems_pattern(stems: tuple[str, ...]) -> re.Pattern[str]:
+    """A stem begins a word. One that ends in a full stop is the whole word."""
+    endings = (re.escape(fold(stem)) + (r"\b" if stem.endswith(".") else "") for stem in stems)
+    return re.compile(f" (?:{'|'.join(endings)})")  # A space is found far faster than \b.

@@ -9,8 +9,6 @@ from lxml.html import HtmlElement
 from msgspec.structs import replace
 
 from nightdesk.core import walls
-from nightdesk.core.codebook.names import fold
-from nightdesk.core.codebook.time_zones import zones_of
 from nightdesk.core.crawl.blocks import (
     PAYWALL_NAME,
     Block,
@@ -30,7 +28,8 @@ from nightdesk.core.crawl.publication import PageDates, publication_day, read_da
 from nightdesk.core.crawl.story_text import is_prose, story_blocks
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Record
-from nightdesk.core.text import clean_line, count_words
+from nightdesk.core.text import clean_line, count_words, fold
+from nightdesk.core.timestamps import zones_of
 
 _SALES_PITCH = re.compile(
     r"subscribe\b|subscribers?[ -]only|(?:an?|to|for|our) (?:\w+ )?subscri(?:ber|ption)"

@@ -11,16 +11,15 @@ from lxml import etree
 from lxml.html import HtmlElement
 from w3lib.encoding import http_content_type_encoding
 
-from nightdesk.core.codebook.time_zones import Zones
 from nightdesk.core.crawl.blocks import parse_page
 from nightdesk.core.crawl.failures import FetchError
 from nightdesk.core.crawl.fetching import Page
 from nightdesk.core.crawl.links import resolve
 from nightdesk.core.crawl.publication import PageDates, day_in_address, publication_day
 from nightdesk.core.records import Record
-from nightdesk.core.stamps import read_stamp, written_day
 from nightdesk.core.store.links import Link
 from nightdesk.core.text import clean_line
+from nightdesk.core.timestamps import Zones, read_stamp, written_day
 
 MOST_SITEMAPS = 5
 ARCHIVE_AGE = timedelta(days=30)

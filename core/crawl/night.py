@@ -10,8 +10,6 @@ from functools import partial
 from hashlib import sha256
 from urllib.parse import urlsplit
 
-from nightdesk.core.codebook import gazetteer
-from nightdesk.core.codebook.time_zones import zones_of
 from nightdesk.core.crawl import addresses
 from nightdesk.core.crawl.addresses import NO_HOME, Home
 from nightdesk.core.crawl.failures import FetchError
@@ -22,8 +20,8 @@ from nightdesk.core.crawl.links import wanted_links
 from nightdesk.core.crawl.listings import MOST_SITEMAPS, Listing, read_listing
 from nightdesk.core.crawl.stories import fetch_story, parse
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.locks import running_alone
-from nightdesk.core.progress import Progress, no_progress
+from nightdesk.core.jobs import Progress, no_progress, running_alone
+from nightdesk.core.places import gazetteer
 from nightdesk.core.records import Record
 from nightdesk.core.store import crawls, links, sources
 from nightdesk.core.store.articles import get_article
@@ -31,6 +29,7 @@ from nightdesk.core.store.crawls import Crawl
 from nightdesk.core.store.links import Link
 from nightdesk.core.store.sources import Source
 from nightdesk.core.text import counted
+from nightdesk.core.timestamps import zones_of
 
 Errand = Callable[[], Awaitable[None]]
 

@@ -16,12 +16,12 @@ from zoneinfo import ZoneInfo
 
 from lxml.html import HtmlElement
 
-from nightdesk.core.codebook.time_zones import Zones
 from nightdesk.core.crawl.blocks import Block, is_furniture, names_of
 from nightdesk.core.crawl.story_text import is_prose
 from nightdesk.core.records import Record
-from nightdesk.core.stamps import (
+from nightdesk.core.timestamps import (
     Stamp,
+    Zones,
     find_days,
     is_possible,
     is_utc,

@@ -7,8 +7,7 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record
 from nightdesk.core.store.sources import delete_source, save_source
 from nightdesk.core.text import clean_line
-from nightdesk.core.urls import canonical_url
-from nightdesk.core.web_addresses import web_address
+from nightdesk.core.urls import canonical_url, web_address
 
 
 class Outlet(Record, frozen=True):

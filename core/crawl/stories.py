@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from nightdesk.core import walls
-from nightdesk.core.codebook.time_zones import zones_of
 from nightdesk.core.crawl.addresses import home_of_listed
 from nightdesk.core.crawl.extraction import StoryPage, read_page
 from nightdesk.core.crawl.failures import FetchError, StatusError
@@ -23,8 +22,8 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Record
 from nightdesk.core.settings import Settings
 from nightdesk.core.store.links import Link
-from nightdesk.core.urls import title_from, without_tracking
-from nightdesk.core.web_addresses import web_address
+from nightdesk.core.timestamps import zones_of
+from nightdesk.core.urls import title_from, web_address, without_tracking
 
 MOST_FORWARDS = 3
 MOST_PAGES = 20

@@ -9,7 +9,7 @@ from msgspec.structs import astuple
 
 from nightdesk.core.codebook.dates import iso
 from nightdesk.core.codebook.kinds.people import describe
-from nightdesk.core.codebook.names import fold, name_key
+from nightdesk.core.codebook.names import name_key
 from nightdesk.core.dataset.actions import Action, action
 from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.case_history import (
@@ -34,6 +34,7 @@ from nightdesk.core.store.candidates import codes_named, name_keys, numbers_with
 from nightdesk.core.store.cells import read_cell
 from nightdesk.core.store.connection import now
 from nightdesk.core.store.events import Source
+from nightdesk.core.text import fold
 
 _MOST_NAMED = 20
 

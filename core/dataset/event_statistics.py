@@ -7,11 +7,11 @@ from heapq import nlargest
 from itertools import chain
 
 from nightdesk.core.codebook import Codebook, TagsKind
-from nightdesk.core.codebook.countries import country_name, state_code, state_names
 from nightdesk.core.codebook.kinds.choices import ChoiceKind, ChoicesKind
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.tables import Table, share
 from nightdesk.core.dataset.team_tags import tags_kind
+from nightdesk.core.places.areas import country_name, state_code, state_names
 from nightdesk.core.store import statistics
 from nightdesk.core.store.search import COUNTED, Condition
 from nightdesk.core.store.statistics import Covered

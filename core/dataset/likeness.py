@@ -7,9 +7,9 @@ from msgspec.structs import astuple
 from nightdesk.core.codebook import Codebook, TagsKind
 from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.names import name_likeness
-from nightdesk.core.codebook.places import comparable, distance_km
 from nightdesk.core.dataset.event_values import date_in, people_in, place_in
 from nightdesk.core.dataset.spellings import is_any_name_within, share_a_name
+from nightdesk.core.places.locations import comparable, distance_km
 from nightdesk.core.records import PartialDate, Place, Size, Values
 
 LIKELY = 6.75

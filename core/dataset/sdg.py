@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
-from nightdesk.core.codebook.countries import country_names
+from nightdesk.core.places.areas import country_names
 from nightdesk.core.records import Event, PartialDate, Person, Place, Record
 from nightdesk.core.text import counted
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.events import get_event
@@ -17,7 +16,7 @@ from nightdesk.core.store import search
 from nightdesk.core.store.articles import article_with_key
 from nightdesk.core.store.events import number_of, surviving_event
 from nightdesk.core.store.search import ArticleHit
-from nightdesk.core.text import clean_line
+from nightdesk.core.text import clean_line, fold
 from nightdesk.core.urls import canonical_url
 
 MOST_ARTICLES = 200

@@ -12,14 +12,15 @@ from typing import Any
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Label
-from nightdesk.core.codebook.countries import place_key
-from nightdesk.core.codebook.gazetteer import gazetteer
-from nightdesk.core.codebook.places import distance_km, format_location
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.facets import Facet, Facets
 from nightdesk.core.dataset.query import Filter, Query, read_query
 from nightdesk.core.dataset.vocabulary import Vocabulary, labels_like, place_in_words
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.places.areas import place_key
+from nightdesk.core.places.gazetteer import gazetteer
+from nightdesk.core.places.locations import distance_km, format_location
+from nightdesk.core.places.search import search_places
 from nightdesk.core.records import Person, Record
 from nightdesk.core.store import search
 from nightdesk.core.store.search import AnyOf, Condition
@@ -239,7 +240,7 @@ class Selector:
         given = _RADIUS.fullmatch(text)
         name, figure, unit = given.groups("km") if given else (text, str(NEAR_KM), "km")
         km = float(figure) * (1 if unit.lower() == "km" else _KM_IN_A_MILE)
-        town = next(iter(gazetteer().search(name)), None)
+        town = next(iter(search_places(name)), None)
         if town is None or town.latitude is None or not town.city or town.venue:
             slips.append(f"There is no town “{name}”. Write it like near:columbus oh within:50km.")
             return _Clause(Phrase(f"near {name}", is_private=True), search.numbered(()))

@@ -6,9 +6,10 @@ from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 
-from nightdesk.core.codebook.names import fold, name_key, name_likeness, word_sound, words_fit
+from nightdesk.core.codebook.names import name_key, name_likeness, word_sound, words_fit
 from nightdesk.core.store import Store
 from nightdesk.core.store.candidates import codes_named, name_keys
+from nightdesk.core.text import fold
 
 SAME_NAME = 0.85
 """The likeness above which two spellings are taken for one name."""

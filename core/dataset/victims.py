@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Field
 from nightdesk.core.codebook.names import (
-    fold,
     name_key,
     name_words,
     sexes_by_title,
@@ -20,6 +19,7 @@ from nightdesk.core.codebook.names import (
     words_fit,
 )
 from nightdesk.core.records import Person, Record
+from nightdesk.core.text import fold
 
 
 class Identities(Record, frozen=True):

@@ -7,7 +7,12 @@ from itertools import chain
 from typing import get_args
 
 from nightdesk.core.codebook import Field, Label, TagsKind
-from nightdesk.core.codebook.countries import (
+from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.facets import Facet
+from nightdesk.core.dataset.renames import Renames
+from nightdesk.core.dataset.spellings import Spellings
+from nightdesk.core.errors import NightdeskError
+from nightdesk.core.places.areas import (
     country_code,
     country_name,
     place_key,
@@ -15,18 +20,13 @@ from nightdesk.core.codebook.countries import (
     state_code,
     state_names,
 )
-from nightdesk.core.codebook.gazetteer import gazetteer
-from nightdesk.core.codebook.names import fold
-from nightdesk.core.dataset.dataset import Dataset
-from nightdesk.core.dataset.facets import Facet
-from nightdesk.core.dataset.renames import Renames
-from nightdesk.core.dataset.spellings import Spellings
-from nightdesk.core.errors import NightdeskError
+from nightdesk.core.places.gazetteer import gazetteer
 from nightdesk.core.records import CASE_STATES, Verdict
 from nightdesk.core.store import search
 from nightdesk.core.store.exports import every_coder
 from nightdesk.core.store.people import is_person, surviving_code
 from nightdesk.core.store.tags import term_counts
+from nightdesk.core.text import fold
 
 Entry = tuple[str, str, str]
 """A label as folded words with a space on each side; its facet; and the value as stored."""

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import Context, Field, TagsKind, gazetteer
-from nightdesk.core.codebook.names import fold, name_key
+from nightdesk.core.codebook import Context, Field, TagsKind
+from nightdesk.core.codebook.names import name_key
 from nightdesk.core.codebook.phrases import CAPITALISED_WORDS
 from nightdesk.core.codebook.sizes import read_group
 from nightdesk.core.desk.drafts import Typing
@@ -22,8 +22,9 @@ from nightdesk.core.desk.form import Form, Offer
 from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.known import Known
 from nightdesk.core.desk.options import UNKNOWN, describe_event, possible_events, story_events
+from nightdesk.core.places import gazetteer
 from nightdesk.core.records import PartialDate, Person, Place, Record, Value, Values
-from nightdesk.core.text import clean_line
+from nightdesk.core.text import clean_line, fold
 
 MOST_FOUND = 30
 SINGLE_TAGS_FIRST = 3

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 import msgspec
 
 from nightdesk.core.codebook import Codebook, Context, Field
-from nightdesk.core.codebook.places import parse_location
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import place_in
 from nightdesk.core.dataset.events import get_event, values_if_linked
@@ -19,6 +18,7 @@ from nightdesk.core.dataset.team_tags import retired_tags, with_team_tags
 from nightdesk.core.desk.evidence import Evidence
 from nightdesk.core.desk.form import Entry, Form
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.places.locations import parse_location
 from nightdesk.core.records import Article, Event, Person, Value, Values
 from nightdesk.core.store.candidates import events_numbered, events_of_story, latest_events
 from nightdesk.core.store.search import events_reported_in

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook, Context, Field
-from nightdesk.core.codebook.names import fold, name_key
+from nightdesk.core.codebook.names import name_key
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.carry_over import may_carry_over
 from nightdesk.core.dataset.likeness import Traits
@@ -27,6 +27,7 @@ from nightdesk.core.records import (
 from nightdesk.core.similarity.diff import Change, Diff, diff_articles
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.copies import reviewed_neighbour
+from nightdesk.core.text import fold
 
 # The kinds of field that each kind of change can make wrong.
 _AT_RISK = {

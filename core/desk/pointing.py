@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import Field, gazetteer
+from nightdesk.core.codebook import Field
 from nightdesk.core.codebook.phrases import CAPITALISED_WORDS
 from nightdesk.core.desk.edits import at_field, focused_entry, with_field
 from nightdesk.core.desk.evidence import Evidence
@@ -15,6 +15,7 @@ from nightdesk.core.desk.inputs import names_in, readings
 from nightdesk.core.desk.known import Known
 from nightdesk.core.desk.options import MOST_OPTIONS
 from nightdesk.core.desk.reading import Block, Reading
+from nightdesk.core.places import gazetteer
 from nightdesk.core.records import Person, Span, Value
 
 LONGEST_PHRASE = 6

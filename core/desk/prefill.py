@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import Codebook, gazetteer
-from nightdesk.core.codebook.places import distance_km, with_region
+from nightdesk.core.codebook import Codebook
 from nightdesk.core.dataset.comparing import differing_fields, paired
 from nightdesk.core.desk.evidence import Evidence
 from nightdesk.core.desk.form import Cursor, Entry, Form
+from nightdesk.core.places import gazetteer
+from nightdesk.core.places.locations import distance_km, with_region
 from nightdesk.core.records import Place, Review, SuggestedReport, Suggestion, Value
 
 

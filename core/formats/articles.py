@@ -20,8 +20,8 @@ from nightdesk.core.formats.files import (
 )
 from nightdesk.core.formats.tables import Row, date_column, read_table
 from nightdesk.core.records import Article
-from nightdesk.core.stamps import is_placeholder
-from nightdesk.core.web_addresses import as_web_address
+from nightdesk.core.timestamps import is_placeholder
+from nightdesk.core.urls import as_web_address
 
 # fmt: off
 COLUMNS = {

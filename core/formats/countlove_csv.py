@@ -7,7 +7,6 @@ from typing import IO, Any
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.codebook.dates import from_date, from_iso, iso
-from nightdesk.core.codebook.places import as_written, format_location, parse_location
 from nightdesk.core.codebook.sizes import read_crowd
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.date_column import DateColumn, DateOrder
@@ -15,11 +14,11 @@ from nightdesk.core.formats.entries import Entry, read_each
 from nightdesk.core.formats.files import MB, InputFile, Refusal, is_blank, quoted, refuse_if_over
 from nightdesk.core.formats.tables import Row, columns_in, date_column, read_table, write_csv
 from nightdesk.core.formats.workbook import Cell
+from nightdesk.core.places.locations import as_written, format_location, parse_location
 from nightdesk.core.records import Article, PartialDate, Place, Report, Review, Size, Values
 from nightdesk.core.store.exports import CoveredEvent
 from nightdesk.core.text import clean_line
-from nightdesk.core.urls import canonical_url
-from nightdesk.core.web_addresses import as_web_address
+from nightdesk.core.urls import as_web_address, canonical_url
 
 CODEBOOK = "protests"
 LEGACY, CURATED, SOURCE, TOTAL = "Event (legacy; see tags)", "Curated", "Source", "Total Articles"

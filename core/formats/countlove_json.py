@@ -10,7 +10,6 @@ import msgspec
 
 from nightdesk.core.codebook import Codebook, TagsKind
 from nightdesk.core.codebook.kinds.tags import TagKind
-from nightdesk.core.codebook.places import as_written
 from nightdesk.core.formats.countlove_csv import (
     CODEBOOK,
     ROW,
@@ -23,12 +22,12 @@ from nightdesk.core.formats.date_column import DateColumn, DateOrder
 from nightdesk.core.formats.entries import Entry, read_each
 from nightdesk.core.formats.files import Refusal
 from nightdesk.core.formats.json_values import Located, write_array
+from nightdesk.core.places.locations import as_written
 from nightdesk.core.records import Article, Record, Report, Review
 from nightdesk.core.store.exports import CoveredEvent
 from nightdesk.core.store.tags import TeamTag
 from nightdesk.core.text import clean_line, counted
-from nightdesk.core.urls import canonical_url
-from nightdesk.core.web_addresses import as_web_address
+from nightdesk.core.urls import as_web_address, canonical_url
 
 TAG_KINDS: tuple[TagKind, ...] = get_args(TagKind)
 ARTICLE_EXTRAS = ("origin", "test_set")

@@ -8,10 +8,9 @@ from typing import Literal
 
 from dateutil import parser
 
-from nightdesk.core.codebook.time_zones import zones_of
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.files import is_blank, quoted
-from nightdesk.core.stamps import find_days, local_day, read_stamp
+from nightdesk.core.timestamps import find_days, local_day, read_stamp, zones_of
 
 DateOrder = Literal["day-first", "month-first"]
 

@@ -10,10 +10,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from nightdesk.core.encodings import WORLDWIDE, guess_encoding
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record
-from nightdesk.core.text import clean_line
+from nightdesk.core.text import WORLDWIDE_ENCODINGS, clean_line, guess_encoding
 
 MB = 1_000_000
 LARGEST_FILE = 4_000 * MB
@@ -110,7 +109,7 @@ class InputFile:
     """A file to be read as text, in the encoding that was given or else in the one guessed."""
 
     def __init__(
-        self, path: Path, encoding: str | None = None, among: Sequence[str] = WORLDWIDE
+        self, path: Path, encoding: str | None = None, among: Sequence[str] = WORLDWIDE_ENCODINGS
     ) -> None:
         self.path, self._among = path, among
         self.encoding = encoding and _codec(encoding)

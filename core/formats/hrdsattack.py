@@ -10,7 +10,6 @@ import msgspec
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
-from nightdesk.core.codebook.countries import country_name, state_code, state_names
 from nightdesk.core.codebook.dates import MONTHS
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.articles import checked_url
@@ -18,6 +17,7 @@ from nightdesk.core.formats.date_column import DateColumn
 from nightdesk.core.formats.entries import Entry, read_each
 from nightdesk.core.formats.files import Refusal, is_blank
 from nightdesk.core.formats.json_values import Located, write_array
+from nightdesk.core.places.areas import country_name, state_code, state_names
 from nightdesk.core.records import Article, Place, Record, Report, Review, Values
 
 CODEBOOK = "attacks"

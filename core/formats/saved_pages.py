@@ -11,7 +11,7 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.entries import Entry
 from nightdesk.core.formats.files import LARGEST_RECORD, extension, open_bytes, refuse_if_over
 from nightdesk.core.records import Article
-from nightdesk.core.web_addresses import as_web_address
+from nightdesk.core.urls import as_web_address
 
 EXTENSIONS = (".html", ".htm", ".xhtml", ".mhtml", ".mht")
 

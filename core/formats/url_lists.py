@@ -9,7 +9,7 @@ from nightdesk.core.formats.entries import Entry
 from nightdesk.core.formats.files import FENCE, InputFile, Refusal, is_blank, quoted
 from nightdesk.core.formats.tables import Row, columns_in, read_table, read_unheaded
 from nightdesk.core.records import Article
-from nightdesk.core.web_addresses import as_web_address
+from nightdesk.core.urls import as_web_address
 
 CAMEO_CODES = ("14", "17", "18", "19", "20")
 """Protest; and coercion, assault, fighting and mass violence."""

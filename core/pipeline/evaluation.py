@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from nightdesk.core.codebook import Codebook
-from nightdesk.core.progress import Progress, no_progress
+from nightdesk.core.jobs import Progress, no_progress
 from nightdesk.core.records import CodedArticle, Suggestion
 from nightdesk.core.suggest.batches import suggest_in_batches
 from nightdesk.core.suggest.engine import Engine

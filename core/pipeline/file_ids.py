@@ -18,13 +18,13 @@ from msgspec.structs import astuple, replace
 from nightdesk.core.codebook import Codebook, TagsKind
 from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.names import name_key, name_likeness
-from nightdesk.core.codebook.places import comparable
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import date_in, people_in, place_in, with_rows
 from nightdesk.core.dataset.events import get_event, sources_of
 from nightdesk.core.dataset.renames import Renames
 from nightdesk.core.dataset.victims import Lookalikes
 from nightdesk.core.formats.entries import Entry
+from nightdesk.core.places.locations import comparable
 from nightdesk.core.records import PartialDate, Person, Place, Values
 from nightdesk.core.store.events import number_of
 from nightdesk.core.store.imports import names_given

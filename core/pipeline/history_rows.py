@@ -17,14 +17,14 @@ from uuid import NAMESPACE_URL, uuid5
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook.countries import place_key
-from nightdesk.core.codebook.places import format_location
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.formats.countlove_csv import CODEBOOK, ROW, TOTAL, protest_cells
 from nightdesk.core.formats.entries import Amendment, Entry
 from nightdesk.core.formats.files import Refusal
+from nightdesk.core.places.areas import place_key
+from nightdesk.core.places.locations import format_location
 from nightdesk.core.records import Article, Place, Report, Review, Size, Values
 from nightdesk.core.store.imports import (
     ImportedReview,

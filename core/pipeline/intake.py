@@ -6,7 +6,6 @@ from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook.gazetteer import gazetteer
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import hrdsattack
@@ -16,9 +15,10 @@ from nightdesk.core.formats.files import InputFile, Refusal
 from nightdesk.core.formats.plain_text import with_plain_text
 from nightdesk.core.formats.recognition import recognise
 from nightdesk.core.formats.url_lists import CAMEO_CODES
+from nightdesk.core.jobs import Progress, no_progress
 from nightdesk.core.pipeline.history_rows import fitted_into_history
 from nightdesk.core.pipeline.intake_writer import IntakeWriter
-from nightdesk.core.progress import Progress, no_progress
+from nightdesk.core.places.gazetteer import gazetteer
 from nightdesk.core.records import Place, Record, Report, Review
 from nightdesk.core.store.exports import is_part_of_database
 from nightdesk.core.text import clean_line, counted

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.dataset import Dataset
+from nightdesk.core.jobs import Progress, no_progress
 from nightdesk.core.pipeline.labelled import reviewed_by_team, story_numbers
-from nightdesk.core.progress import Progress, no_progress
 from nightdesk.core.records import CodedArticle, Record
 from nightdesk.core.store.training import latest_review_id, note_training, read_since_training
 from nightdesk.core.suggest.choosing import Models

@@ -5,8 +5,7 @@ from functools import partial
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.locks import running_alone
-from nightdesk.core.progress import Progress, no_progress
+from nightdesk.core.jobs import Progress, no_progress, running_alone
 from nightdesk.core.records import Record
 from nightdesk.core.text import clean_line
 

@@ -6,7 +6,7 @@ from itertools import count
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.carry_over import carry_over_all
-from nightdesk.core.progress import Progress
+from nightdesk.core.jobs import Progress
 from nightdesk.core.records import Article
 from nightdesk.core.similarity.bands import LEAST_SHARED_BANDS, bands_of, scheme
 from nightdesk.core.similarity.neighbours import Comparison

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.progress import Progress, no_progress
+from nightdesk.core.jobs import Progress, no_progress
 from nightdesk.core.records import Article
 from nightdesk.core.store import Store
 from nightdesk.core.store.articles import get_article

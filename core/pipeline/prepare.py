@@ -2,12 +2,11 @@
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import gazetteer
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
-from nightdesk.core.locks import running_alone
+from nightdesk.core.jobs import Progress, no_progress, running_alone
 from nightdesk.core.pipeline.ordering import order_queue
-from nightdesk.core.progress import Progress, no_progress
+from nightdesk.core.places import gazetteer
 from nightdesk.core.records import Record
 from nightdesk.core.store import queue, signatures
 from nightdesk.core.store.suggestions import set_models_problem

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from nightdesk.core.crawl.opml import read_opml
 from nightdesk.core.crawl.sources import Outlet
-from nightdesk.core.encodings import WESTERN
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import crawler_db, tables
 from nightdesk.core.formats.files import LARGEST_RECORD, InputFile, Refusal
 from nightdesk.core.formats.workbook import is_workbook
-from nightdesk.core.web_addresses import web_address
+from nightdesk.core.text import WESTERN_ENCODINGS
+from nightdesk.core.urls import web_address
 
 MOST_SOURCES = 100_000
 COLUMNS: tables.Columns = {
@@ -51,7 +51,7 @@ def read_outlets(path: Path) -> tuple[list[Outlet], list[Refusal]]:
 
 
 def _listed_in(path: Path) -> Iterator[Listed]:
-    file = InputFile(path, among=WESTERN)
+    file = InputFile(path, among=WESTERN_ENCODINGS)
     if crawler_db.is_database(path):
         for number, source in enumerate(crawler_db.read_sources(path), 1):
             yield f"source {number}", Outlet(*source)

@@ -16,12 +16,12 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.files import InputFile, Refusal
 from nightdesk.core.formats.json_values import Located, read_values
 from nightdesk.core.formats.jsonl import read_entries, suggestion_record
-from nightdesk.core.progress import Progress, no_progress
+from nightdesk.core.jobs import Progress, no_progress
 from nightdesk.core.records import Article, Span
 from nightdesk.core.suggest.batches import suggest_in_batches
 from nightdesk.core.suggest.model import Model, blank
 from nightdesk.core.text import clean_text
-from nightdesk.core.web_addresses import as_web_address
+from nightdesk.core.urls import as_web_address
 
 _WORD = re.compile(r"\S+")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
-from nightdesk.core.locks import running_alone
+from nightdesk.core.jobs import running_alone
 from nightdesk.core.store.backups import timestamp, verified_copy
 from nightdesk.core.store.connection import Store
 from nightdesk.core.store.erasing.databases import erase_from

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from nightdesk.core.codebook import Codebook, Field
-from nightdesk.core.codebook.names import fold
 from nightdesk.core.records import Place, Value
 from nightdesk.core.suggest import stated_values as stated
 from nightdesk.core.suggest.drafts import Anchor, Candidate, Draft, Odds
@@ -23,6 +22,7 @@ from nightdesk.core.suggest.reading import Mention
 from nightdesk.core.suggest.tag_values import IS_SET, tag_candidates
 from nightdesk.core.suggest.town_days import drafts_by_day, one_crowd_each
 from nightdesk.core.suggest.weighing import Design, Rivals, Weigher
+from nightdesk.core.text import fold
 
 IsRight = Callable[[Field, Value | None, Value | None], bool]
 

@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 
-from nightdesk.core.codebook.names import fold
 from nightdesk.core.records import Record
 from nightdesk.core.suggest.heads import SHIPPED, load_fitted
 from nightdesk.core.suggest.passes import Array
+from nightdesk.core.text import fold
 
 TagSet = frozenset[str]
 SHIPPED_TAGGER = SHIPPED / "headlines.safetensors"

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
 from nightdesk.core.codebook import Field
-from nightdesk.core.codebook.names import fold, name_likeness
+from nightdesk.core.codebook.names import name_likeness
 from nightdesk.core.records import Person, Place, Report, Value
 from nightdesk.core.suggest.mentions.people import Somebody
 from nightdesk.core.suggest.reading import Mention
 from nightdesk.core.suggest.story import Story
+from nightdesk.core.text import fold
 
 Row = tuple[Report, Person]
 _SAME_NAME = 0.85

@@ -12,16 +12,16 @@ from math import log1p
 
 import numpy as np
 
-from nightdesk.core.codebook.countries import country_name
-from nightdesk.core.codebook.keywords import find_stems, has_stem
 from nightdesk.core.codebook.kinds.tags import Tag, TagsKind
-from nightdesk.core.codebook.names import fold
+from nightdesk.core.codebook.phrases import find_stems, has_stem
+from nightdesk.core.places.areas import country_name
 from nightdesk.core.suggest.drafts import Anchor, Answer
 from nightdesk.core.suggest.headlines import TagSet, headline_tags, shipped_tagger, stems_in
 from nightdesk.core.suggest.passes import Array
 from nightdesk.core.suggest.reading import TITLE
 from nightdesk.core.suggest.story import Story
 from nightdesk.core.suggest.weighing import log_odds
+from nightdesk.core.text import fold
 
 Votes = Mapping[TagSet, float]
 Signs = dict[str, dict[str, float]]

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from math import log1p, log10
 
-from nightdesk.core.codebook.places import distance_km
+from nightdesk.core.places.locations import distance_km
 from nightdesk.core.records import Place
 from nightdesk.core.suggest.drafts import Anchor
 from nightdesk.core.suggest.labels import town_key

@@ -12,7 +12,7 @@ from nightdesk.core.crawl.sources import Outlet, add_sources, remove_sources
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store.links import MOST_TRIES, failed_links
 from nightdesk.core.text import counted
-from nightdesk.core.web_addresses import web_address
+from nightdesk.core.urls import web_address
 from nightdesk.tui.commands.invocation import Invocation
 from nightdesk.tui.commands.progress import progress_bars
 

@@ -8,8 +8,8 @@ from threading import Thread
 
 import click
 
-from nightdesk.core.codebook import gazetteer
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.places import gazetteer
 from nightdesk.tui.commands.invocation import Invocation
 
 

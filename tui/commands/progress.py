@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from nightdesk.core.progress import Progress, no_progress
+from nightdesk.core.jobs import Progress, no_progress
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from nightdesk.core.records import Article
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.versions import Version, versions_of
 from nightdesk.core.text import counted
-from nightdesk.core.web_addresses import as_web_address, web_address
+from nightdesk.core.urls import as_web_address, web_address
 from nightdesk.tui.actions import Action
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.screens.base import Desk, Job

@@ -7,7 +7,7 @@ from typing import Any
 
 from textual.widget import Widget
 
-from nightdesk.core.codebook.kinds.matching import matching
+from nightdesk.core.codebook.kinds.completion import matching
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.query import without_groups

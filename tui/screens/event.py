@@ -7,7 +7,6 @@ from functools import partial
 from nightdesk.core.codebook import Context, Field
 from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.kinds.people import describe
-from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset import corrections
 from nightdesk.core.dataset.accounts import Version, account_of
 from nightdesk.core.dataset.blind import hidden_events
@@ -23,7 +22,7 @@ from nightdesk.core.desk.known import recent_values, tag_context
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Person, Value
 from nightdesk.core.store.events import Source
-from nightdesk.core.text import counted
+from nightdesk.core.text import counted, fold
 from nightdesk.tui.actions import Action, numbered
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.screens import rulings

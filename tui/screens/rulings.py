@@ -13,7 +13,6 @@ from nightdesk.core.codebook import Context
 from nightdesk.core.codebook.dates import iso
 from nightdesk.core.codebook.kinds.date import DateKind
 from nightdesk.core.codebook.kinds.people import describe
-from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.case_history import UPDATE_KINDS
 from nightdesk.core.dataset.cases import add_update, namesakes_of, people_named_in
@@ -36,7 +35,7 @@ from nightdesk.core.store.copies import sources_of
 from nightdesk.core.store.people import surviving_code
 from nightdesk.core.store.rulings import retracted_articles, retraction_of, updates_citing
 from nightdesk.core.store.search import blind_articles
-from nightdesk.core.text import counted
+from nightdesk.core.text import counted, fold
 from nightdesk.tui.actions import Action
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.screens import doors

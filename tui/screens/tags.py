@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import get_args
 
-from nightdesk.core.codebook.kinds.matching import matching
+from nightdesk.core.codebook.kinds.completion import matching
 from nightdesk.core.codebook.kinds.tags import TagKind
 from nightdesk.core.dataset import Dataset, tags
 from nightdesk.core.dataset.tags import TagInUse

@@ -18,10 +18,10 @@ from nightdesk.core.codebook.kinds.base import (
     read_texts,
     refusal,
 )
-from nightdesk.core.codebook.kinds.matching import matching
-from nightdesk.core.codebook.names import fold
+from nightdesk.core.codebook.kinds.completion import matching
 from nightdesk.core.codebook.phrases import LOOKS_AHEAD, stems_in
 from nightdesk.core.records import Span, Value
+from nightdesk.core.text import fold
 
 _YES_OR_NO = {"yes": True, "no": False, "true": True, "false": False, "1": True, "0": False}
 

@@ -7,14 +7,6 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook.countries import (
-    country_code,
-    country_name,
-    country_spellings,
-    region_name,
-    state_names,
-)
-from nightdesk.core.codebook.gazetteer import gazetteer
 from nightdesk.core.codebook.kinds.base import (
     Context,
     Json,
@@ -26,13 +18,22 @@ from nightdesk.core.codebook.kinds.base import (
     refusal,
 )
 from nightdesk.core.codebook.phrases import CAPITALISED_WORDS, stems_in, words_in
-from nightdesk.core.codebook.places import (
+from nightdesk.core.places.areas import (
+    country_code,
+    country_name,
+    country_spellings,
+    region_name,
+    state_names,
+)
+from nightdesk.core.places.gazetteer import gazetteer
+from nightdesk.core.places.locations import (
     as_written,
     comparable,
     format_location,
     town_of,
     with_region,
 )
+from nightdesk.core.places.search import search_places
 from nightdesk.core.records import Place, Span, Value
 from nightdesk.core.text import clean_line
 
@@ -97,7 +98,7 @@ class PlaceKind(Kind):
         return float(given)
 
     def _offers(self, typed: str, context: Context) -> list[Place]:
-        return gazetteer().search(typed, context.near)
+        return search_places(typed, context.near)
 
     def mentions(self, text: str, context: Context) -> list[Mention]:
         """Names that the gazetteer has. A word that only opens the sentence is seldom one."""

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 from msgspec.structs import replace
 
 from nightdesk.core.codebook.kinds.base import Context, Json, Kind, Part, is_names, read_texts
-from nightdesk.core.codebook.kinds.matching import matching
+from nightdesk.core.codebook.kinds.completion import matching
 from nightdesk.core.codebook.phrases import stems_in
 from nightdesk.core.records import Record, Span, Value
 

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.events import refresh_events
 from nightdesk.core.errors import NightdeskError, StorageError
-from nightdesk.core.locks import locked, running_alone
+from nightdesk.core.jobs import Progress, locked, no_progress, running_alone
 from nightdesk.core.pipeline.erasing import files
 from nightdesk.core.pipeline.erasing.people import (
     Bearer,
@@ -30,7 +30,6 @@ from nightdesk.core.pipeline.erasing.plans import (
     plan_erasure,
 )
 from nightdesk.core.pipeline.export.releases import amend_releases
-from nightdesk.core.progress import Progress, no_progress
 from nightdesk.core.records import Record
 from nightdesk.core.store import Store
 from nightdesk.core.store.erasing.databases import erase_from, is_ours

@@ -17,7 +17,6 @@ from pathlib import Path
 from typing import IO, Any, Literal, cast
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.encodings import WORLDWIDE, guess_encoding
 from nightdesk.core.formats.files import MB, SQLITE, ZIP
 from nightdesk.core.pipeline.export import package
 from nightdesk.core.pipeline.export.destinations import export_folder
@@ -26,6 +25,7 @@ from nightdesk.core.store.erasing.erasures import UNFINISHED, Eraser, erasures_p
 from nightdesk.core.store.opening import APPLICATION_ID
 from nightdesk.core.store.published import export_log
 from nightdesk.core.suggest.papers.card import CARD
+from nightdesk.core.text import WORLDWIDE_ENCODINGS, guess_encoding
 
 Sort = Literal["database", "model", "cache", "release", "other"]
 
@@ -194,7 +194,7 @@ def _rewrite(name: str, source: IO[bytes], target: IO[bytes], eraser: Eraser) ->
     try:
         codecs.getincrementaldecoder(encoding)().decode(sample)
     except UnicodeDecodeError:
-        encoding = guess_encoding(sample, WORLDWIDE)
+        encoding = guess_encoding(sample, WORLDWIDE_ENCODINGS)
     lines = TextIOWrapper(source, encoding, "surrogateescape", newline="")
     out = TextIOWrapper(target, encoding, "erasing", newline="")
     has_changed = False

@@ -11,6 +11,7 @@ from nightdesk.core.codebook import TagsKind
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import people_in
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.jobs import Progress, no_progress
 from nightdesk.core.pipeline.erasing import files
 from nightdesk.core.pipeline.erasing.people import (
     Bearer,
@@ -19,7 +20,6 @@ from nightdesk.core.pipeline.erasing.people import (
     likely_meant,
     name_from,
 )
-from nightdesk.core.progress import Progress, no_progress
 from nightdesk.core.records import Record
 from nightdesk.core.store.connection import now
 from nightdesk.core.store.erasing import databases

@@ -10,14 +10,18 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook, Field, TagsKind
-from nightdesk.core.codebook.countries import country_names, state_code, state_names
 from nightdesk.core.codebook.dates import MONTHS, WEEKDAYS
-from nightdesk.core.codebook.gazetteer import gazetteer, region_key
-from nightdesk.core.codebook.names import fold
-from nightdesk.core.codebook.wide_areas import wide_area
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import people_in, place_in
 from nightdesk.core.pipeline.export.victim_names import VictimNames
+from nightdesk.core.places.areas import (
+    country_names,
+    region_key,
+    state_code,
+    state_names,
+    wide_area,
+)
+from nightdesk.core.places.gazetteer import gazetteer
 from nightdesk.core.records import (
     Article,
     CaseUpdate,
@@ -40,7 +44,8 @@ from nightdesk.core.store.exports import (
 )
 from nightdesk.core.store.people import is_own_code
 from nightdesk.core.store.versions import versions_of
-from nightdesk.core.web_addresses import as_web_address
+from nightdesk.core.text import fold
+from nightdesk.core.urls import as_web_address
 
 _UUID = re.compile(r"[0-9a-f]{8}-[0-9a-f-]{27}")
 _PSEUDONYM = re.compile(r"[EV]-[0-9a-f]{16}")

@@ -2,11 +2,11 @@
 
 from enum import Enum
 
-from nightdesk.core.codebook.gazetteer import gazetteer
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.duplicates import duplicate_events, duplicate_people
 from nightdesk.core.dataset.follow_ups import follow_ups
 from nightdesk.core.pipeline.export.selection import selection_for
+from nightdesk.core.places.gazetteer import gazetteer
 from nightdesk.core.records import Record
 from nightdesk.core.store import exports
 from nightdesk.core.store.questions import open_questions

@@ -7,7 +7,8 @@ from functools import cache
 from itertools import pairwise, permutations
 from urllib.parse import unquote
 
-from nightdesk.core.codebook.names import fold, name_key
+from nightdesk.core.codebook.names import name_key
+from nightdesk.core.text import fold
 
 _SHORTEST_WORD = 3
 _SHORTEST_RUN = 8

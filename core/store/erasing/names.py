@@ -13,9 +13,8 @@ from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from nightdesk.core.codebook.dates import MONTHS, WEEKDAYS
-from nightdesk.core.codebook.names import fold
 from nightdesk.core.records import Record, Span
-from nightdesk.core.text import UNSPACED
+from nightdesk.core.text import UNSPACED, fold
 
 MASK = "█"
 Phrase = tuple[str, ...]

@@ -4,11 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from nightdesk.core.codebook.names import fold, name_likeness
+from nightdesk.core.codebook.names import name_likeness
 from nightdesk.core.codebook.phrases import AMOUNT
 from nightdesk.core.codebook.sizes import read_size
 from nightdesk.core.records import Record, Span
 from nightdesk.core.suggest.reading import Entity, Mention, Reading
+from nightdesk.core.text import fold
 
 
 class Somebody(Record, frozen=True):

@@ -6,9 +6,9 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from nightdesk.core.codebook.countries import place_key
-from nightdesk.core.codebook.gazetteer import gazetteer
-from nightdesk.core.codebook.places import split_location
+from nightdesk.core.places.areas import place_key
+from nightdesk.core.places.gazetteer import gazetteer
+from nightdesk.core.places.locations import split_location
 from nightdesk.core.records import Place
 
 

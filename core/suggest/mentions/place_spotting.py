@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
-from nightdesk.core.codebook.countries import country_code, state_code
-from nightdesk.core.codebook.gazetteer import Entry, gazetteer, region_key
+from nightdesk.core.places.areas import country_code, country_name, region_key, state_code
+from nightdesk.core.places.gazetteer import KnownPlace, gazetteer
 from nightdesk.core.records import Place, Record, Span
 from nightdesk.core.suggest.mentions.place_names import country_of_demonym, town_of_landmark
 from nightdesk.core.suggest.reading import Entity, Reading
@@ -19,7 +19,7 @@ class Spotted(Record, frozen=True):
     span: Span
     sentence: int
     form: Form
-    meanings: tuple[Entry, ...]
+    meanings: tuple[KnownPlace, ...]
     entity: int | None = None
 
 
@@ -89,7 +89,7 @@ def _dateline(reading: Reading) -> Spotted | None:
 
 def _interpretations(
     entity: Entity, is_place: bool, text: str
-) -> Iterator[tuple[str, Form, tuple[Entry, ...]]]:
+) -> Iterator[tuple[str, Form, tuple[KnownPlace, ...]]]:
     """The ways to read a name, likeliest first."""
     name = re.sub(r"^[Tt]he |[’']s?$", "", entity.text)
     after = _AREA_AFTER.match(text, entity.span.end)
@@ -97,7 +97,7 @@ def _interpretations(
     before = text[max(0, entity.span.start - 20) : entity.span.start]
     landmark = town_of_landmark(name)
     if entity.label == "MISC" and (country := country_of_demonym(name)):
-        yield name, "demonym", (Entry(Place(country=country), "country", 0),)
+        yield name, "demonym", (KnownPlace(Place(country=country), "country", 0),)
     if is_place and not (landmark and area and state_code(area) == landmark.region):
         yield name, "name", _in_area(name, area)
     if landmark and entity.label != "PER":
@@ -121,11 +121,11 @@ def _ends_address(state: str, text: str, entity: Entity) -> bool:
     return any(_towns_in(" ".join(words[n:]), state) for n in range(len(words)))
 
 
-def _meanings(name: str) -> tuple[Entry, ...]:
+def _meanings(name: str) -> tuple[KnownPlace, ...]:
     if _NO_TOWN.fullmatch(name):
         return ()
     if name in ("US", "UK") and (country := country_code(name)):
-        return (Entry(Place(country=country), "country", 0),)
+        return (KnownPlace(Place(country=country), "country", 0),)
     found = gazetteer().lookup(name) or gazetteer().lookup(name.replace(".", ""))
     if not found and not name.endswith("County"):
         found = [each for each in gazetteer().lookup(region_key(name)) if each.level == "region"]
@@ -136,24 +136,24 @@ def _meanings(name: str) -> tuple[Entry, ...]:
     )
 
 
-def _state(name: str) -> tuple[Entry, ...]:
+def _state(name: str) -> tuple[KnownPlace, ...]:
     state = state_code(name)
-    return (Entry(Place(region=state, country="US"), "region", 0),) if state else ()
+    return (KnownPlace(Place(region=state, country="US"), "region", 0),) if state else ()
 
 
-def _whole_city(entry: Entry) -> Entry:
+def _whole_city(entry: KnownPlace) -> KnownPlace:
     """Hong Kong is a town, and so is no district of it."""
     if entry.place.country not in _CITY_STATES:
         return entry
-    towns = gazetteer().lookup(gazetteer().country_name(entry.place.country))
+    towns = gazetteer().lookup(country_name(entry.place.country))
     return next((town for town in towns if town.level == "city"), entry)
 
 
-def _meanings_in(town: Place) -> tuple[Entry, ...]:
+def _meanings_in(town: Place) -> tuple[KnownPlace, ...]:
     return tuple(each for each in gazetteer().lookup(town.city or "") if each.place == town)
 
 
-def _in_area(name: str, area: str | None) -> tuple[Entry, ...]:
+def _in_area(name: str, area: str | None) -> tuple[KnownPlace, ...]:
     """The town in "Norton, Ohio". One too small for the gazetteer is kept as written."""
     if not area:
         return ()
@@ -163,11 +163,11 @@ def _in_area(name: str, area: str | None) -> tuple[Entry, ...]:
     country = "US" if state else country_code(area.rstrip("."))
     is_known = any(each.population > 50_000 or each.level != "city" for each in _meanings(name))
     if country and not is_known and not _SITE.search(name) and not _NO_TOWN.fullmatch(name):
-        return (Entry(Place(city=name, region=state, country=country), "city", 0),)
+        return (KnownPlace(Place(city=name, region=state, country=country), "city", 0),)
     return ()
 
 
-def _towns_in(name: str, area: str) -> tuple[Entry, ...]:
+def _towns_in(name: str, area: str) -> tuple[KnownPlace, ...]:
     state, country = state_code(area), country_code(area.rstrip("."))
     return tuple(
         _whole_city(each)

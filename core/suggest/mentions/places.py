@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import log10
 
-from nightdesk.core.codebook.countries import state_code
-from nightdesk.core.codebook.gazetteer import Entry, Level, gazetteer
-from nightdesk.core.codebook.places import distance_km, split_location
+from nightdesk.core.places.areas import state_code
+from nightdesk.core.places.gazetteer import KnownPlace, Level, gazetteer
+from nightdesk.core.places.locations import distance_km, split_location
 from nightdesk.core.records import Article, Place, Span
 from nightdesk.core.suggest.mentions.place_names import capital_of_state, cities_with_district
 from nightdesk.core.suggest.mentions.place_spotting import Form, Spotted, spot_places
@@ -66,7 +66,7 @@ def outlet_town(article: Article) -> Place | None:
     return gazetteer().town(split_location(article.town)) if article.town else None
 
 
-def _choose(spotted: Sequence[Spotted], home: Place | None) -> list[Entry]:
+def _choose(spotted: Sequence[Spotted], home: Place | None) -> list[KnownPlace]:
     """One meaning for each mention. "Portland, Maine" settles every bare "Portland" too."""
     settled = {
         each.name: each.meanings[0]
@@ -93,7 +93,7 @@ def _choose(spotted: Sequence[Spotted], home: Place | None) -> list[Entry]:
     ]
 
 
-def _areas(entry: Entry) -> Areas:
+def _areas(entry: KnownPlace) -> Areas:
     """A named state or country says more than a town that happens to lie in it."""
     weight = 1 if entry.level == "city" else 2
     return Areas(
@@ -101,8 +101,8 @@ def _areas(entry: Entry) -> Areas:
     )
 
 
-def _likeliest(spotted: Spotted, areas: Areas, home: Place | None) -> Entry:
-    def weight(entry: Entry) -> float:
+def _likeliest(spotted: Spotted, areas: Areas, home: Place | None) -> KnownPlace:
+    def weight(entry: KnownPlace) -> float:
         """In powers of ten of the population."""
         place = entry.place
         total = log10(entry.population + 100) + 2 * entry.own_name
@@ -128,8 +128,8 @@ def _likeliest(spotted: Spotted, areas: Areas, home: Place | None) -> Entry:
 
 
 def _in_washington_state(
-    spotted: Sequence[Spotted], chosen: list[Entry], home: Place | None
-) -> list[Entry]:
+    spotted: Sequence[Spotted], chosen: list[KnownPlace], home: Place | None
+) -> list[KnownPlace]:
     """A bare "Washington" is the capital, unless the outlet or the first town is in the state."""
     towns = (e.place for e in chosen if e.level == "city" and e.place.city != "Washington")
     setting = home or next(towns, Place())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.progress import Progress, no_progress
+from nightdesk.core.jobs import Progress, no_progress
 from nightdesk.core.records import CodedArticle
 from nightdesk.core.suggest.language import is_readable
 from nightdesk.core.suggest.model import Model

@@ -14,8 +14,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
-from nightdesk.core.locks import locked
-from nightdesk.core.progress import Progress
+from nightdesk.core.jobs import Progress, locked
 from nightdesk.core.records import CodedArticle, Record
 from nightdesk.core.suggest.papers.card import staged
 from nightdesk.core.suggest.papers.validation import Validation

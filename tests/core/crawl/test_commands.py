@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
-from nightdesk.core.locks import running_alone
+from nightdesk.core.jobs import running_alone
 from nightdesk.tui.cli import main
 from tests.core.crawl.web import Reply, follow, front_page, story, waiting
 

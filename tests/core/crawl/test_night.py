@@ -6,7 +6,7 @@ from nightdesk.core.crawl.night import crawl
 from nightdesk.core.crawl.sources import remove_sources
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.locks import running_alone
+from nightdesk.core.jobs import running_alone
 from nightdesk.core.records import Article
 from tests.core.crawl.web import Reply, follow, front_page, paragraphs, redirect, story, waiting
 

@@ -6,7 +6,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from nightdesk.core.codebook.places import split_location
 from nightdesk.core.dataset.accounts import account_of
 from nightdesk.core.dataset.blind import article_to_open
 from nightdesk.core.dataset.corrections import edit_event, merge_events
@@ -16,6 +15,7 @@ from nightdesk.core.dataset.search import Search
 from nightdesk.core.dataset.tags import rename_tag
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline.prepare import prepare
+from nightdesk.core.places.locations import split_location
 from nightdesk.core.records import PartialDate, Place, Size
 from tests.making import COLUMBUS, DAYTON, article, attack, confirm, events, protest, story
 

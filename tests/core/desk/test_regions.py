@@ -4,10 +4,11 @@ import json
 
 import pytest
 
-from nightdesk.core.codebook.gazetteer import gazetteer
 from nightdesk.core.dataset.reviews import reviews_of
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.pipeline.intake import import_file
+from nightdesk.core.places.gazetteer import gazetteer
+from nightdesk.core.places.search import search_places
 from nightdesk.core.records import Guess, Place, SuggestedReport
 from tests.making import article, attack, events, suggest
 
@@ -28,5 +29,5 @@ def test_an_imported_town_has_that_region_too_while_its_report_stays_as_written(
     file = tmp_path / "coded.jsonl"
     file.write_text(json.dumps({"title": "A story", "text": "Fiction.", "attacks": [given]}))
     import_file(dataset, file, "ana", reviewed=True)
-    assert events(dataset, "attacks")[0].values["place"] == gazetteer().search("tehran")[0]
+    assert events(dataset, "attacks")[0].values["place"] == search_places("tehran")[0]
     assert reviews_of(dataset, 1)["attacks"].reports[0].values["place"].region is None

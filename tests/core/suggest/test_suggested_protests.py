@@ -3,7 +3,7 @@
 import pytest
 
 from nightdesk.core.codebook import load_codebooks
-from nightdesk.core.codebook.places import format_location
+from nightdesk.core.places.locations import format_location
 from nightdesk.core.records import PartialDate
 
 MARCH = (

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from nightdesk.core.codebook import Codebook
-from nightdesk.core.codebook.countries import country_name
 from nightdesk.core.codebook.dates import MONTHS, is_possible
+from nightdesk.core.places.areas import country_name
 from nightdesk.core.records import CodedArticle, PartialDate, Place, Record, Values
 from nightdesk.core.suggest.papers.t5.passages import find_words, passages_naming
 from nightdesk.core.suggest.papers.t5.questions import (

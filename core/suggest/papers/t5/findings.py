@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from nightdesk.core.codebook import Codebook
-from nightdesk.core.codebook.countries import country_code
 from nightdesk.core.codebook.dates import MONTHS
-from nightdesk.core.codebook.gazetteer import gazetteer
 from nightdesk.core.codebook.names import name_key
+from nightdesk.core.places.areas import country_code
+from nightdesk.core.places.gazetteer import gazetteer
 from nightdesk.core.records import Record
 from nightdesk.core.suggest.papers.t5.answering import Answer
 from nightdesk.core.suggest.papers.t5.passages import find_words

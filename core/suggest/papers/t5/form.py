@@ -6,10 +6,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
-from nightdesk.core.codebook.countries import state_code
 from nightdesk.core.codebook.dates import is_possible
-from nightdesk.core.codebook.gazetteer import gazetteer
 from nightdesk.core.codebook.names import name_likeness
+from nightdesk.core.places.areas import state_code
+from nightdesk.core.places.gazetteer import gazetteer
 from nightdesk.core.records import (
     Guess,
     PartialDate,

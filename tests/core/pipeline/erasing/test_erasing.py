@@ -23,7 +23,7 @@ from nightdesk.core.dataset.undo import redo, undo
 from nightdesk.core.desk.drafts import Typing
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.locks import running_alone
+from nightdesk.core.jobs import running_alone
 from nightdesk.core.pipeline import erasing
 from nightdesk.core.pipeline.checking import check
 from nightdesk.core.pipeline.export import FORMATS, export

@@ -8,7 +8,6 @@ import zipfile
 import pytest
 from msgspec.structs import replace
 
-from nightdesk.core.codebook.names import fold
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.dataset.cases import add_update
@@ -17,6 +16,7 @@ from nightdesk.core.pipeline.export import FORMATS, export
 from nightdesk.core.pipeline.export.victim_names import VictimNames
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.records import Article, Person, Place, Size
+from nightdesk.core.text import fold
 from tests.making import COLUMBUS, FRIDAY, article, attack, confirm, events, protest
 
 DISCREET = [name for name, format in FORMATS.items() if not format.full_copy]

@@ -1,6 +1,6 @@
 import pytest
 
-from nightdesk.core.codebook.places import format_location
+from nightdesk.core.places.locations import format_location
 from nightdesk.core.suggest.mentions.places import find_places
 
 

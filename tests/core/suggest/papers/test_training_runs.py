@@ -10,7 +10,7 @@ from torch import nn
 from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
 
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.progress import no_progress
+from nightdesk.core.jobs import no_progress
 from nightdesk.core.records import Article, CodedArticle, Report
 from nightdesk.core.suggest.papers import (
     is_paper_model,

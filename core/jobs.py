@@ -1,11 +1,18 @@
-"""Keeps a job from running twice at once."""
+"""What long jobs share: a way to report progress, and a lock so that none runs twice at once."""
 
 import fcntl
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from nightdesk.core.errors import NightdeskError
+
+Progress = Callable[[str, int, int], None]
+"""Told what is being done, how much of it is done, and how much there is: 0 if that is unknown."""
+
+
+def no_progress(task: str, done: int, total: int) -> None:
+    """For callers with nobody watching."""
 
 
 @contextmanager

@@ -1,3 +1,5 @@
+""""""
+
 from datetime import UTC, date
 from email.utils import format_datetime
 from zoneinfo import ZoneInfo
@@ -6,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nightdesk.core.stamps import EARLIEST, is_possible, local_day, read_stamp
+from nightdesk.core.timestamps import EARLIEST, is_possible, local_day, read_stamp, zones_of
 
 OHIO, TOKYO = ZoneInfo("America/New_York"), ZoneInfo("Asia/Tokyo")
 
@@ -71,3 +73,24 @@ def test_any_text_gives_a_day_or_none(written):
     stamp = read_stamp(written)
     if stamp and is_possible(stamp, date(2026, 3, 14)):
         assert local_day(stamp, [OHIO]) >= EARLIEST
+
+
+@pytest.mark.parametrize(
+    ("town", "zones"),
+    [
+        ("Dayton, OH", ["America/New_York"]),
+        ("El Paso, Texas", ["America/Denver"]),
+        ("New York, NY", ["America/New_York"]),
+        ("Nowhereville, Ohio", ["America/New_York"]),
+        ("Hawaii", ["Pacific/Honolulu"]),
+        ("Nairobi", ["Africa/Nairobi"]),
+        ("Perth, Australia", ["Australia/Perth"]),
+        ("Nowhereville, Queensland, Australia", ["Australia/Brisbane"]),
+        ("Nowhereville, Japan", ["Asia/Tokyo"]),
+        ("Portland", ["America/Los_Angeles", "America/New_York"]),
+        ("Nowhereville", []),
+        (None, []),
+    ],
+)
+def test_a_town_has_its_own_zone_or_that_of_its_area(town, zones):
+    assert [zone.key for zone in zones_of(town)] == zones

@@ -1,10 +1,20 @@
-"""Time stamps as pages and feeds write them, and the day that one means at the outlet."""
+"""Time stamps as pages and feeds write them, and the day that one means in the outlet's town."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
+from importlib import import_module
+from zoneinfo import ZoneInfo
+
+from nightdesk.core.codebook.dates import MONTHS
+from nightdesk.core.places.areas import region_key
+from nightdesk.core.places.gazetteer import gazetteer
+from nightdesk.core.places.locations import split_location
+from nightdesk.core.records import Place
+from nightdesk.core.text import fold
 
 Stamp = date | datetime
 
@@ -27,6 +37,11 @@ _DAY = re.compile(
 )
 _MONTH_LANGUAGES = ("en", "es", "fr", "de", "pt", "it", "nl", "ru", "pl", "tr", "id", "ar", "sv")
 
+Zones = tuple[ZoneInfo, ...]
+
+_LEAST_SHARE = 0.05
+"""A zone counts if this many of the people who could be meant live in it."""
+
 
 def read_stamp(written: str | None) -> Stamp | None:
     """A date with whatever time and offset it has. None if it is incomplete or ambiguous."""
@@ -46,11 +61,6 @@ def read_stamp(written: str | None) -> Stamp | None:
             moment.utcoffset()  # fails on an offset of over a day
             return datetime.combine(day or moment, moment.timetz())
     return day
-
-
-def _offset(name: str | None, seconds: int | None) -> int | None:
-    """A zone that only has a name, such as CEST, is most likely the outlet's own."""
-    return _ZONE_HOURS[name] * 3600 if seconds is None and name in _ZONE_HOURS else seconds
 
 
 def find_days(line: str, language: str = "") -> Iterator[tuple[date | None, re.Match[str]]]:
@@ -73,23 +83,6 @@ def find_days(line: str, language: str = "") -> Iterator[tuple[date | None, re.M
             yield date(year, month, day), found
         except ValueError:
             yield None, found
-
-
-@lru_cache(maxsize=1024)
-def _month(name: str, language: str) -> int:
-    """The number of a month in the page's language or a widely used one, or 0."""
-    from importlib import import_module
-
-    from nightdesk.core.codebook.dates import MONTHS
-    from nightdesk.core.codebook.names import fold
-
-    for code in dict.fromkeys(filter(str.isalpha, (language, *_MONTH_LANGUAGES))):
-        with suppress(ImportError):
-            names = import_module(f"dateparser.data.date_translation_data.{code}").info
-            for number, month in enumerate(MONTHS, 1):
-                if fold(name) in map(fold, names[month]):
-                    return number
-    return 0
 
 
 def is_possible(stamp: Stamp, today: date) -> bool:
@@ -131,3 +124,49 @@ def local_day(
     possible = anywhere if is_padded_date or not days else days
     is_likely = is_padded_date or (not days and stamp.hour >= _UTC_DAY_FROM_HOUR)
     return next((day for day in hints if day in possible), stamp.date() if is_likely else None)
+
+
+@lru_cache(maxsize=4096)
+def zones_of(town: str | None) -> Zones:
+    """The zones that a town may be in: one for "Dayton, OH", and several for "Springfield".
+
+    A town that the gazetteer lacks takes those of its region or country.
+    """
+    people: Counter[str] = Counter()
+    for place in _places_meant(split_location(town)) if town else []:
+        people.update(dict(gazetteer().time_zones(place)))
+    least = _LEAST_SHARE * people.total()
+    return tuple(ZoneInfo(zone) for zone, count in people.most_common() if count >= least)
+
+
+def _offset(name: str | None, seconds: int | None) -> int | None:
+    """A zone that only has a name, such as CEST, is most likely the outlet's own."""
+    return _ZONE_HOURS[name] * 3600 if seconds is None and name in _ZONE_HOURS else seconds
+
+
+@lru_cache(maxsize=1024)
+def _month(name: str, language: str) -> int:
+    """The number of a month in the page's language or a widely used one, or 0."""
+    for code in dict.fromkeys(filter(str.isalpha, (language, *_MONTH_LANGUAGES))):
+        with suppress(ImportError):
+            names = import_module(f"dateparser.data.date_translation_data.{code}").info
+            for number, month in enumerate(MONTHS, 1):
+                if fold(name) in map(fold, names[month]):
+                    return number
+    return 0
+
+
+def _places_meant(place: Place) -> list[Place]:
+    if not place.country:
+        entries = gazetteer().lookup(place.city or "")
+        return [e.place for e in entries if e.own_name] or [e.place for e in entries]
+    if town := gazetteer().town(place):
+        return [town]
+    if place.country == "US" or not place.region:
+        return [Place(region=place.region, country=place.country)]
+    regions = [
+        entry.place
+        for entry in gazetteer().lookup(region_key(place.region))
+        if entry.level == "region" and entry.population and entry.place.country == place.country
+    ]
+    return regions or [Place(country=place.country)]

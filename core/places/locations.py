@@ -1,4 +1,4 @@
-"""Places as one line of text, and how two of them compare."""
+"""A place as one line of text, such as "Statehouse, Columbus, OH", and how two places compare."""
 
 import re
 from functools import lru_cache
@@ -6,18 +6,19 @@ from math import asin, cos, radians, sin, sqrt
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook.countries import (
+from nightdesk.core.places.areas import (
     country_code,
     country_name,
     place_key,
+    region_key,
+    region_of,
     state_code,
     state_names,
+    wide_area,
 )
-from nightdesk.core.codebook.gazetteer import gazetteer, region_key, region_of
-from nightdesk.core.codebook.names import fold
-from nightdesk.core.codebook.wide_areas import wide_area
+from nightdesk.core.places.gazetteer import gazetteer
 from nightdesk.core.records import Place
-from nightdesk.core.text import clean_line
+from nightdesk.core.text import clean_line, fold
 
 _EARTH_DIAMETER_KM = 12_742
 _ADDRESS = re.compile(

@@ -1,6 +1,5 @@
 """The world's towns, regions and countries, in a SQLite index in the user's cache."""
 
-import re
 import sqlite3
 import sys
 from functools import cache, lru_cache
@@ -9,22 +8,23 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook.countries import country_name, place_key, state_code
-from nightdesk.core.codebook.wide_areas import WideArea, wide_area, wide_areas
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.locks import locked
+from nightdesk.core.jobs import locked
+from nightdesk.core.places.areas import (
+    WideArea,
+    place_key,
+    region_agrees,
+    region_key,
+    wide_area,
+    wide_areas,
+)
 from nightdesk.core.records import Place, Record
 
 Level = Literal["city", "region", "country"]
-Row = tuple[str, Level, str | None, str | None, str, float | None, float | None, int, bool]
+IndexRow = tuple[str, Level, str | None, str | None, str, float | None, float | None, int, bool]
 BIG_TOWN = 100_000
 _INDEX_NAME = "gazetteer-2.db"
 """The number rises whenever the index is built differently."""
-_REGION_WORDS = re.compile(
-    r"^(?:state|province|region|republic|department|departamento|estado|provincia) (?:of|de|del) "
-    r"|(?: (?:state|province|region|governorate|oblast|department|district|division|county"
-    r"|prefecture|autonomous region|sheng))+$"
-)
 _STARTING = "own_name AND key >= :key AND key < :key || char(1114111)"
 _NEARBY_DEGREES = 1.5
 _FEW = 12
@@ -35,7 +35,9 @@ _RIVAL_SHARE = 0.1
 _SAME_TOWN_DEGREES = 0.5
 
 
-class Entry(Record, frozen=True):
+class KnownPlace(Record, frozen=True):
+    """A town, region or country that the gazetteer has."""
+
     place: Place
     level: Level
     population: int
@@ -44,19 +46,17 @@ class Entry(Record, frozen=True):
 
 
 class Gazetteer:
-    country_name = staticmethod(country_name)
-
     def __init__(self, path: Path) -> None:
         # The file never changes, so any thread may read it, and without locks.
         address = f"{path.absolute().as_uri()}?immutable=1"
         self._index = sqlite3.connect(address, uri=True, check_same_thread=False)
         self._named = lru_cache(maxsize=4096)(self._read_named)
 
-    def lookup(self, name: str) -> list[Entry]:
+    def lookup(self, name: str) -> list[KnownPlace]:
         """Everything that has this name in any spelling, biggest first."""
         return list(self._named(name))
 
-    def starting(self, typed: str) -> list[Entry]:
+    def starting(self, typed: str) -> list[KnownPlace]:
         """The biggest places whose name begins so. A letter or two finds only big ones."""
         key = place_key(typed)
         index, least = ("own", 0) if len(key) > 3 else ("big", BIG_TOWN)
@@ -67,7 +67,7 @@ class Gazetteer:
             key=key,
         )
 
-    def starting_in(self, typed: str, area: Place) -> list[Entry]:
+    def starting_in(self, typed: str, area: Place) -> list[KnownPlace]:
         """The same within a country, those near the area's point or in its region first."""
         return self._select(
             f"INDEXED BY by_country WHERE country = :country AND {_STARTING} ORDER BY "
@@ -80,12 +80,6 @@ class Gazetteer:
             latitude=area.latitude,
             longitude=area.longitude,
         )
-
-    def search(self, typed: str, near: Place | None = None) -> list[Place]:
-        """What a coder may mean, best first. Text that it lacks comes last, as typed."""
-        from nightdesk.core.codebook.place_search import search
-
-        return search(self, typed, near)
 
     def town(self, place: Place) -> Place | None:
         """The town that a place lies in, as the gazetteer spells it."""
@@ -126,7 +120,7 @@ class Gazetteer:
             [place.country, place.region or "", place.city or ""],
         ).fetchall()
 
-    def _towns(self, place: Place) -> list[Entry]:
+    def _towns(self, place: Place) -> list[KnownPlace]:
         towns = [
             entry
             for entry in self._named(place.city or "")
@@ -144,25 +138,27 @@ class Gazetteer:
             for entry in self._named(region_key(place.region or ""))
         )
 
-    def _read_named(self, name: str) -> list[Entry]:
+    def _read_named(self, name: str) -> list[KnownPlace]:
         found = self._select("WHERE key = :key ORDER BY population DESC", key=place_key(name))
         if area := wide_area(name):
             found = sorted([_entry_of(area), *found], key=lambda entry: -entry.population)
         town, bracket, _ = name.partition(" (")  # Lihue (Kauai)
         return [e for e in self._named(town) if e.place.city] if bracket and not found else found
 
-    def _select(self, clauses: str, **parameters: str | float | None) -> list[Entry]:
-        rows: list[Row] = self._index.execute(
+    def _select(self, clauses: str, **parameters: str | float | None) -> list[KnownPlace]:
+        rows: list[IndexRow] = self._index.execute(
             f"SELECT * FROM names {clauses}", parameters
         ).fetchall()
         return [
-            Entry(Place(None, city, region, country, latitude, longitude), level, people, bool(own))
+            KnownPlace(
+                Place(None, city, region, country, latitude, longitude), level, people, bool(own)
+            )
             for _, level, city, region, country, latitude, longitude, people, own in rows
         ]
 
 
-def _entry_of(area: WideArea) -> Entry:
-    return Entry(area.place, "region", _WIDE_AREA_PEOPLE)
+def _entry_of(area: WideArea) -> KnownPlace:
+    return KnownPlace(area.place, "region", _WIDE_AREA_PEOPLE)
 
 
 def _is_near(place: Place, town: Place) -> bool:
@@ -171,30 +167,9 @@ def _is_near(place: Place, town: Place) -> bool:
     return all(a is None or b is None or abs(a - b) < _SAME_TOWN_DEGREES for a, b in pairs)
 
 
-def _claim_to_name(entry: Entry) -> int:
+def _claim_to_name(entry: KnownPlace) -> int:
     """New Delhi is New Delhi, though Delhi is called that too; but Kiev is Kyiv, not a village."""
     return entry.population * (100 if entry.own_name else 1)
-
-
-@lru_cache(maxsize=4096)
-def region_key(name: str) -> str:
-    """The same for "Ogun" and "Ogun State"."""
-    return _REGION_WORDS.sub("", place_key(name))
-
-
-def region_of(place: Place) -> str | None:
-    """The place's region in the form in which two are compared."""
-    if place.region is None:
-        return None
-    state = state_code(place.region) if place.country in ("US", None) else None
-    return state or region_key(place.region)
-
-
-def region_agrees(area: Place, place: Place) -> bool:
-    if area.region is None or region_of(area) == region_of(place):
-        return True
-    wide = wide_area(area.region, area.country)
-    return wide is not None and wide.has(place)
 
 
 def is_built() -> bool:

@@ -1,10 +1,10 @@
 import pytest
 
 from nightdesk.core.codebook import Context
-from nightdesk.core.codebook.gazetteer import ensure, gazetteer
 from nightdesk.core.codebook.kinds.place import PlaceKind
-from nightdesk.core.codebook.places import distance_km, format_location, parse_location
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.places.gazetteer import ensure, gazetteer
+from nightdesk.core.places.locations import distance_km, format_location, parse_location
 from nightdesk.core.records import Place
 
 KIND = PlaceKind("place")

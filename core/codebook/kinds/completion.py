@@ -1,9 +1,9 @@
-"""Finds the names that a few typed letters may mean."""
+"""Finds the options or tags that a few typed letters may mean."""
 
 from collections.abc import Sequence
 from functools import lru_cache
 
-from nightdesk.core.codebook.names import fold
+from nightdesk.core.text import fold
 
 _folded = lru_cache(maxsize=8192)(fold)
 _SLIP_SCORE = 80

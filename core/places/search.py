@@ -10,22 +10,18 @@ from math import log10
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook.countries import (
+from nightdesk.core.places.areas import (
     country_code,
     country_name,
     place_key,
-    state_code,
-    state_names,
-)
-from nightdesk.core.codebook.gazetteer import (
-    WELL_KNOWN,
-    Entry,
-    Gazetteer,
     region_agrees,
     region_key,
+    state_code,
+    state_names,
+    wide_area,
 )
-from nightdesk.core.codebook.places import distance_km, format_location, is_address, split_location
-from nightdesk.core.codebook.wide_areas import wide_area
+from nightdesk.core.places.gazetteer import WELL_KNOWN, Gazetteer, KnownPlace, gazetteer
+from nightdesk.core.places.locations import distance_km, format_location, is_address, split_location
 from nightdesk.core.records import Place
 
 Scored = tuple[float, Place]
@@ -42,7 +38,9 @@ _SMALL_WORDS = ("of", "the", "and", "at", "in", "on", "for", "de", "la", "del")
 _LEVEL_WORD = re.compile(r"(.+) \(?(region|state|province|country)\)?", re.IGNORECASE)
 
 
-def search(index: Gazetteer, typed: str, near: Place | None) -> list[Place]:
+def search_places(typed: str, near: Place | None = None) -> list[Place]:
+    """What a coder may mean, best first. Text that the gazetteer lacks comes last, as typed."""
+    index = gazetteer()
     parts = [part.strip() for part in typed.split(",") if place_key(part)]
     if not parts:
         return []
@@ -126,7 +124,7 @@ def _named(
         yield score, replace(entry.place, venue=venue)
 
 
-def _called(index: Gazetteer, name: str, anywhere: bool) -> list[Entry]:
+def _called(index: Gazetteer, name: str, anywhere: bool) -> list[KnownPlace]:
     """A small town's other spellings count only in a named area: Kashmir is not Cashmere, WA."""
     entries = index.lookup(name)
     if anywhere:
@@ -152,10 +150,10 @@ def _in_each_country(area: Place) -> list[Place]:
 
 def _guessed(
     index: Gazetteer, name: str, homes: list[Place], anywhere: bool, slips: bool
-) -> list[Entry]:
+) -> list[KnownPlace]:
     """Places whose name begins so; failing those, towns one slip of the finger away."""
 
-    def starting(letters: str) -> list[Entry]:
+    def starting(letters: str) -> list[KnownPlace]:
         at_home = [entry for home in homes for entry in index.starting_in(letters, home)]
         return at_home + (index.starting(letters) if anywhere else [])
 
@@ -167,7 +165,9 @@ def _guessed(
     return [e for e in starting(key[:3]) if OSA.distance(key, place_key(e.place.city or "")) == 1]
 
 
-def _fit(entry: Entry, is_exact: bool, areas: list[Place], area_names: list[str]) -> float | None:
+def _fit(
+    entry: KnownPlace, is_exact: bool, areas: list[Place], area_names: list[str]
+) -> float | None:
     """How well the entry answers what was typed; None if it lies outside the named area."""
     if is_exact:
         points = _EXACT if entry.own_name else _OTHER_SPELLING
@@ -186,7 +186,7 @@ def _fit(entry: Entry, is_exact: bool, areas: list[Place], area_names: list[str]
     return None
 
 
-def _is_major(entry: Entry) -> bool:
+def _is_major(entry: KnownPlace) -> bool:
     return entry.own_name and entry.population > 500_000
 
 
@@ -243,7 +243,7 @@ def _area_begins(place: Place, names: list[str]) -> bool:
     )
 
 
-def _prominence(entry: Entry, namesakes: list[Entry]) -> float:
+def _prominence(entry: KnownPlace, namesakes: list[KnownPlace]) -> float:
     """Its size; but New York, Lagos and Singapore mean the city before the area around it."""
     population = entry.population
     if entry.level != "city" and entry in namesakes:

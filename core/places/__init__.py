@@ -1,0 +1,1 @@
+"""The world's places: the gazetteer, and reading, writing and searching for a location."""
