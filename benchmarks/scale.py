@@ -213,7 +213,7 @@ def time_queue(database):
     for what, width in (("without the queue", 149), ("beside the queue", 150)):
         with desk(database, size=(width, 36)) as terminal:
             terminal.wait_for("nothing here", patience=60)
-            for _ in range(40):
+            for _ in range(ARTICLES_CODED):
                 cpu = cpu_seconds(terminal)
                 seconds = terminal.press("]", quiet=0.015).seconds
                 cost = Cost(seconds, cpu_seconds(terminal) - cpu)

@@ -1,6 +1,7 @@
 """The rows of the queue as text, and the narrow queue that stands beside the article."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from textual.content import Content
@@ -94,19 +95,21 @@ class QueueList(Lines):
         self._sitting, self._after = sitting, after
         self._rows: list[Listed] = []
         self._read_for: tuple[Progress | None, int] = (None, 0)
-        self._drawn: tuple[object, ...] = ()
+        self._drawn: list[tuple[Listed, int]] = []
 
     def follow(self) -> None:
         """Call it at every drawing. It reads only after the paint, so that no key waits for it."""
         progress, height = self._read_for
         if progress is not self._sitting.progress or height != self.size.height:
             self._read_for = (self._sitting.progress, self.size.height)
-            self._after(READ_AFTER_SECONDS, self._read)
+            self.call_after_refresh(self._after, READ_AFTER_SECONDS, self._read)
         on_desk, width = _on_desk(self._sitting), self.size.width
-        if self._drawn != (drawn := (self._rows, on_desk, width)):
-            self._drawn = drawn
-            rows = (each._replace(is_on_desk=each.row.article_id == on_desk) for each in self._rows)
-            self.show([_narrow(each, width) for each in rows])
+        rows = [(e._replace(is_on_desk=e.row.article_id == on_desk), width) for e in self._rows]
+        if rows != self._drawn:  # most keys change no row, and going on changes two
+            earlier = chain(zip(self._drawn, self.lines, strict=True), repeat((None, line())))
+            pairs = zip(rows, earlier, strict=False)
+            self.show([text if row == old else _narrow(*row) for row, (old, text) in pairs])
+            self._drawn = rows
 
     def article_at(self, at: Offset) -> int | None:
         return self._rows[at.y].row.article_id if 0 <= at.y < len(self._rows) else None
