@@ -69,4 +69,4 @@ async def test_an_event_quotes_the_version_that_was_read(dataset):
         await ana.press("/")
         await ana.type("event 1")
         await ana.press("enter", *["j"] * 12)
-        assert "“About 400 teachers" in ana.screen
+        assert "▎ About 400 teachers" in ana.screen
