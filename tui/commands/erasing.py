@@ -8,6 +8,7 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline import erasing
 from nightdesk.core.pipeline.erasing import Erased, Plan
+from nightdesk.core.store.erasing.erasures import erasures_of
 from nightdesk.tui.commands.invocation import Invocation
 from nightdesk.tui.commands.progress import progress_bars
 
@@ -35,15 +36,24 @@ def erase_command(
 
     It first shows what it will touch, and asks. Counts keep an unnamed victim.
     """
+    unfinished = {each.token for each in erasures_of(invocation.db) if not each.is_finished}
     dataset, typed = invocation.open(), " ".join(name)
     if allow:
         erasing.allow(dataset, typed)
         click.echo("New articles may have that name again. What was erased stays erased.")
         return
-    for finished in erasing.finish_erasing(dataset):
-        _report(finished)
-    if person and all(erasing.was_erased(dataset, code) for code in person):
-        click.echo("They have been erased already.")
+    erasing.finish_erasing(dataset)  # opening has tried already: this time a failure is an error
+    meant = next((code for code in person if not erasing.was_erased(dataset, code)), None)
+    meant = meant or (person[0] if person else typed)
+    earlier = erasing.was_erased(dataset, meant)
+    if any(each.token in unfinished for each in earlier):
+        return
+    # After --allow, or beside a namesake, a whole name may be meant for somebody else.
+    is_settled = person or " " not in typed or all(each.everywhere for each in earlier)
+    if earlier and is_settled and not also:
+        click.echo("They have been erased already. Going through the folder again.")
+        with progress_bars() as progress:
+            _report(erasing.erase_again(dataset, meant, progress))
         return
     people = person or (None if yes else _ask_who(dataset, typed))
     with progress_bars() as progress:
@@ -56,19 +66,14 @@ def erase_command(
             spare=spare,
             progress=progress,
         )
-    if plan.is_empty and erasing.was_erased(dataset, typed):
-        click.echo("They have been erased already, and nothing holds the name.")
-        return
-    if plan.is_empty and not plan.copies:
+    if plan.is_empty:
         raise NightdeskError(f"Nothing holds the name “{typed}”. Check its spelling.")
     _show(plan)
     if not yes:
         click.confirm("Erase for good? Neither undo nor restore brings it back.", abort=True)
     with progress_bars() as progress:
         erased = erasing.carry_out(dataset, plan, progress)
-    _report(erased)
-    if erased.left:
-        sys.exit(1)
+    _report([erased])
 
 
 def _ask_who(dataset: Dataset, name: str) -> list[str] | None:
@@ -90,13 +95,14 @@ def _ask_who(dataset: Dataset, name: str) -> list[str] | None:
 
 
 def _show(plan: Plan) -> None:
-    if plan.is_empty:
-        click.echo("Neither the database nor any export holds that name, though a backup may.")
     for heading, lines in plan.sections():
         click.secho(heading, bold=True)
         more = [f"and {len(lines) - _MOST_LINES:,} more"] if len(lines) > _MOST_LINES else []
         click.echo("\n".join(f"  {line}" for line in [*lines[:_MOST_LINES], *more]))
 
 
-def _report(erased: Erased) -> None:
-    click.echo("\n".join(erased.lines()))
+def _report(erased: list[Erased]) -> None:
+    for each in erased:
+        click.echo("\n".join(each.lines()))
+    if any(each.left for each in erased):
+        sys.exit(1)

@@ -40,7 +40,7 @@ from nightdesk.core.store.erasing.erasures import (
     replacing,
     save_erasure,
 )
-from nightdesk.core.store.erasing.names import MASK
+from nightdesk.core.store.erasing.names import MASK, is_all_mask
 from nightdesk.core.store.migrations import current_format
 from nightdesk.core.store.published import LoggedExport
 from nightdesk.core.store.training import note_training
@@ -56,6 +56,7 @@ __all__ = [
     "bearers_of",
     "carry_out",
     "erase",
+    "erase_again",
     "finish_erasing",
     "likely_meant",
     "plan_erasure",
@@ -121,12 +122,23 @@ def finish_erasing(dataset: Dataset, progress: Progress = no_progress) -> list[E
 
 
 def was_erased(dataset: Dataset, name: str) -> list[Erasure]:
-    """The erasures of somebody with this name or code."""
+    """The erasures of somebody with this name or code, or with this one word in their name."""
     return [
         eraser.erasure
         for eraser in map(Eraser, erasures_of(dataset.store.path))
-        if eraser.is_named_in(name) or eraser.listed([name]) == "them"
+        if is_all_mask(eraser.finder.masked(name, parts=False))
+        or eraser.listed([name]) == "them"
+        or (" " not in name and eraser.finder.find(name, parts=True))
     ]
+
+
+def erase_again(dataset: Dataset, name: str, progress: Progress = no_progress) -> list[Erased]:
+    """Go through the folder once more for somebody erased: an old file may have come back."""
+    with _alone(dataset):
+        for each in was_erased(dataset, name):
+            if each.is_finished:
+                save_erasure(dataset.store.path, replace(each, cleaned=()))
+    return finish_erasing(dataset, progress)
 
 
 def allow(dataset: Dataset, name: str) -> None:

@@ -6,23 +6,26 @@ import gzip
 import json
 import os
 import re
+import sqlite3
 import stat
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from io import BytesIO, TextIOWrapper
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import IO, Any, Literal, cast
 
 from nightdesk.core.dataset import Dataset
+from nightdesk.core.errors import StorageError
 from nightdesk.core.formats.files import MB, SQLITE, ZIP
 from nightdesk.core.pipeline.export import package
 from nightdesk.core.pipeline.export.destinations import export_folder
+from nightdesk.core.store import Store
 from nightdesk.core.store.backups import backup_folder
+from nightdesk.core.store.erasing.databases import is_ours, suspects_in
 from nightdesk.core.store.erasing.erasures import UNFINISHED, Eraser, erasures_path, replacing
-from nightdesk.core.store.opening import APPLICATION_ID
 from nightdesk.core.store.published import export_log
 from nightdesk.core.suggest.papers.card import CARD
 from nightdesk.core.text import WORLDWIDE_ENCODINGS, guess_encoding
@@ -159,15 +162,20 @@ def overwrite_bytes(path: Path, eraser: Eraser) -> None:
 
 
 def may_hold_name(database: Path, eraser: Eraser) -> bool:
-    """Nightdesk's own always may. Another program's is left alone unless its bytes have it."""
-    with database.open("rb") as file:
-        is_ours = file.read(72)[68:] == APPLICATION_ID.to_bytes(4)
-        return is_ours or Path(f"{database}-wal").exists() or _bytes_hold_name(file, eraser)
+    """A backup always may. Any other database is left alone unless it has a word of the name."""
+    try:
+        with closing(Store(database, read_only=True)) as store:
+            if is_ours(store) or suspects_in(store, eraser):
+                return True
+    except (StorageError, sqlite3.DatabaseError):
+        return True
+    with database.open("rb") as file:  # its free pages, and its index of words
+        return any(map(eraser.finder.traces_in, _blocks_of(file)))
 
 
-def _bytes_hold_name(source: IO[bytes], eraser: Eraser) -> bool:
+def _blocks_of(source: IO[bytes]) -> Iterator[str]:
     blocks = iter(lambda: source.read(MB) + source.readline(MB), b"")
-    return any(eraser.is_named_in(each.decode(errors="replace")) for each in blocks)
+    return (each.decode(errors="replace") for each in blocks)
 
 
 def _rewrite(name: str, source: IO[bytes], target: IO[bytes], eraser: Eraser) -> bool:
@@ -185,7 +193,7 @@ def _rewrite(name: str, source: IO[bytes], target: IO[bytes], eraser: Eraser) ->
         raise UnreadableError from None  # cut short, or locked
     is_utf_16 = sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if sample.startswith(b"%PDF") or (b"\0" in sample and not is_utf_16):
-        if _bytes_hold_name(source, eraser):
+        if any(map(eraser.is_named_in, _blocks_of(source))):
             raise UnreadableError
         source.seek(0)
         target.writelines(iter(lambda: source.read(MB), b""))

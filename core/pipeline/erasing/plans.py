@@ -1,8 +1,10 @@
 """Works out all that erasing a person would touch, and changes nothing."""
 
 import re
+import sqlite3
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,7 +12,7 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import TagsKind
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import people_in
-from nightdesk.core.errors import NightdeskError
+from nightdesk.core.errors import NightdeskError, StorageError
 from nightdesk.core.jobs import Progress, no_progress
 from nightdesk.core.pipeline.erasing import files
 from nightdesk.core.pipeline.erasing.people import (
@@ -21,6 +23,7 @@ from nightdesk.core.pipeline.erasing.people import (
     name_from,
 )
 from nightdesk.core.records import Record
+from nightdesk.core.store import Store
 from nightdesk.core.store.connection import now
 from nightdesk.core.store.erasing import databases
 from nightdesk.core.store.erasing.databases import Scrub
@@ -78,8 +81,7 @@ class Plan(Record, frozen=True):
 
     @property
     def is_empty(self) -> bool:
-        """Whether nothing but a backup can hold the name."""
-        return not (self.rows or self.files)
+        return not (self.rows or self.files or self.copies)
 
     def sections(self, *, with_people: bool = True) -> list[tuple[str, list[str]]]:
         """Headings and their lines, to show before asking."""
@@ -185,6 +187,8 @@ def plan_erasure(
     found = files.team_files(dataset)
     named = list(_files_with_name(found, eraser, progress))
     others_named = [path for path in named if found[path] != "database"]
+    if not (edits or others_named):  # a slip, unless a backup remembers what a restore has lost
+        named = [path for path in named if _copy_has_name(path, eraser)]
     erasure = replace(erasure, forgets_models=was_learnt or bool(others_named))
     models = {path.parent for path, sort in found.items() if sort == "model"}
     return Plan(
@@ -296,6 +300,14 @@ def _ordinary_words(dataset: Dataset, texts: Sequence[str]) -> set[str]:
     latest = databases.latest_texts(dataset.store, _ARTICLES_TO_LEARN_WORDS_FROM)
     prose = " ".join([_OPENING_WORDS, *texts, *latest])
     return set(filter(str.islower, re.findall(r"(?<= )[^\W\d_]+(?=,? )", f" {prose} ")))
+
+
+def _copy_has_name(path: Path, eraser: Eraser) -> bool:
+    try:
+        with closing(Store(path, read_only=True)) as copy:
+            return any(Scrub(copy, eraser, databases.suspects_in(copy, eraser)).edits())
+    except (StorageError, sqlite3.DatabaseError):
+        return True
 
 
 def _files_with_name(

@@ -42,15 +42,19 @@ _MARKS = (
     "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e\u102b-\u103e"
 )
 _WORD = re.compile(rf"(?:[^\W\d_]|[{_MARKS}])+")
-_ESCAPE = re.compile(
-    r"(?:%[0-9A-Fa-f]{2})+|\\u[0-9A-Fa-f]{4}|\\[nrt]|&(?:#[0-9]{1,7}|#[xX]\w{1,6}|[A-Za-z]{2,8});"
-)
+_ESCAPES = {
+    "%": re.compile(r"%[0-9A-Fa-f]{2}(?:%[0-9A-Fa-f]{2})*"),
+    "\\": re.compile(r"\\(?:u[0-9A-Fa-f]{4}|[nrt])"),
+    "&": re.compile(r"&(?:#[0-9]{1,7}|#[xX]\w{1,6}|[A-Za-z]{2,8});"),
+}
+"""Those of URLs, JSON and HTML. One at a time they are found many times faster than together."""
+_ESCAPE = re.compile("|".join(each.pattern for each in _ESCAPES.values()))
 _LETTERS_ONLY = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
 _WITHIN_A_NAME = re.compile(r"[^\S\n]*[-‐‑–_+.,'’‘ʼ`\"“”(/)\xa1-\xbf]{0,2}\s{0,3}[\"“‘(]?")
 _BESIDE = re.compile(r"[ \xa0]|[-‐‑'’]")
 _AROUND_A_NICKNAME = re.compile(r"[\"”’)]?[ \xa0][\"“‘(]?|-")
 _LIKE_AN_ADDRESS = re.compile(r"//|www\.|^[#@]|\w@\w|\w/[\w%-]+[-/_.]\w")
-_STARTS_A_SENTENCE = re.compile(r"(?:^|[.!?:\n][\"”’)]?|[\"“‘(])\s*$")
+_STARTS_A_SENTENCE = re.compile(r"(?:^|[.!?:>\n][\"”’)]?|[\"“‘(])\s*$")
 _MOST_MIDDLE_NAMES = 2
 _WORDS_REMEMBERED = 500_000
 
@@ -103,8 +107,8 @@ class NameFinder:
 
     def traces_in(self, text: str) -> set[str]:
         """The words of the name that are anywhere in the text. Nearly always none, and quickly."""
-        if "%" in text or "\\" in text or "&" in text:
-            text = _ESCAPE.sub(_unescaped, text)
+        for start, escape in _ESCAPES.items():
+            text = escape.sub(_unescaped, text) if start in text else text
         if len(self._harmless) > _WORDS_REMEMBERED:
             self._harmless.clear()
         chunks = text.encode(errors="replace").translate(_LETTERS_ONLY).split()

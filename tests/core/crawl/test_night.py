@@ -7,8 +7,10 @@ from nightdesk.core.crawl.sources import remove_sources
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.jobs import running_alone
+from nightdesk.core.pipeline.erasing import erase
 from nightdesk.core.records import Article
 from tests.core.crawl.web import Reply, follow, front_page, paragraphs, redirect, story, waiting
+from tests.traces import traces
 
 MARCH, RALLY = "Teachers march for pay", "Nurses rally at the hospital"
 TWO_STORIES = front_page({"/a-1": MARCH, "/b-2": RALLY})
@@ -192,3 +194,16 @@ def test_the_crawl_fails_only_when_every_source_does(dataset, site):
     assert "Every source failed" in crawl(dataset).problem
     follow(dataset, site({"/": front_page({"/x": "Pie contest"})}).url)
     assert crawl(dataset).problem is None
+
+
+def test_no_crawl_brings_back_somebody_who_was_erased(dataset, site):
+    named = "Ysolde Quenvar leads a protest"
+    told = story(RALLY).replace("</p>", " So said Ysolde Quenvar.</p>")
+    fronts = [front_page({"/quenvar-1": named}), front_page({"/quenvar-1": named, "/b": RALLY})]
+    paper = site({"/": fronts, "/quenvar-1": story(named), "/b": told})
+    follow(dataset, paper.url)
+    crawl(dataset)
+    erase(dataset, "ana", "Ysolde Quenvar")
+    assert crawl(dataset).totals.new == 1 and paper.paths.count("/quenvar-1") == 1
+    assert "So said ███" in waiting(dataset)[-1].text
+    assert traces(dataset.folder, "ysolde|quenvar") == []

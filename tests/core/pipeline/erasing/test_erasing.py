@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import signal
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -108,6 +109,7 @@ def test_no_file_keeps_a_trace_and_the_counts_stay(team):
     for name, each in FORMATS.items():
         export(team, name, folder / "exports" / f"{name}{each.extension}", with_names=True)
     export(team, "jsonl", folder / "Ysolde Quenvar.jsonl.gz")
+    (folder / "page.html").write_text(f"<p>{NAME} is held.</p> <p>Until Quénvar is free…</p>")
     (folder / "nightly.log").write_text(f"ok\n{STORY.url} failed\n")
     (folder / "old.csv").write_bytes(f"who;n\r\n{NAME};1\r\nJosé Núñez;2\r\n".encode("cp1252"))
     (folder / "notes.txt").write_text(TEXT, "utf-16")
@@ -300,6 +302,15 @@ def test_a_format_1_backup_is_cleaned_and_still_migrates(tmp_path):
         assert_gone(dataset, name.split()[-1])
 
 
+def test_another_programs_database_is_cleaned_and_can_still_be_searched(dataset):
+    confirm(dataset, "ana", article(dataset), attack(NAME, "Pell Ardry"))
+    export(dataset, "sqlite", dataset.folder / "out.sqlite", with_names=True)
+    erase(dataset)
+    assert_gone(dataset)
+    with closing(Store(dataset.folder / "out.sqlite")) as exported:
+        assert exported.value("SELECT count(*) FROM attacks_fts('ardry')") == 1
+
+
 def test_what_cannot_be_rewritten_is_named(team):
     (team.folder / "scan.pdf").write_bytes(b"%PDF-1.4 (Ysolde Quenvar)")
     (team.folder / "cut.gz").write_bytes(gzip.compress(TEXT.encode())[:-20])
@@ -329,11 +340,40 @@ def test_it_shows_what_it_will_touch_and_asks(team):
     assert "#1  Quénvar killed" in declined.output
     assert command(team, "erase", "quenvar", typed="y\n").exit_code == 0
     assert_gone(team)
-    assert "erased already" in command(team, "erase", NAME, "--yes").output
+
+
+def test_repeating_it_cleans_what_has_come_back_and_erases_nobody_else(team, tmp_path_factory):
+    outside = shutil.move(back_up(team.store, 1), tmp_path_factory.mktemp("elsewhere") / "old.db")
+    assert command(team, "erase", "quenvar", "--yes").exit_code == 0
+    confirm(team, "ana", article(team), attack("Mira Quénvar"))
+    for name in ("quenvar", NAME):
+        shutil.copy(outside, team.folder)
+        assert "erased already" in command(team, "erase", name, "--yes").output
+        assert_gone(team, "ysold|isold")
+    assert victims(team, 4)[0].name == "Mira Quénvar"
+
+
+def test_ids_and_histories_that_spell_the_name_can_be_imported_again(dataset, tmp_path_factory):
+    victim = {"name": NAME, "person_id": "quenvar-1", "types": ["journalist"]}
+    report = {"violations": ["killing"], "event_id": "ysolde-2026", "victims": [victim]}
+    record = {"id": "quenvar.txt", "url": "https://a.example/1", "text": TEXT, "attacks": [report]}
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    (elsewhere / "a.jsonl").write_text(lines(record))
+    (elsewhere / "b.csv").write_text(
+        "Date,Location,Attendees,Event (legacy; see tags),Tags,Curated,Source,Total Articles\n"
+        f'2020-06-01,"Dayton, OH",50,Other,Other,Yes,{STORY.url},1\n'
+    )
+    for again in (False, True):
+        for path in elsewhere.iterdir():
+            import_file(dataset, path, "ana", reviewed=True)
+        assert again or erase(dataset)
+        assert_gone(dataset)
+        assert [len(events(dataset, each)) for each in ("protests", "attacks")] == [1, 1]
 
 
 @pytest.mark.parametrize("name", ["", "123", "x" * 201, "Hope", "Nobody Atall"])
 def test_a_name_that_picks_out_nobody_is_refused(team, name):
+    back_up(team.store, 1)
     assert command(team, "erase", name, "--yes").exit_code == 1
     assert not erasing.erasures_of(team.store.path)
 
