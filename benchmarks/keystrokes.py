@@ -109,7 +109,7 @@ def report(name, form, costs):
         )
     if form == "right":
         keys = Counter((cost["events"], cost["keys"] - cost["reading keys"]) for cost in costs)
-        for events in {1, max(keys)[0]}:
+        for events in sorted({1, max(keys)[0]} & {events for events, _ in keys}):
             spread = (f"{k} keys in {n}" for (e, k), n in sorted(keys.items()) if e == events)
             print(f"  articles with {events} events, paging aside: {', '.join(spread)}")
     return total

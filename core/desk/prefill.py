@@ -53,7 +53,9 @@ def suggested_entry(codebook: Codebook, report: SuggestedReport) -> Entry:
     for name, guess in report.guesses.items():
         if name in shown:
             others = tuple(each and _as_typed(each) for each in guess.alternatives)
-            entry = entry.with_guess(name, replace(guess, alternatives=others))
+            is_default = name in values and values[name] == codebook.field(name).kind.default
+            span = None if is_default else guess.span  # no words say "held"
+            entry = entry.with_guess(name, replace(guess, span=span, alternatives=others))
     return entry
 
 
