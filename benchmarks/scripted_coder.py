@@ -167,7 +167,8 @@ class ScriptedCoder:
             self.do("nothing")
         # Counted last, since a value's evidence may have unfolded more.
         title, reading = count_words(self.sheet.opened.article.title), self.sheet.reading
-        self.cost["text words"] = title + sum(count_words(block.text) for block in reading.blocks)
+        shown = " ".join(block.text for block in reading.blocks).replace("⋯", "")
+        self.cost["text words"] = title + count_words(shown)
         self.cost["whole words"] = title + reading.words
         return self.cost
 

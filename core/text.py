@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from nightdesk.core.records import Span
 
@@ -13,6 +13,7 @@ _UNSAFE = re.compile(
     "\u00ad\u200b\ufeff\ufffe\uffff\ud800-\udfff]"  # invisible, or not storable
 )
 _PARAGRAPH = re.compile(r"[^\n]+(?:\n[^\n]+)*")
+_PIECE = re.compile(r"\S.{0,1999}$|\S.{0,1998}\.(?= )|\S.{0,1999}(?= )|\S.{0,1999}", re.MULTILINE)
 UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -49,6 +50,11 @@ def clean_text(text: str) -> str:
 def paragraph_spans(text: str) -> list[Span]:
     """Where each paragraph lies. Evidence number n is the span at n - 1."""
     return [Span(*found.span()) for found in _PARAGRAPH.finditer(text)]
+
+
+def pieces(text: str, within: Span) -> Iterator[Span]:
+    """Its lines, and an endless one cut after a full stop, so that none is slow to search."""
+    return (Span(*found.span()) for found in _PIECE.finditer(text, within.start, within.end))
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

@@ -49,7 +49,11 @@ _PATTERNS: dict[Form, str] = {
     rf"(?: (?:of )?{STEP} year)?",
     "year": rf"(?<![$£€#.,/-]){YEAR}(?![,.][0-9]| people)|(?i:{STEP} year|{COUNT} years? ago)\b",
 }
-_DATE = re.compile(r"\b(?:" + "|".join(f"(?P<{f}>{p})" for f, p in _PATTERNS.items()) + ")")
+# Most words can begin no date, and saying so first makes the search several times faster.
+_BEGINS_DATE = rf"\b(?=[0-9A-Z]|(?:last|this|next|past|the w|to[dmn]|yes|{COUNT} ))"
+_DATE = re.compile(
+    _BEGINS_DATE + "(?:" + "|".join(f"(?P<{f}>{p})" for f, p in _PATTERNS.items()) + ")"
+)
 _NEWSPAPER = re.compile(r"(?:USA|Russia|India|NBC's|NBC’s) (?:Today|TODAY)|Sunday (?:Times|Mirror)")
 _OF_YEAR = re.compile(rf",? (?:of )?({STEP} year)\b")
 LOOKS_AHEAD = re.compile(

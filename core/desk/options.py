@@ -39,14 +39,17 @@ def options(known: Known, form: Form) -> list[Offer]:
             )
             for option, is_on, value in toggles[:MOST_OPTIONS]
         ]
-    return [
-        Offer(
-            UNKNOWN if value is None else field.kind.show(value),
-            with_field(known, form, value),
-            quote=_quote(known, entry, field, value),
+    offers: list[Offer] = []
+    current = None if form.settling else entry.values.get(field.name)
+    for value in _candidate_values(entry, field):
+        quote = _quote(known, entry, field, value)
+        # The same cue under each set of tags would tell none of them from another.
+        is_news = field.kind.is_stated or all(quote != each.quote for each in offers)
+        label = field.kind.show_beside(value, current) or UNKNOWN
+        offers.append(
+            Offer(label, with_field(known, form, value), quote=quote if is_news else None)
         )
-        for value in _candidate_values(entry, field)
-    ]
+    return offers
 
 
 def _quote(known: Known, entry: Entry, field: Field, value: Value | None) -> Quote | None:

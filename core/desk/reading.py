@@ -14,9 +14,11 @@ from nightdesk.core.desk.form import Entry, Form
 from nightdesk.core.desk.opening import Opened
 from nightdesk.core.records import Record, Span, Value
 from nightdesk.core.similarity.diff import Diff, DiffParagraph
-from nightdesk.core.text import count_words, counted
+from nightdesk.core.text import count_words, counted, pieces
 
 CUT_PARAGRAPHS_SHOWN = 2
+LONGEST_BLOCK = 2000
+"""Characters. A longer paragraph is shown in pieces, since a block is marked as a whole."""
 MOST_FOUND = 500
 FEWEST_WORDS_IN_A_GAP = 4
 """Fewer are quicker to read than the line that would count them."""
@@ -218,8 +220,9 @@ class Reading:
             first, last = map(self._evidence.paragraph_at, (span.start, span.end - 1))
             for number in range(max(1, first), last + 1):
                 whole = paragraphs[number - 1]
-                part = _trimmed(Span(max(span.start, whole.start), min(span.end, whole.end)), text)
-                if part.start < part.end:
+                shown = _trimmed(Span(max(span.start, whole.start), min(span.end, whole.end)), text)
+                is_long = shown.end - shown.start > LONGEST_BLOCK
+                for part in pieces(text, shown) if is_long else [shown] * (shown.start < shown.end):
                     yield Block(part.of(text), number, ((0, part),))
             at = span.end
         if at < len(text):

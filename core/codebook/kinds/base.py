@@ -102,6 +102,10 @@ class Kind(ABC):
         """For a one-line summary."""
         return self._brief(value) if self.fits(value) else ""
 
+    def show_beside(self, value: Value | None, other: Value | None) -> str:
+        """For a value that stands under another, which the coder has just read."""
+        return self.show(value)
+
     def as_typed(self, value: Value | None) -> str:
         """Text that parses back to the value."""
         return self._as_typed(value) if value is not None and self.fits(value) else self.show(value)

@@ -27,6 +27,7 @@ from nightdesk.core.codebook.kinds.base import (
 from nightdesk.core.codebook.kinds.plain import read_number
 from nightdesk.core.codebook.phrases import dates_in
 from nightdesk.core.records import PartialDate, Span, Value
+from nightdesk.core.text import pieces
 
 _PARTS = ("year", "month", "day")
 
@@ -136,11 +137,11 @@ class DateKind(Kind):
 @lru_cache(maxsize=64)
 def _dates(text: str, today: date | None) -> list[tuple[Span, list[PartialDate]]]:
     """Line by line, since the tense of the words before a date says which way it counts."""
-    found, start = [], 0
-    for line in text.split("\n"):
-        found += [(Span(*at.span()).shifted(start), days) for at, _, days in dates_in(line, today)]
-        start += len(line) + 1
-    return found
+    return [
+        (Span(*at.span()).shifted(line.start), days)
+        for line in pieces(text, Span(0, len(text)))
+        for at, _, days in dates_in(line.of(text), today)
+    ]
 
 
 def _period(like: str, given: str) -> str | None:

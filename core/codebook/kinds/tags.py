@@ -102,6 +102,13 @@ class TagsKind(Kind):
         side, _, cause = a.casefold().partition(" ")
         return side in _OTHER_SIDE and b.casefold() == f"{_OTHER_SIDE[side]} {cause}"
 
+    def show_beside(self, value: Value | None, other: Value | None) -> str:
+        """Only what is added and removed, if that is less to read."""
+        ours, theirs = self.terms(value or ()), self.terms(other or ())
+        changes = [f"+ {name}" for name in ours if name not in theirs]
+        changes += [f"− {name}" for name in theirs if name not in ours]
+        return "  ".join(changes) if 0 < len(changes) < len(ours) else self.show(value)
+
     def other_side(self, value: Value, context: Context) -> Value | None:
         """Each position that has an opposite, among the codebook's tags or the team's, turned."""
         names = self.terms(value)

@@ -156,3 +156,10 @@ def test_linking_brings_only_the_victims_whom_this_article_names(dataset):
     entry = sheet.form.focused
     assert [row.name for row in entry.people("victims")] == ["Bo Renner"]
     assert entry.unsure == ("victims",)
+
+
+def test_another_set_of_tags_is_offered_as_its_difference(on_desk):
+    others = (*SCHOOLS, "Police"), ("Guns", "For greater gun control")
+    sheet = on_desk(ROUND_UP, guessed(protest(), "tags", tags=others))
+    labels = [offer.label for offer in sheet.offers()]
+    assert labels[1:] == ["+ Police", "Guns; For greater gun control", "not stated"]
