@@ -23,7 +23,7 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.reviews import reviews_of
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.similarity.diff import diff_articles
-from nightdesk.core.similarity.wording import wording_hash
+from nightdesk.core.similarity.exact_copies import wording_hash
 
 STORIES = 2_000
 EDITS = {

@@ -23,7 +23,7 @@ from dateutil.parser import parse as parse_date
 from benchmarks.outlets import read_lines
 from nightdesk.core.codebook import load_codebooks
 from nightdesk.core.crawl.extraction import extract_article
-from nightdesk.core.crawl.fetching import Page
+from nightdesk.core.crawl.fetching import Response
 from nightdesk.core.crawl.links import wanted_links
 from nightdesk.core.crawl.listings import read_listing
 from nightdesk.core.records import Article
@@ -97,7 +97,7 @@ def feed_items(content: str) -> set[tuple[str, str, date]]:
 
 
 def check_listing(name: str, kind: str, content: str) -> None:
-    page = Page(BASE, 200, content.encode(), "text/html; charset=utf-8")
+    page = Response(BASE, 200, content.encode(), "text/html; charset=utf-8")
     links = read_listing(page, date.today(), (ZONE,)).links
     if kind == "homepage":
         right, found = Anchors(content).urls, {link.url for link in links}

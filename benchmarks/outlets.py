@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 
 from nightdesk.core.codebook import load_codebooks
-from nightdesk.core.crawl.fetching import Page
+from nightdesk.core.crawl.fetching import Response
 from nightdesk.core.crawl.listings import read_listing
 
 LATENCY = 0.2
@@ -81,7 +81,9 @@ def templates(data: Path) -> dict[str, str]:
         "sitemap": f'<urlset xmlns:news="urn:news">{news}{MARK}</urlset>',
     }
     for kind, content in made.items():
-        links = read_listing(Page("http://127.1.0.1/", 200, content.encode()), date.today()).links
+        links = read_listing(
+            Response("http://127.1.0.1/", 200, content.encode()), date.today()
+        ).links
         if MARK not in content or not all(x.url.startswith("http://127.1.0.1/") for x in links):
             raise SystemExit(f"The {kind} page could not be made local.")
     return made

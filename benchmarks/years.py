@@ -26,7 +26,7 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.dataset.decisions import Decision, decide
 from nightdesk.core.dataset.reviews import reviews_of
-from nightdesk.core.formats.countlove_csv import protest_values
+from nightdesk.core.formats.countlove import protest_values
 from nightdesk.core.formats.date_column import DateColumn
 from nightdesk.core.formats.jsonl import read_records
 from nightdesk.core.pipeline.prepare import prepare

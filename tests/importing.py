@@ -5,8 +5,8 @@ import json
 import zipfile
 
 from nightdesk.core.formats.files import InputFile
-from nightdesk.core.formats.recognition import recognise
 from nightdesk.core.pipeline.intake import import_file
+from nightdesk.core.pipeline.intake.recognition import recognise
 from nightdesk.core.store.articles import get_articles
 from nightdesk.core.store.queue import waiting_ids
 

@@ -1,6 +1,11 @@
-"""Reads a news page: its title, text and date, and whether that is the whole story."""
+"""Reads a news page: its title, text and date, and whether that is the whole story.
+
+trafilatura finds where the story is, but drops leads, inline words and what follows an advert.
+So its text only marks lines of the page, and the prose that stands with those lines joins them.
+"""
 
 import re
+from collections import defaultdict
 from datetime import date
 from itertools import islice
 from typing import Any
@@ -9,11 +14,16 @@ from lxml.html import HtmlElement
 from msgspec.structs import replace
 
 from nightdesk.core import walls
-from nightdesk.core.crawl.blocks import (
+from nightdesk.core.crawl.links import forwarding_address, next_page, resolve
+from nightdesk.core.crawl.page_text import (
+    LEAST_PROSE_WORDS,
     PAYWALL_NAME,
-    Block,
+    PageBlock,
     decode,
     is_for_subscribers,
+    is_furniture,
+    is_links,
+    is_prose,
     kept_for_subscribers,
     linked_data,
     names_of,
@@ -23,9 +33,7 @@ from nightdesk.core.crawl.blocks import (
     remove_hidden,
     trafilatura,
 )
-from nightdesk.core.crawl.links import forwarding_address, next_page, resolve
-from nightdesk.core.crawl.publication import PageDates, publication_day, read_dates
-from nightdesk.core.crawl.story_text import is_prose, story_blocks
+from nightdesk.core.crawl.publication_date import PageDates, publication_day, read_dates
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Record
 from nightdesk.core.text import clean_line, count_words, fold
@@ -60,6 +68,22 @@ _LONGEST_TEASER_WORDS = 300
 """Metered sites put a paywall's marks on whole stories too, so those count only up to here."""
 _LONGEST_PITCH_WORDS = 100
 _SHORTEST_STORY_WORDS = 20
+
+_NOT_LETTERS = re.compile(r"\W+")
+_ADVERT = re.compile(
+    r"\W*(?:advertisement|advert|sponsored|anzeige|publicidad|publicité|publicidade"
+    r"|(?:advertisement\W+)?(?:(?:the )?(?:story|article) continues (?:below|after)"
+    r"|scroll to continue|continue reading below).{0,30}|page \d+ of \d+)\W*",
+    re.IGNORECASE,
+)
+_ADVERT_NAME = re.compile(r"advert|(?<![a-z])(?:ads?|dfp|gpt)(?![a-z])", re.IGNORECASE)
+_COMMENTS = re.compile(r"(?<!\S)(?:comments?|discussion|reply|replies)(?!\S)", re.IGNORECASE)
+_POINTER = re.compile(r"(?:related|read (?:more|also|next)|(?:see )?also|more)[\w ]{0,12}:", re.I)
+_PLEA = re.compile(r"subscrib|newsletter|sign up|cookies|your (?:browser|support)", re.IGNORECASE)
+_STORY_PART = 0.2
+"""An element with this share of the text is no furniture, even if it is called "with-sidebar"."""
+_ENOUGH_TO_MATCH = 40
+"""Letters at one end of a line by which it is found in trafilatura's text."""
 
 
 class StoryPage(Record, frozen=True):
@@ -115,7 +139,7 @@ def read_page(html: str, url: str, page_number: int = 1) -> StoryPage:
     hidden = remove_hidden(root, things)
     blocks = read_blocks(root)
     headline = _headline(blocks, title)
-    story = [block for block in story_blocks(root, blocks, headline) if block.text != title]
+    story = [block for block in _story_blocks(root, blocks, headline) if block.text != title]
     is_paywalled = _is_paywalled(story, blocks, things, hidden)
     kept = [block.text for block in story if not (is_paywalled and _is_in_paywall_box(block))]
     lines = _without_pitches(kept, is_paywalled)
@@ -138,11 +162,48 @@ def read_page(html: str, url: str, page_number: int = 1) -> StoryPage:
     )
 
 
-def _headline(blocks: list[Block], title: str) -> Block | None:
+def _story_blocks(
+    root: HtmlElement, blocks: list[PageBlock], headline: PageBlock | None
+) -> list[PageBlock]:
+    """The story's lines, in the page's order."""
+    after = blocks[blocks.index(headline) + 1 :] if headline else blocks
+    marked = [block for block in _marked(root, blocks) if block is not headline]
+    marked = _without_comments(marked, headline) or marked
+    marked = marked or [b for b in after if is_prose(b) and not is_furniture(b.element, set())]
+    if not marked:
+        return []
+    shares = _shares(marked)
+    around = {element for element, share in shares.items() if share >= _STORY_PART}
+    body = next(element for element, share in shares.items() if share > 0.5)
+    frame = set(_frame(body, headline).iter())
+    marked = [b for b in marked if b.element in frame and not is_furniture(b.element, around)]
+    kinds = {_kind(block) for block in marked if is_prose(block)}
+    holders = {block.element.getparent() for block in marked if is_prose(block)}
+    chosen, has_begun = set(marked), headline is None
+    between = set(blocks[blocks.index(marked[0]) : blocks.index(marked[-1])] if marked else [])
+    resumed = _after_adverts(after, body)
+    for block in after:
+        if block in chosen:
+            has_begun = has_begun or is_prose(block)
+        elif block.element in frame and not is_links(block):
+            if block in between:
+                belongs = _kind(block) in kinds or _is_set_off(block, holders)
+            else:
+                belongs = is_prose(block) and (_kind(block) in kinds or block in resumed)
+            is_lead = not has_begun and is_prose(block) and not _PLEA.search(block.text)
+            if (belongs or is_lead) and not is_furniture(block.element, around):
+                chosen.add(block)
+    story = _once_each([b for b in blocks if b in chosen and not _is_interruption(b)])
+    while story and is_links(story[-1]) and count_words(story[-1].text) < LEAST_PROSE_WORDS:
+        story.pop()  # such as "Next page"
+    return story
+
+
+def _headline(blocks: list[PageBlock], title: str) -> PageBlock | None:
     """The line that shows the title. Some sites keep h1 for their own name."""
     wanted = set(fold(title).split())
 
-    def likeness(block: Block) -> float:
+    def likeness(block: PageBlock) -> float:
         words = set(fold(block.text).split())
         is_top: bool = block.element.tag == "h1"
         in_story = is_top and next(block.element.iterancestors("article"), None) is not None
@@ -154,7 +215,10 @@ def _headline(blocks: list[Block], title: str) -> Block | None:
 
 
 def _is_paywalled(
-    story: list[Block], blocks: list[Block], things: list[dict[str, Any]], hidden: list[HtmlElement]
+    story: list[PageBlock],
+    blocks: list[PageBlock],
+    things: list[dict[str, Any]],
+    hidden: list[HtmlElement],
 ) -> bool:
     """Whether the page keeps the story, or the rest of it, for its subscribers."""
     end = blocks.index(story[-1]) if story else 0
@@ -175,14 +239,14 @@ def _is_paywalled(
     return has_hidden_prose or (is_short and (is_marked or has_box))
 
 
-def _is_in_paywall_box(block: Block) -> bool:
+def _is_in_paywall_box(block: PageBlock) -> bool:
     """In any language. Some sites give that name to the paragraphs of the story itself."""
     boxes = (block.element, *islice(block.element.iterancestors(), 1))
     is_named = any("paywall" in names_of(box).lower() for box in boxes)
     return is_named and count_words(block.text) < _SHORTEST_STORY_WORDS and not is_prose(block)
 
 
-def _asks_to_pay(block: Block) -> bool:
+def _asks_to_pay(block: PageBlock) -> bool:
     return len(block.text) < 400 and bool(_READ_ON.search(block.text)) and _is_pitch(block.text)
 
 
@@ -206,3 +270,79 @@ def _may_change(title: str, url: str, lines: list[str], things: list[dict[str, A
         or _LIVE_ADDRESS.search(url)
         or any(_DEVELOPING.search(line) for line in lines[:1] + lines[-3:])
     )
+
+
+def _marked(root: HtmlElement, blocks: list[PageBlock]) -> list[PageBlock]:
+    text = trafilatura.extract(root, fast=True, favor_precision=True, include_comments=False)
+    lines = [_NOT_LETTERS.sub("", line) for line in (text or "").splitlines()]
+    whole, short = "".join(lines), set(lines) - {""}
+
+    def is_marked(block: PageBlock) -> bool:
+        letters = _NOT_LETTERS.sub("", block.text)
+        if len(letters) < _ENOUGH_TO_MATCH:
+            return letters in short
+        return letters[:_ENOUGH_TO_MATCH] in whole or letters[-_ENOUGH_TO_MATCH:] in whole
+
+    return list(filter(is_marked, blocks))
+
+
+def _without_comments(blocks: list[PageBlock], headline: PageBlock | None) -> list[PageBlock]:
+    """Unlike other furniture, comments may well be longer than the story."""
+    holders = {each for block in blocks for each in block.element.iterancestors()}
+    holders -= set(headline.element.iterancestors() if headline else ())
+    comments = {each for each in holders if _COMMENTS.search(names_of(each))}
+    return [block for block in blocks if comments.isdisjoint(block.element.iterancestors())]
+
+
+def _shares(blocks: list[PageBlock]) -> dict[HtmlElement, float]:
+    """How much of the text each element holds. An element comes before those around it."""
+    held: dict[HtmlElement, float] = defaultdict(float)
+    total = sum(len(block.text) for block in blocks)
+    for block in blocks:
+        for element in block.element.iterancestors():
+            held[element] += len(block.text) / total
+        held[block.element] += len(block.text) / total
+    return dict(sorted(held.items(), key=lambda each: -len(list(each[0].iterancestors()))))
+
+
+def _frame(body: HtmlElement, headline: PageBlock | None) -> HtmlElement:
+    """The element that holds both the story and its headline."""
+    outer = [body, *body.iterancestors()]
+    over_headline = set(headline.element.iterancestors()) if headline else set()
+    return next((e for e in outer if e in over_headline or e.tag == "article"), outer[-1])
+
+
+def _after_adverts(blocks: list[PageBlock], body: HtmlElement) -> set[PageBlock]:
+    """The lines that follow an advert which stands right after the story's first box."""
+    resumed: set[HtmlElement] = set()
+    for box in (body, *islice(body.iterancestors(), 1)):
+        advert = box.getnext()
+        if advert is not None and _ADVERT_NAME.search(names_of(advert)):
+            resumed.update(each for rest in advert.itersiblings() for each in rest.iter("p"))
+    return {b for b in blocks if b.element in resumed and not _PLEA.search(b.text)}
+
+
+def _kind(block: PageBlock) -> tuple[str | None, ...]:
+    """A story's paragraphs are all marked up alike, on either side of an advert."""
+    element, parent = block.element, block.element.getparent()
+    above = () if parent is None else (parent.tag, parent.get("class"))
+    return element.tag, element.get("class"), *above
+
+
+def _is_set_off(block: PageBlock, holders: set[HtmlElement]) -> bool:
+    """Whether it is a quotation, or a subheading or list among the story's paragraphs."""
+    tags = [element.tag for element in (block.element, *block.element.iterancestors())][:2]
+    outer = block.element.getparent() if tags[0] == "li" else block.element
+    is_among = tags[0] in ("h2", "h3", "h4", "li") and outer.getparent() in holders
+    return is_among or "blockquote" in tags
+
+
+def _is_interruption(block: PageBlock) -> bool:
+    """An advert's label, or a pointer to another story."""
+    return bool(_ADVERT.fullmatch(block.text) or (block.linked and _POINTER.match(block.text)))
+
+
+def _once_each(blocks: list[PageBlock]) -> list[PageBlock]:
+    """Pages repeat a lead for small screens. A short line, such as a time, may well recur."""
+    firsts = {block.text: block for block in reversed(blocks)}
+    return [b for b in blocks if firsts[b.text] is b or len(b.text) < _ENOUGH_TO_MATCH]

@@ -1,13 +1,22 @@
-"""Fetches pages as a good citizen, within limits, and never from a stranger's private address."""
+"""Fetches pages as a good citizen, within limits, and never from a stranger's private address.
+
+A host gets one request at a time, with a pause after each, and robots.txt is obeyed. The message of
+a `FetchError` is short enough for a column of a list.
+"""
 
 import asyncio
+import math
 import os
 import re
 import socket
+import time
 import zlib
 from collections import defaultdict
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 
 import aiohttp
@@ -15,12 +24,15 @@ from aiohttp import AddrInfoType
 from protego import Protego
 from yarl import URL
 
-from nightdesk.core.crawl.addresses import Home, check_address
-from nightdesk.core.crawl.blocks import decode
-from nightdesk.core.crawl.failures import FetchError, PostponedError, StatusError
-from nightdesk.core.crawl.hosts import Hosts, retry_after
+from nightdesk.core.crawl.page_text import decode
+from nightdesk.core.crawl.private_addresses import Home, check_address
+from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record
 from nightdesk.core.text import clean_line
+
+LONGEST_WAIT_SECONDS = 120
+LONGEST_REST_SECONDS = 7 * 86_400
+MOST_STUMBLES = 3
 
 ROBOT_NAME = "nightdesk"
 MOST_TAGS = 100_000
@@ -32,6 +44,87 @@ _ROBOT_LINE = re.compile(r"^([ \t]*user[ -]?agent[ \t]*:?[ \t]*)([\w-]+).*", re.
 _ROBOTS_BYTES = 512_000  # RFC 9309 lets a crawler stop reading at 500 KiB
 
 
+class FetchError(NightdeskError):
+    """The page failed, and may be tried again."""
+
+
+class PostponedError(FetchError):
+    """The page was not asked for, so this costs it none of its tries."""
+
+
+class StatusError(FetchError):
+    """The server answered, but not with the page."""
+
+    def __init__(self, status: int, url: str) -> None:
+        super().__init__(f"HTTP {status}")
+        self.status = status
+        self.url = url
+
+    @property
+    def is_paywall(self) -> bool:
+        return self.status in (401, 402, 403, 451)
+
+
+@dataclass
+class _Host:
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    last_answered: float = 0
+    rests_until: float = 0
+    stumbles: int = 0
+    """Requests in a row that timed out or were told to slow down."""
+
+
+class HostTurns:
+    def __init__(
+        self,
+        delay: float,
+        resting: Mapping[str, float] = {},
+        remember_rest: Callable[[str, float], None] = lambda host, until: None,
+        closing_time: float = math.inf,
+    ) -> None:
+        self._delay = delay
+        self._closing_time = closing_time
+        self._remember_rest = remember_rest
+        self._hosts = defaultdict(
+            _Host, {name: _Host(rests_until=at) for name, at in resting.items()}
+        )
+
+    @asynccontextmanager
+    async def turn(self, name: str, crawl_delay: float) -> AsyncIterator[_Host]:
+        """Wait for a host, for as long as the team, its robots.txt or its Retry-After asks."""
+        host = self._hosts[name]
+        async with host.lock:
+            if time.time() > self._closing_time:
+                raise PostponedError("the crawl ran out of time before it")
+            free_at = max(host.rests_until, host.last_answered + max(self._delay, crawl_delay))
+            wait = free_at - time.time()
+            if wait > max(LONGEST_WAIT_SECONDS, self._delay):
+                raise PostponedError(f"asks to be left alone for {wait / 60:,.0f} more minutes")
+            if host.stumbles >= MOST_STUMBLES:
+                raise PostponedError("is overloaded or has stopped answering")
+            await asyncio.sleep(max(0, wait))
+            try:
+                yield host
+            finally:
+                host.last_answered = time.time()
+
+    def rest(self, name: str, seconds: float) -> None:
+        until = self._hosts[name].rests_until = time.time() + min(seconds, LONGEST_REST_SECONDS)
+        if seconds > LONGEST_WAIT_SECONDS:
+            self._remember_rest(name, until)
+
+
+def retry_after(header: str) -> float | None:
+    """The seconds that a Retry-After header asks for, as a number or as a date."""
+    if header.isdecimal():
+        return float(header)
+    try:
+        moment = parsedate_to_datetime(header)
+    except (ValueError, OverflowError):
+        return None
+    return max(0, moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time())
+
+
 class Limits(Record, frozen=True):
     request_seconds: float = 30
     redirects: int = 8
@@ -40,7 +133,7 @@ class Limits(Record, frozen=True):
     crawl_seconds: float = 3 * 3600
 
 
-class Page(Record, frozen=True):
+class Response(Record, frozen=True):
     url: str
     """Where the redirects ended."""
     status: int
@@ -61,7 +154,7 @@ class Page(Record, frozen=True):
 class Fetcher:
     """What all the visits of one crawl share."""
 
-    def __init__(self, hosts: Hosts, contact: str | None, limits: Limits) -> None:
+    def __init__(self, hosts: HostTurns, contact: str | None, limits: Limits) -> None:
         self.hosts = hosts
         self.limits = limits
         about = "; ".join(filter(None, ["news research crawler", clean_line(contact or "")]))
@@ -97,7 +190,7 @@ class Visit:
         self._session = session
         self._home = home
 
-    async def get(self, url: str, etag: str | None = None, modified: str | None = None) -> Page:
+    async def get(self, url: str, etag: str | None = None, modified: str | None = None) -> Response:
         """The page, which has status 304 and no body if it still matches `etag` or `modified`."""
         conditions = {"If-None-Match": etag, "If-Modified-Since": modified}
         headers = {name: value for name, value in conditions.items() if value}
@@ -106,7 +199,7 @@ class Visit:
             raise StatusError(page.status, page.url)
         return page
 
-    async def _follow(self, url: str, headers: Mapping[str, str], *, obey_robots: bool) -> Page:
+    async def _follow(self, url: str, headers: Mapping[str, str], *, obey_robots: bool) -> Response:
         target = _target(URL(), url)
         for _ in range(self._fetcher.limits.redirects + 1):
             crawl_delay = await self._ask_robots(target) if obey_robots else 0
@@ -143,7 +236,7 @@ class Visit:
             return f"HTTP {page.status} for robots.txt"
         return _robots_rules(page.body[:_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
 
-    async def _request(self, url: URL, headers: Mapping[str, str], crawl_delay: float) -> Page:
+    async def _request(self, url: URL, headers: Mapping[str, str], crawl_delay: float) -> Response:
         hosts, limits, name = self._fetcher.hosts, self._fetcher.limits, url.host or ""
         async with hosts.turn(name, crawl_delay) as host:
             try:
@@ -160,7 +253,7 @@ class Visit:
             host.stumbles = host.stumbles + 1 if reply.status == 429 or pause is not None else 0
             if pause is not None:
                 hosts.rest(name, pause)
-        return Page(
+        return Response(
             url=str(url),
             status=reply.status,
             body=body,

@@ -11,11 +11,10 @@ from lxml import etree
 from lxml.html import HtmlElement
 from w3lib.encoding import http_content_type_encoding
 
-from nightdesk.core.crawl.blocks import parse_page
-from nightdesk.core.crawl.failures import FetchError
-from nightdesk.core.crawl.fetching import Page
+from nightdesk.core.crawl.fetching import FetchError, Response
 from nightdesk.core.crawl.links import resolve
-from nightdesk.core.crawl.publication import PageDates, day_in_address, publication_day
+from nightdesk.core.crawl.page_text import parse_page
+from nightdesk.core.crawl.publication_date import PageDates, day_in_address, publication_day
 from nightdesk.core.records import Record
 from nightdesk.core.store.links import Link
 from nightdesk.core.text import clean_line
@@ -45,7 +44,7 @@ class Listing(Record, frozen=True):
     """Where a sitemap index keeps its latest news."""
 
 
-def read_listing(page: Page, today: date, zones: Zones = ()) -> Listing:
+def read_listing(page: Response, today: date, zones: Zones = ()) -> Listing:
     """Tell the kind from the content, since servers often give a feed the wrong type."""
     tags = filter(None, _FIRST_TAG.findall(page.body[:4096].replace(b"\0", b"")))
     match next(tags, b"").lower():
@@ -91,7 +90,7 @@ def _anchor_text(anchor: HtmlElement) -> str:
     return str(next(filter(None, [words.strip(), *labels, *pictures]), ""))
 
 
-def _feed_links(page: Page, today: date, zones: Zones) -> Iterator[Link]:
+def _feed_links(page: Response, today: date, zones: Zones) -> Iterator[Link]:
     charset = http_content_type_encoding(page.content_type) or ""
     feed = feedparser.parse(
         io.BytesIO(page.body.lstrip()),  # given bytes, it would try them as a file name
@@ -112,7 +111,7 @@ def _feed_links(page: Page, today: date, zones: Zones) -> Iterator[Link]:
             yield Link(url, _title(title), _day(published, url, zones, today), _short(changed))
 
 
-def _sitemap_links(page: Page, today: date, zones: Zones) -> Iterator[Link]:
+def _sitemap_links(page: Response, today: date, zones: Zones) -> Iterator[Link]:
     for entry in _entries(page.body):
         url = resolve(page.url, entry.findtext("{*}loc", "").strip())
         changed = _short(entry.findtext("{*}lastmod"))
@@ -128,7 +127,7 @@ def _is_recent(url: str, changed: str | None, today: date) -> bool:
     return stamp is None or today - written_day(stamp) <= ARCHIVE_AGE
 
 
-def _latest_sitemaps(page: Page) -> tuple[str, ...]:
+def _latest_sitemaps(page: Response) -> tuple[str, ...]:
     """Those of news first, then the last changed, or else the highest numbered."""
     found = {
         url: written_day(read_stamp(entry.findtext("{*}lastmod")) or date.min)

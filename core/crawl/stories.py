@@ -11,13 +11,19 @@ from urllib.parse import urlsplit
 from msgspec.structs import replace
 
 from nightdesk.core import walls
-from nightdesk.core.crawl.addresses import home_of_listed
 from nightdesk.core.crawl.extraction import StoryPage, read_page
-from nightdesk.core.crawl.failures import FetchError, StatusError
-from nightdesk.core.crawl.fetching import Fetcher, Limits, Page, Visit
-from nightdesk.core.crawl.hosts import Hosts
+from nightdesk.core.crawl.fetching import (
+    Fetcher,
+    FetchError,
+    HostTurns,
+    Limits,
+    Response,
+    StatusError,
+    Visit,
+)
 from nightdesk.core.crawl.links import is_another_page, story_address, unwrapped, was_turned_away
-from nightdesk.core.crawl.publication import PageDates, publication_day
+from nightdesk.core.crawl.private_addresses import home_of_listed
+from nightdesk.core.crawl.publication_date import PageDates, publication_day
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Record
 from nightdesk.core.settings import Settings
@@ -34,7 +40,7 @@ Parsed = TypeVar("Parsed")
 _PARSER = ThreadPoolExecutor(max_workers=1)
 
 
-class Story(Record, frozen=True):
+class FetchedStory(Record, frozen=True):
     article: Article
     reached: str
     """The address that served it, which the page's canonical link may have overruled."""
@@ -51,8 +57,8 @@ def fetch_article(url: str, settings: Settings) -> Article:
     Nothing is stored. Behind a wall, the article has a title and no text.
     """
 
-    async def fetch(address: str) -> Story:
-        fetcher = Fetcher(Hosts(settings.crawl_delay_seconds), settings.crawl_contact, Limits())
+    async def fetch(address: str) -> FetchedStory:
+        fetcher = Fetcher(HostTurns(settings.crawl_delay_seconds), settings.crawl_contact, Limits())
         async with fetcher.visit(await home_of_listed(urlsplit(address).hostname or "")) as visit:
             return await fetch_story(visit, Link(address), None, date.today())
 
@@ -65,7 +71,7 @@ def fetch_article(url: str, settings: Settings) -> Article:
         ) from error
 
 
-async def fetch_story(visit: Visit, link: Link, town: str | None, today: date) -> Story:
+async def fetch_story(visit: Visit, link: Link, town: str | None, today: date) -> FetchedStory:
     """Every address that this follows goes through `visit`, and so through its guards."""
     link = replace(link, url=unwrapped(link.url))
     page, reached = await _arrive(visit, link.url)
@@ -84,7 +90,7 @@ async def fetch_story(visit: Visit, link: Link, town: str | None, today: date) -
     # Its date is then its own, and not the story's.
     if wall or not (is_its_page or (page.is_dated and not page.is_paywalled)):
         wall = wall or (walls.PAYWALL if page.is_paywalled else None)
-        return Story(by_title, url, by_title, wall)
+        return FetchedStory(by_title, url, by_title, wall)
     article = replace(
         await _with_further_pages(visit, page, reached),
         url=story_address(reached, found.url),
@@ -95,7 +101,7 @@ async def fetch_story(visit: Visit, link: Link, town: str | None, today: date) -
     if article.text and len(article.text) <= walls.LONGEST_WALL:
         seen = await parse(lambda: walls.sighting(article, link.title, reached, page.is_dated))
     wall = walls.PAYWALL if page.is_paywalled else None
-    return Story(article, url, by_title, wall, page.may_change, seen)
+    return FetchedStory(article, url, by_title, wall, page.may_change, seen)
 
 
 async def _arrive(visit: Visit, url: str) -> tuple[StoryPage, str]:
@@ -114,7 +120,7 @@ async def _arrive(visit: Visit, url: str) -> tuple[StoryPage, str]:
     raise FetchError("redirects too many times")
 
 
-def _read(served: Page, first: str, number: int) -> StoryPage:
+def _read(served: Response, first: str, number: int) -> StoryPage:
     return read_page(served.html, first, number)
 
 

@@ -10,7 +10,7 @@ from nightdesk.core.dataset.actions import action
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Part, Record
-from nightdesk.core.similarity.improvement import is_better_text, is_mended
+from nightdesk.core.similarity.better_text import is_better_text, is_mended
 from nightdesk.core.store import Store, articles, versions
 from nightdesk.core.store.erasing.erasures import erasures_of, without_erased
 from nightdesk.core.text import clean_line, clean_text

@@ -3,7 +3,7 @@
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.events import refresh_events
 from nightdesk.core.records import Article, Review
-from nightdesk.core.similarity.wording import wording_hash
+from nightdesk.core.similarity.exact_copies import wording_hash
 from nightdesk.core.store import Store, copies, queue, reviews
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.questions import questions_on

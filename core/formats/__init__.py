@@ -1,1 +1,4 @@
-"""One module a file format, its reader beside its writer."""
+"""The file formats that are both imported and exported, and what every reader of files shares.
+
+A format that goes only one way is in `pipeline/intake/` or `pipeline/export/`.
+"""

@@ -40,7 +40,7 @@ class Amendment(Record, frozen=True):
     corrected: int
 
 
-class Entry(Record, frozen=True):
+class FileEntry(Record, frozen=True):
     where: str
     article: Article
     reviews: tuple[Review, ...] = ()
@@ -70,11 +70,11 @@ class Entry(Record, frozen=True):
         return any(ruling and ruling.verdict == "retracted" for ruling in rulings)
 
 
-class Reading(NamedTuple):
+class RecognisedFile(NamedTuple):
     """A file whose format is known, ready to be read."""
 
     format: str
-    entries: Iterator[Entry | Refusal]
+    entries: Iterator[FileEntry | Refusal]
     from_strangers: bool = False
     """Nobody on the team chose its URLs."""
     notes: tuple[str, ...] = ()

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.codebook.dates import MONTHS
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats.articles import checked_url
+from nightdesk.core.formats.article_fields import checked_url
 from nightdesk.core.formats.date_column import DateColumn
-from nightdesk.core.formats.entries import Entry, read_each
+from nightdesk.core.formats.entries import FileEntry, read_each
 from nightdesk.core.formats.files import Refusal, is_blank
 from nightdesk.core.formats.json_values import Located, write_array
 from nightdesk.core.places.areas import country_name, state_code, state_names
@@ -83,8 +83,8 @@ def is_hrdsattack(value: object) -> TypeGuard[Json]:
 
 def read_hrdsattack(
     values: Iterable[Located | Refusal], codebook: Codebook, dates: DateColumn
-) -> Iterator[Entry | Refusal]:
-    def entry(found: Located) -> Entry:
+) -> Iterator[FileEntry | Refusal]:
+    def entry(found: Located) -> FileEntry:
         record = msgspec.convert(found.value, _Sample)
         sample = dict(record.sample)
         title, text, url = (str(sample.pop(key, None) or "") for key in (_TITLE, _TEXT, _URL))
@@ -100,12 +100,12 @@ def read_hrdsattack(
             source_id=str(sample.get("HIT_id") or "") or None,
             extras={_AS_IMPORTED: {"sample": sample, "annotations": record.annotations}},
         )
-        return Entry(found.where, article, (Review(CODEBOOK, "", "imported", reports),), True)
+        return FileEntry(found.where, article, (Review(CODEBOOK, "", "imported", reports),), True)
 
     return read_each(values, entry)
 
 
-def without_non_attacks(entry: Entry, codebook: Codebook) -> Entry:
+def without_non_attacks(entry: FileEntry, codebook: Codebook) -> FileEntry:
     """No violation is HRDsAttack's way of saying "no attack". Such labels stay with the article.
 
     A report that has its event is from one of our own copies, and stays an event.
@@ -133,7 +133,7 @@ def publish_date(record: object) -> str:
     return str(record["sample"].get(_PUBLISHED) or "") if is_hrdsattack(record) else ""
 
 
-def write_hrdsattack(file: IO[bytes], entries: Iterable[Entry], codebook: Codebook) -> int:
+def write_hrdsattack(file: IO[bytes], entries: Iterable[FileEntry], codebook: Codebook) -> int:
     count = write_array(file, (_record(entry, codebook) for entry in entries))
     file.write(b"\n")
     return count
@@ -212,7 +212,7 @@ def _month_named(text: str) -> int | None:
     return MONTHS.index(names[0]) + 1 if names else None
 
 
-def _record(entry: Entry, codebook: Codebook) -> Json:
+def _record(entry: FileEntry, codebook: Codebook) -> Json:
     article, (review,) = entry.article, entry.reviews
     imported = article.extras.get(_AS_IMPORTED)
     imported = imported if is_hrdsattack(imported) else {"sample": {}}
@@ -244,7 +244,7 @@ def _record(entry: Entry, codebook: Codebook) -> Json:
     return record | {"other_attacks": others} if others else record
 
 
-def _corrected(report: Report, entry: Entry) -> Report:
+def _corrected(report: Report, entry: FileEntry) -> Report:
     """The format has no events, so a coder's correction to one goes into its reports."""
     if not (rulings := entry.rulings.get(report.event_id or "")):
         return report

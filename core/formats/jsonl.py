@@ -18,9 +18,9 @@ from nightdesk.core.dataset.articles import article_key, cleaned
 from nightdesk.core.dataset.case_history import UPDATE_KINDS
 from nightdesk.core.dataset.event_values import people_in
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats.articles import COLUMNS, ArticleFields
+from nightdesk.core.formats.article_fields import COLUMNS, ArticleFields
 from nightdesk.core.formats.date_column import DateColumn, DateOrder
-from nightdesk.core.formats.entries import CitedUpdate, Entry, Rulings, read_each
+from nightdesk.core.formats.entries import CitedUpdate, FileEntry, Rulings, read_each
 from nightdesk.core.formats.files import InputFile, Refusal, quoted
 from nightdesk.core.formats.json_values import Located, read_values
 from nightdesk.core.formats.tables import match_headings
@@ -160,7 +160,7 @@ def read_entries(
     values: Iterable[Located | Refusal],
     codebooks: Codebooks,
     order: DateOrder | None = None,
-) -> Iterator[Entry | Refusal]:
+) -> Iterator[FileEntry | Refusal]:
     """`file` is read again only to settle an ambiguous date."""
 
     def dates_of(column: str) -> Iterator[str]:
@@ -192,7 +192,7 @@ def suggestion_record(
     return record
 
 
-def write_records(file: IO[bytes], entries: Iterable[Entry], codebooks: Codebooks) -> int:
+def write_records(file: IO[bytes], entries: Iterable[FileEntry], codebooks: Codebooks) -> int:
     encode = msgspec.json.Encoder().encode
     count = 0
     for entry in entries:
@@ -223,7 +223,7 @@ def _article_keys(keys: tuple[str, ...]) -> dict[str, str]:
     return {column: keys[at] for column, at in match_headings(keys, COLUMNS).items()}
 
 
-def _entry(record: Located, fields: ArticleFields, codebooks: Codebooks) -> Entry:
+def _entry(record: Located, fields: ArticleFields, codebooks: Codebooks) -> FileEntry:
     value = {"url": record.value} if isinstance(record.value, str) else record.value
     if not isinstance(value, dict):
         raise NightdeskError(f"{quoted(value)} is not a record. Write an object: {{...}}.")
@@ -257,7 +257,7 @@ def _entry(record: Located, fields: ArticleFields, codebooks: Codebooks) -> Entr
     article = replace(article, partial=True) if is_partial else article
     if versions:
         article = replace(article, edited=versions.edited, key=versions.key)
-    return Entry(
+    return FileEntry(
         record.where,
         article,
         tuple(reviews),
@@ -368,7 +368,7 @@ def _report(record: Json, codebook: Codebook, rulings: dict[str, Rulings]) -> Re
     return Report(values, kept.evidence or (), spans, event_id, kept.extras | unknown, note)
 
 
-def _record(entry: Entry, codebooks: Codebooks) -> Json:
+def _record(entry: FileEntry, codebooks: Codebooks) -> Json:
     article = entry.article
     record: Json = {
         "id": _given_id(article) if article.source_id else f"nightdesk-{article.id}",
@@ -428,14 +428,14 @@ def _update_record(cited: CitedUpdate) -> _Update:
     )
 
 
-def _versions(entry: Entry) -> _Versions:
+def _versions(entry: FileEntry) -> _Versions:
     latest = entry.current or entry.article
     current = msgspec.convert(latest, _Current, from_attributes=True) if entry.current else None
     is_its_key = not latest.key or latest.key == article_key(replace(latest, key=None))
     return _Versions(current, latest.edited, None if is_its_key else latest.key)
 
 
-def _report_record(report: Report, codebook: Codebook, entry: Entry) -> Json:
+def _report_record(report: Report, codebook: Codebook, entry: FileEntry) -> Json:
     record = codebook.to_record(report.values)
     record["evidence"] = report.evidence
     record["event_id"] = report.event_id

@@ -37,7 +37,7 @@ _FORMULA_IF_SPLIT = re.compile(r"[;\t]\s*=")
 csv.field_size_limit(LARGEST_RECORD)
 
 
-class Row(Record, frozen=True):
+class TableRow(Record, frozen=True):
     where: str
     """`line 12`, or `Sheet1, row 12`."""
     cells: dict[str, str]
@@ -48,7 +48,7 @@ class Row(Record, frozen=True):
 
 def read_table(
     file: InputFile, columns: Columns, needed: Collection[str]
-) -> Iterator[Row | Refusal]:
+) -> Iterator[TableRow | Refusal]:
     """The rows under the header, which is the early row that names the most of `columns`.
 
     It has to name at least one of `needed`. Headings match in any case and punctuation.
@@ -81,7 +81,9 @@ def date_column(
     file: InputFile, columns: Columns, name: str, order: DateOrder | None
 ) -> DateColumn:
     def cells() -> Iterator[str]:
-        return (row.cells[name] for row in read_table(file, columns, [name]) if type(row) is Row)
+        return (
+            row.cells[name] for row in read_table(file, columns, [name]) if type(row) is TableRow
+        )
 
     return DateColumn(cells, order)
 
@@ -171,7 +173,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[_Cells | Refusal]:
 
 def _under(
     header: list[str], at: dict[str, int], columns: Columns, rows: Iterable[_Cells | Refusal]
-) -> Iterator[Row | Refusal]:
+) -> Iterator[TableRow | Refusal]:
     blank = dict.fromkeys(columns, "")
     others: dict[str, int] = {}
     for position, heading in enumerate(map(str.strip, header)):
@@ -198,7 +200,7 @@ def _under(
             continue
         adrift = False
         cells += [""] * (width - len(cells))
-        yield Row(
+        yield TableRow(
             where,
             blank | {name: cells[position] for name, position in at.items()},
             {heading: cells[p] for heading, p in others.items() if cells[p].strip()},

@@ -19,7 +19,7 @@ _LONGEST_CELL = 32_767
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
-class Sheet(NamedTuple):
+class Worksheet(NamedTuple):
     name: str
     header: Sequence[str]
     rows: Iterable[Sequence[Cell]]
@@ -48,7 +48,7 @@ def read_sheets(path: Path) -> Iterator[Iterator[tuple[str, list[str]]]]:
                 yield _read_rows(path, sheet)
 
 
-def write_workbook(file: IO[bytes], sheets: Iterable[Sheet]) -> list[int]:
+def write_workbook(file: IO[bytes], sheets: Iterable[Worksheet]) -> list[int]:
     """Write the sheets and count the rows of each."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell

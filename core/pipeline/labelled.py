@@ -17,7 +17,7 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.files import Refusal
 from nightdesk.core.formats.jsonl import read_records
 from nightdesk.core.records import CodedArticle
-from nightdesk.core.similarity.neighbours import Comparison
+from nightdesk.core.similarity.near_copies import Comparison
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.training import latest_read
 

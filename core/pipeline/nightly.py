@@ -51,7 +51,7 @@ def _back_up(dataset: Dataset) -> Outcome:
 
 
 def _crawl(dataset: Dataset, progress: Progress) -> Outcome:
-    from nightdesk.core.crawl.night import crawl
+    from nightdesk.core.crawl.crawler import crawl
 
     crawled = crawl(dataset, progress)
     return Outcome(crawled.summary(), crawled.problem)

@@ -8,11 +8,18 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.carry_over import carry_over_all
 from nightdesk.core.jobs import Progress
 from nightdesk.core.records import Article
-from nightdesk.core.similarity.bands import LEAST_SHARED_BANDS, bands_of, scheme
-from nightdesk.core.similarity.neighbours import Comparison
+from nightdesk.core.similarity.exact_copies import wording_hash
+from nightdesk.core.similarity.near_copies import (
+    LEAST_SHARED_BANDS,
+    Comparison,
+    Shingles,
+    bands_of,
+    from_bytes,
+    scheme,
+    shingles_of,
+    to_bytes,
+)
 from nightdesk.core.similarity.order import Likeness, order_stories
-from nightdesk.core.similarity.shingles import Shingles, from_bytes, shingles_of, to_bytes
-from nightdesk.core.similarity.wording import wording_hash
 from nightdesk.core.store import Store, copies, queue, signatures
 from nightdesk.core.store.articles import get_article, get_articles
 from nightdesk.core.store.versions import current_version

@@ -31,7 +31,7 @@ class Passage(NamedTuple):
     new: list[Paragraph]
 
 
-class Run(NamedTuple):
+class WordRun(NamedTuple):
     """Words that both sides have in a row."""
 
     old: int
@@ -158,10 +158,10 @@ def _passages(links: list[Link]) -> list[Passage]:
     return passages
 
 
-def align_words(old: list[str], new: list[str]) -> list[Run]:
+def align_words(old: list[str], new: list[str]) -> list[WordRun]:
     """The runs that were kept, in order, without those that two texts share by chance."""
     runs = _joined(_longest_common(old, new), old, new)
-    edges = [Run(0, 0, 0), *runs, Run(len(old), len(new), 0)]
+    edges = [WordRun(0, 0, 0), *runs, WordRun(len(old), len(new), 0)]
     gaps = [
         max(after.old - before.old, after.new - before.new) - before.size
         for before, after in pairwise(edges)
@@ -173,17 +173,17 @@ def align_words(old: list[str], new: list[str]) -> list[Run]:
     ]
 
 
-def _longest_common(old: list[str], new: list[str]) -> list[Run]:
+def _longest_common(old: list[str], new: list[str]) -> list[WordRun]:
     if len(old) * len(new) <= _MOST_WORD_PAIRS:
         blocks = Indel.opcodes(old, new).as_matching_blocks()
-        return [Run(block.a, block.b, block.size) for block in blocks if block.size]
+        return [WordRun(block.a, block.b, block.size) for block in blocks if block.size]
     # The exact method needs memory for every pair of words, so go a window at a time.
     runs = []
     i = j = 0
     for next_i, next_j in _cuts(old, new):
         before, after = old[i:next_i], new[j:next_j]
         if len(before) * len(after) <= _MOST_WORD_PAIRS:
-            runs += [Run(i + a, j + b, size) for a, b, size in _longest_common(before, after)]
+            runs += [WordRun(i + a, j + b, size) for a, b, size in _longest_common(before, after)]
         i, j = next_i, next_j
     return runs
 
@@ -206,14 +206,14 @@ def _cuts(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
     yield len(old), len(new)
 
 
-def _joined(runs: list[Run], old: list[str], new: list[str]) -> list[Run]:
+def _joined(runs: list[WordRun], old: list[str], new: list[str]) -> list[WordRun]:
     """Slide a run up to its neighbour where it fits there too, so that an insertion stays whole."""
-    joined: list[Run] = []
+    joined: list[WordRun] = []
     for run in runs:
         while joined:
             last = joined[-1]
-            back = Run(run.old - last.size, run.new - last.size, last.size)
-            forward = Run(last.old + last.size, last.new + last.size, run.size)
+            back = WordRun(run.old - last.size, run.new - last.size, last.size)
+            forward = WordRun(last.old + last.size, last.new + last.size, run.size)
             if forward.old != run.old and forward.new != run.new:
                 break
             if last.size <= run.size and _fits(back, old, new):
@@ -227,5 +227,5 @@ def _joined(runs: list[Run], old: list[str], new: list[str]) -> list[Run]:
     return joined
 
 
-def _fits(run: Run, old: list[str], new: list[str]) -> bool:
+def _fits(run: WordRun, old: list[str], new: list[str]) -> bool:
     return old[run.old : run.old + run.size] == new[run.new : run.new + run.size]

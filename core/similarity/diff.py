@@ -7,9 +7,8 @@ from itertools import accumulate, chain
 from typing import Literal
 
 from nightdesk.core.records import Record, Span
-from nightdesk.core.similarity.alignment import Passage, Run, align_paragraphs, align_words
-from nightdesk.core.similarity.matters import GRAVEST_FIRST, Matter, words_that_matter
-from nightdesk.core.similarity.words import Paragraph
+from nightdesk.core.similarity.alignment import Passage, WordRun, align_paragraphs, align_words
+from nightdesk.core.similarity.words import GRAVEST_FIRST, Matter, Paragraph, words_that_matter
 from nightdesk.core.text import paragraph_spans
 
 
@@ -205,7 +204,7 @@ class _DiffWriter:
             self.pieces[first.number].append(Piece(first.text, "added", first.span.start))
             return
         i = j = 0
-        for run in [*align_words(old.keys, new.keys), Run(len(old.keys), len(new.keys), 0)]:
+        for run in [*align_words(old.keys, new.keys), WordRun(len(old.keys), len(new.keys), 0)]:
             if (i, j) != (run.old, run.new):
                 self._edit(old, range(i, run.old), new, range(j, run.new))
             self._keep(old, new, run)
@@ -217,7 +216,7 @@ class _DiffWriter:
         piece = Piece(paragraph.text, "removed", None, paragraph.span.start, self._note(gone, {}))
         return DiffParagraph(None, paragraph.number, (piece,))
 
-    def _keep(self, old: _Side, new: _Side, run: Run) -> None:
+    def _keep(self, old: _Side, new: _Side, run: WordRun) -> None:
         """A piece ends where spacing differs, so that offsets within it hold for both texts."""
         shift = run.old - run.new
         for in_old in old.by_paragraph(range(run.old, run.old + run.size)):

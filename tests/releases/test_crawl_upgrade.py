@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from nightdesk.core.crawl.night import crawl
+from nightdesk.core.crawl.crawler import crawl
 from nightdesk.core.crawl.sources import remove_sources
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article

@@ -7,8 +7,15 @@ from pathlib import Path
 import click
 import msgspec
 
-from nightdesk.core.crawl.health import RECENT, WORST_FIRST, crawl_status, source_health
-from nightdesk.core.crawl.sources import Outlet, add_sources, remove_sources
+from nightdesk.core.crawl.sources import (
+    RECENT,
+    WORST_FIRST,
+    Outlet,
+    add_sources,
+    crawl_status,
+    remove_sources,
+    source_health,
+)
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store.links import MOST_TRIES, failed_links
 from nightdesk.core.text import counted
@@ -40,7 +47,7 @@ def add_command(invocation: Invocation, urls: tuple[str, ...], location: str | N
 @click.pass_obj
 def import_command(invocation: Invocation, file: Path) -> None:
     """Add the sources in a table, an OPML file, a list, or Count Love's crawler database."""
-    from nightdesk.core.pipeline.sources import read_outlets
+    from nightdesk.core.pipeline.intake.source_lists import read_outlets
 
     outlets, refusals = read_outlets(file)
     new, known = add_sources(invocation.open(create=True), outlets)
@@ -95,7 +102,7 @@ def pages_command(invocation: Invocation) -> None:
 def crawl_command(invocation: Invocation) -> None:
     """Fetch new articles from the sources, and the text of those that lack it."""
     dataset = invocation.open()
-    from nightdesk.core.crawl.night import crawl
+    from nightdesk.core.crawl.crawler import crawl
 
     with progress_bars() as progress:
         crawled = crawl(dataset, progress)

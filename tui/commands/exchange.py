@@ -54,8 +54,8 @@ def import_command(
     and ProQuest, lists of URLs, event sheets, GDELT exports, Count Love's crawler database, CSV and
     JSON, and HRDsAttack's JSON, gzipped or not.
     """
-    from nightdesk.core.formats.url_lists import cameo_codes
     from nightdesk.core.pipeline.intake import import_file
+    from nightdesk.core.pipeline.intake.url_lists import cameo_codes
 
     if missing := [path for path in files if not path.exists()]:
         raise NightdeskError(f"There is no file {missing[0]}. Check its path.")

@@ -5,7 +5,7 @@ from functools import partial
 
 from textual.widget import Widget
 
-from nightdesk.core.crawl.health import crawl_status
+from nightdesk.core.crawl.sources import crawl_status
 from nightdesk.core.desk.form import Cursor
 from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.sheet import Sheet

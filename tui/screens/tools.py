@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from nightdesk.core.codebook import Codebook
-from nightdesk.core.crawl.health import SourceHealth, crawl_status, source_health
+from nightdesk.core.crawl.sources import SourceHealth, crawl_status, source_health
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store.queue import count_let_go
 from nightdesk.core.text import counted

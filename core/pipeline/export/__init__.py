@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from nightdesk.core.dataset import Dataset, sdg
 from nightdesk.core.dataset.case_history import updates_by_attack
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats import countlove_csv, countlove_json, hrdsattack, jsonl
+from nightdesk.core.formats import countlove, hrdsattack, jsonl
 from nightdesk.core.formats.files import quoted
 from nightdesk.core.formats.tables import write_csv
 from nightdesk.core.formats.workbook import write_workbook
@@ -192,19 +192,17 @@ def _write_case_updates(file: IO[bytes], source: ExportSource) -> int:
 
 
 def _write_countlove_csv(file: IO[bytes], source: ExportSource) -> int:
-    protests = source.dataset.all_codebooks[countlove_csv.CODEBOOK]
+    protests = source.dataset.all_codebooks[countlove.CODEBOOK]
     categories = source.tags(protests)["category"]
     events = source.linked_events(protests)
     with as_text(file) as text:
-        return countlove_csv.write_countlove_csv(text, events, categories)
+        return countlove.write_countlove_csv(text, events, categories)
 
 
 def _write_countlove_json(file: IO[bytes], source: ExportSource) -> int:
-    protests = source.dataset.all_codebooks[countlove_csv.CODEBOOK]
+    protests = source.dataset.all_codebooks[countlove.CODEBOOK]
     articles, events = source.linked_articles(protests), source.linked_events(protests)
-    return countlove_json.write_countlove_json(
-        file, protests, source.tags(protests), articles, events
-    )
+    return countlove.write_countlove_json(file, protests, source.tags(protests), articles, events)
 
 
 def _write_hrdsattack(file: IO[bytes], source: ExportSource) -> int:
@@ -307,14 +305,14 @@ FORMATS = {
         Format(
             *("countlove-csv", "Count Love's table: held protests only", ".csv", "protest"),
             write=_write_countlove_csv,
-            count=partial(_count_events, countlove_csv.CODEBOOK),
+            count=partial(_count_events, countlove.CODEBOOK),
             only=Selection(status="held"),
             left_out="planned or cancelled",
         ),
         Format(
             *("countlove-json", "Count Love's linked events and articles", ".json", "protest"),
             write=_write_countlove_json,
-            count=partial(_count_events, countlove_csv.CODEBOOK),
+            count=partial(_count_events, countlove.CODEBOOK),
         ),
         Format(
             *("hrdsattack", "HRDsAttack's articles and labels: a full copy", ".json", "article"),

@@ -13,8 +13,8 @@ from nightdesk.core.codebook import Part
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.tables import Table
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats.charts import svg_chart
 from nightdesk.core.formats.tables import write_csv
+from nightdesk.core.pipeline.export.charts import svg_chart
 from nightdesk.core.pipeline.export.destinations import Destination, as_text, sending
 from nightdesk.core.records import Record
 

@@ -8,7 +8,7 @@ from itertools import chain, filterfalse
 
 from nightdesk.core.dataset import Dataset, sdg
 from nightdesk.core.dataset.work_statistics import coders_agreement
-from nightdesk.core.formats.workbook import Cell, Sheet
+from nightdesk.core.formats.workbook import Cell, Worksheet
 from nightdesk.core.pipeline.export.package import Files, Resource, table_rows
 from nightdesk.core.pipeline.export.redaction import Pseudonyms
 from nightdesk.core.pipeline.export.source import ExportSource, sdg_table
@@ -71,7 +71,7 @@ def resources_of(source: ExportSource, events: Events) -> list[Resource]:
     sources = _unnumbered(sources_sheet(chain(*events.values())))
     updates = _unnumbered(case_updates_sheet(source))
     updates = updates._replace(rows=sorted(updates.rows, key=lambda row: str(row[0])))
-    counts = Sheet("sdg", sdg.HEADER, sdg_table(source.dataset, source.selection).rows())
+    counts = Worksheet("sdg", sdg.HEADER, sdg_table(source.dataset, source.selection).rows())
     return [
         *resources,
         _resource(sources, "Every source of every event.", "event_id", "source")._replace(
@@ -149,18 +149,18 @@ def event_numbers(dataset: Dataset, pseudonyms: Pseudonyms) -> dict[str, int]:
     return own | {pseudonyms.event(event_id): number for event_id, number in own.items()}
 
 
-def _resource(sheet: Sheet, description: str, *key: str) -> Resource:
+def _resource(sheet: Worksheet, description: str, *key: str) -> Resource:
     return Resource(sheet.name, description, distinct(sheet.header), list(sheet.rows), key)
 
 
-def _unnumbered(sheet: Sheet) -> Sheet:
+def _unnumbered(sheet: Worksheet) -> Worksheet:
     """An attack's number would date it, by the protests with the numbers beside it."""
     at = sheet.header.index("event_number")
     rows = ([*row[:at], *row[at + 1 :]] for row in sheet.rows)
-    return Sheet(sheet.name, [*sheet.header[:at], *sheet.header[at + 1 :]], rows)
+    return Worksheet(sheet.name, [*sheet.header[:at], *sheet.header[at + 1 :]], rows)
 
 
-def _agreement(dataset: Dataset) -> Sheet:
+def _agreement(dataset: Dataset) -> Worksheet:
     """Over every article that was coded twice, before the coders settled their differences."""
     tables = coders_agreement(replace(dataset, codebooks=dataset.all_codebooks), latest=sys.maxsize)
     rows = (
@@ -168,7 +168,9 @@ def _agreement(dataset: Dataset) -> Sheet:
         for name, table in zip(dataset.all_codebooks, tables, strict=True)
         for row in table.rows
     )
-    return Sheet("agreement", ("codebook", "field", "cohens_kappa", "share_agreed", "cases"), rows)
+    return Worksheet(
+        "agreement", ("codebook", "field", "cohens_kappa", "share_agreed", "cases"), rows
+    )
 
 
 def _unshared(*tables: bytes) -> tuple[bytes, ...]:

@@ -14,8 +14,8 @@ from nightdesk.core.dataset.event_values import people_in, with_rows
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.dataset.renames import Renames, latest_name, tag_fields
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats.countlove_json import ARTICLE_EXTRAS, TAG_KINDS
-from nightdesk.core.formats.entries import CitedUpdate, Entry, Rulings
+from nightdesk.core.formats.countlove import ARTICLE_EXTRAS, TAG_KINDS
+from nightdesk.core.formats.entries import CitedUpdate, FileEntry, Rulings
 from nightdesk.core.pipeline.export.redaction import Pseudonyms, Redaction
 from nightdesk.core.records import Article, CaseUpdate, Person, Report, Review, Size, Values
 from nightdesk.core.store import exports
@@ -126,7 +126,7 @@ class ExportSource:
                 [(number, report) for number, report in linked if number],
             )
 
-    def entries(self, codebook: str | None = None) -> Iterator[Entry]:
+    def entries(self, codebook: str | None = None) -> Iterator[FileEntry]:
         """For a full copy: whole articles, under today's tags, people and events."""
         store = self.dataset.store
         ruled_on = {*exports.events_with_choices(store), *self._event_rulings}
@@ -153,7 +153,7 @@ class ExportSource:
                 for review in reviews
                 if review.source_article_id
             }
-            yield Entry(
+            yield FileEntry(
                 "",
                 article,
                 reviews,

@@ -13,7 +13,7 @@ from nightdesk.core.codebook import Codebook, Field, TagsKind
 from nightdesk.core.codebook.dates import iso
 from nightdesk.core.dataset.event_values import place_in
 from nightdesk.core.formats.json_values import write_array
-from nightdesk.core.formats.workbook import Cell, Sheet
+from nightdesk.core.formats.workbook import Cell, Worksheet
 from nightdesk.core.pipeline.export.destinations import EXPORTED_DATABASE
 from nightdesk.core.pipeline.export.redaction import is_confidential
 from nightdesk.core.pipeline.export.source import ExportSource
@@ -93,8 +93,10 @@ class TidyTable:
         self.person_header += [name for each in self._of_person for name in each.names]
         self.person_header += ["case_status"] if people else []
 
-    def sheet(self, events: Iterable[CoveredEvent]) -> Sheet:
-        return Sheet(self.codebook.name, self.event_header + self.person_header, self._rows(events))
+    def sheet(self, events: Iterable[CoveredEvent]) -> Worksheet:
+        return Worksheet(
+            self.codebook.name, self.event_header + self.person_header, self._rows(events)
+        )
 
     def event_cells(self, covered: CoveredEvent, cited: Coverage | None = None) -> list[Cell]:
         event = covered.event
@@ -158,17 +160,17 @@ def tidy_tables(source: ExportSource) -> list[TidyTable]:
     return [TidyTable(codebook, with_names=source.with_names) for codebook in codebooks]
 
 
-def codebook_sheet(source: ExportSource) -> Sheet:
+def codebook_sheet(source: ExportSource) -> Worksheet:
     """A definition that takes a victim for its example is left blank."""
     rows = (
         [*row, definition if source.is_safe_prose(str(definition)) else None]
         for table in tidy_tables(source)
         for *row, definition in table.definitions(source.is_safe_tag)
     )
-    return Sheet("codebook", ("sheet", "columns", "value", "definition"), rows)
+    return Worksheet("codebook", ("sheet", "columns", "value", "definition"), rows)
 
 
-def sources_sheet(events: Iterable[CoveredEvent]) -> Sheet:
+def sources_sheet(events: Iterable[CoveredEvent]) -> Worksheet:
     """A row for each source of each event. A withheld source keeps its row, so that they add up."""
 
     def rows() -> Iterator[list[Cell]]:
@@ -182,10 +184,10 @@ def sources_sheet(events: Iterable[CoveredEvent]) -> Sheet:
                     *(None if is_withheld else each.copy_of is not None, is_withheld),
                 ]
 
-    return Sheet("sources", _SOURCE_HEADER, rows())
+    return Worksheet("sources", _SOURCE_HEADER, rows())
 
 
-def case_updates_sheet(source: ExportSource) -> Sheet:
+def case_updates_sheet(source: ExportSource) -> Worksheet:
     """A row for each update, beside the attack that it follows."""
     header = ["event_id", "event_number", "victim_code", "date", "update"]
     header += ["victim_name", "note", "url", "coder", "made"] if source.with_names else []
@@ -201,7 +203,7 @@ def case_updates_sheet(source: ExportSource) -> Sheet:
                     cells += [update.date, update.kind, person.name, update.note or None]
                     cells += [cited.url if cited else None, update.coder, update.made]
                     rows.append(cells[: len(header)])
-    return Sheet("case_updates", header, rows)
+    return Worksheet("case_updates", header, rows)
 
 
 def distinct(header: Sequence[str]) -> list[str]:
@@ -210,7 +212,7 @@ def distinct(header: Sequence[str]) -> list[str]:
     return [f"{name}_{n + 1}" if n else name for name, n in zip(header, earlier, strict=True)]
 
 
-def write_sqlite(file: IO[bytes], sheets: Iterable[Sheet]) -> list[int]:
+def write_sqlite(file: IO[bytes], sheets: Iterable[Worksheet]) -> list[int]:
     """A table for each sheet, with indexes and full-text search for Datasette. Counts the rows."""
     from sqlite_utils import Database  # It imports pandas, which the desk must not wait for.
 

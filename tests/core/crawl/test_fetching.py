@@ -6,10 +6,9 @@ from itertools import pairwise
 
 import pytest
 
-from nightdesk.core.crawl.fetching import Limits
-from nightdesk.core.crawl.health import source_health
-from nightdesk.core.crawl.hosts import retry_after
-from nightdesk.core.crawl.night import crawl
+from nightdesk.core.crawl.crawler import crawl
+from nightdesk.core.crawl.fetching import Limits, retry_after
+from nightdesk.core.crawl.sources import source_health
 from nightdesk.core.crawl.stories import fetch_article
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.settings import Settings

@@ -10,8 +10,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import load_codebooks
-from nightdesk.core.crawl.failures import FetchError
-from nightdesk.core.crawl.fetching import Page
+from nightdesk.core.crawl.fetching import FetchError, Response
 from nightdesk.core.crawl.links import unwrapped, wanted_links, was_turned_away
 from nightdesk.core.crawl.listings import read_listing
 from nightdesk.core.store.links import Link
@@ -26,7 +25,7 @@ TITLE, HREF = escape(STORY.title), escape(STORY.url)
 
 def listed(content):
     body = content.encode() if isinstance(content, str) else content
-    return read_listing(Page(f"{SITE}/local/", 200, body), date(2026, 3, 14))
+    return read_listing(Response(f"{SITE}/local/", 200, body), date(2026, 3, 14))
 
 
 def wanted(*links, codebooks=("protests", "attacks")):

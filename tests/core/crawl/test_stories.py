@@ -5,11 +5,11 @@ from urllib.parse import quote
 
 import pytest
 
-from nightdesk.core.crawl.health import source_health
-from nightdesk.core.crawl.night import crawl
+from nightdesk.core.crawl.crawler import crawl
+from nightdesk.core.crawl.sources import source_health
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.records import Article
-from nightdesk.core.similarity.wording import wording_hash
+from nightdesk.core.similarity.exact_copies import wording_hash
 from nightdesk.core.store.links import failed_links
 from tests.core.crawl.web import Reply, feed, follow, page, paragraphs, redirect, story, waiting
 

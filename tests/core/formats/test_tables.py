@@ -12,7 +12,7 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import files
 from nightdesk.core.formats.files import InputFile, Refusal
 from nightdesk.core.formats.tables import read_table, write_csv
-from nightdesk.core.formats.workbook import Sheet, write_workbook
+from nightdesk.core.formats.workbook import Worksheet, write_workbook
 from tests.importing import zipped
 
 COLUMNS = {"url": ("link",), "title": ("headline",)}
@@ -99,7 +99,7 @@ def test_no_cell_of_a_csv_starts_a_formula_at_any_separator(formula):
 
 def test_a_formula_in_a_workbook_is_text(tmp_path):
     with (tmp_path / "a.xlsx").open("wb") as file:
-        write_workbook(file, [Sheet("a", ["url"], [["=1+1"], ["#N/A"], [-83.0]])])
+        write_workbook(file, [Worksheet("a", ["url"], [["=1+1"], ["#N/A"], [-83.0]])])
     cells = openpyxl.load_workbook(tmp_path / "a.xlsx")["a"]["A"][1:]
     assert [(c.value, c.data_type) for c in cells] == [("=1+1", "s"), ("#N/A", "s"), (-83, "n")]
 
@@ -110,7 +110,7 @@ def test_cells_come_back_as_they_were_written(tmp_path_factory, titles):
     with (folder / "a.csv").open("w", encoding="utf-8", newline="") as file:
         write_csv(file, COLUMNS, rows)
     with (folder / "a.xlsx").open("wb") as file:
-        write_workbook(file, [Sheet("a", list(COLUMNS), rows)])
+        write_workbook(file, [Worksheet("a", list(COLUMNS), rows)])
     for path in folder.iterdir():
         rows = read_table(InputFile(path), COLUMNS, ["url"])
         assert [row.cells["title"] for row in rows] == titles

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from nightdesk.core.records import Span
 from nightdesk.core.similarity import nilsimsa
 from nightdesk.core.similarity.diff import Change, diff_articles
-from nightdesk.core.similarity.words import fold
+from nightdesk.core.similarity.words import lowered
 from nightdesk.core.text import clean_text, paragraph_spans
 
 LEAD = "About 400 teachers marched to the Statehouse on Friday, asking for more money."
@@ -133,8 +133,8 @@ def test_the_pieces_account_for_every_word_of_both_texts(old, new):
     pieces = [piece for paragraph in diff.paragraphs for piece in paragraph.pieces]
     assert all(new.startswith(p.text, p.start) for p in pieces if p.change != "removed")
     from_old = sorted((p.old_start, p.text) for p in pieces if p.change != "added")
-    assert "".join(fold(" ".join(text for _, text in from_old)).split()) == "".join(
-        fold(old).split()
+    assert "".join(lowered(" ".join(text for _, text in from_old)).split()) == "".join(
+        lowered(old).split()
     )
 
 
@@ -143,8 +143,8 @@ def test_a_followed_span_has_the_same_words(old, new, data):
     start = data.draw(st.integers(0, len(old)))
     end = data.draw(st.integers(start, len(old)))
     if span := diff_articles(old, new).follow(Span(start, end)):
-        assert "".join(fold(new[span.start : span.end]).split()) == "".join(
-            fold(old[start:end]).split()
+        assert "".join(lowered(new[span.start : span.end]).split()) == "".join(
+            lowered(old[start:end]).split()
         )
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nightdesk.core.similarity.near_copies import ShingleIndex, shingles_of
 from nightdesk.core.similarity.order import ALIKE, order_stories
-from nightdesk.core.similarity.shingles import ShingleIndex, shingles_of
 
 texts = st.lists(st.sampled_from(["We", "march,", "“sing”", "don’t", "café", "£5"]), max_size=20)
 
