@@ -12,8 +12,9 @@ from nightdesk.core.pipeline.demo import load_sample_night
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.tui.app import DeskApp
 from nightdesk.tui.keymap import load_keymap
+from nightdesk.tui.themes import NIGHT
 
-SOURCE, NEAR_COPY = 1, 3
+ROUND_UP, DONE_BEFORE = 5, (1, 4, 6, 7)
 
 
 def self_contained(svg: str) -> str:
@@ -26,11 +27,14 @@ def self_contained(svg: str) -> str:
 
 async def picture(dataset: Dataset) -> str:
     with closing(Sitting(dataset, "ana")) as sitting:
-        sitting.open(SOURCE)
-        sitting.submit(sitting.current_sheet().decision("ana"))
-        sitting.open(NEAR_COPY)
+        for article_id in DONE_BEFORE:
+            sitting.open(article_id)
+            sitting.submit(sitting.current_sheet().decision("ana"))
+        sitting.open(ROUND_UP)
         app = DeskApp(sitting, load_keymap(dataset.all_codebooks.values()))
-        async with app.run_test(size=(120, 26)) as pilot:
+        async with app.run_test(size=(120, 28)) as pilot:
+            app.theme = NIGHT.name
+            await pilot.press("tab", "tab", "tab", "tab")
             await pilot.pause()
             return self_contained(app.export_screenshot(simplify=True))
 

@@ -40,7 +40,7 @@ def width_of(text: str) -> int:
 
 def line(*parts: Part) -> Content:
     """The parts in a row, made safe to draw."""
-    text, spans = "", []
+    text, spans = "", list[Span]()
     for part in parts:
         start = len(text)
         if isinstance(part, str):

@@ -48,6 +48,7 @@ class Sheet:
         self._save = save
         self._undone: list[Form] = []
         self._seen: set[Cursor] = set()
+        self._to_see: tuple[tuple[Entry, ...], list[Cursor]] = ((), [])
         self._last_key = time.monotonic()
         self.stops: list[Stop] = find_stops(self.known, self.form)
         if not draft.earlier and not draft.typing:
@@ -214,7 +215,10 @@ class Sheet:
         return bool(self._undone)
 
     def unseen(self) -> list[Cursor]:
-        return [each for each in must_be_seen(self.known, self.form) if each not in self._seen]
+        """It is asked for at every key, so a long form is gone through only after an edit."""
+        if self._to_see[0] is not self.form.entries:
+            self._to_see = self.form.entries, list(must_be_seen(self.known, self.form))
+        return [each for each in self._to_see[1] if each not in self._seen]
 
     def decision(self, coder: str, *, nothing: bool = False, note: str | None = None) -> Decision:
         """The form as a decision; or, with `nothing`, that the article reports no event."""

@@ -57,7 +57,7 @@ async def test_marked_events_are_changed_and_kept_together(dataset):
 
 @pytest.mark.parametrize("size", SIZES)
 async def test_a_value_that_the_table_cuts_short_is_opened_before_confirming(dataset, size):
-    long = ("Education", "For greater funding", "Police " * 12 + "needle")
+    long = ("Education", "For greater funding", "Police " * 24 + "needle")
     suggest(dataset, article(dataset), protest(), protest(tags=long), protest(5, tags=long))
     async with desk(dataset, size=size) as ana:
         assert "needle" not in ana.screen and "Enter next stop" in ana.screen

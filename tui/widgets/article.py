@@ -24,7 +24,7 @@ from nightdesk.tui.text import breaks, fit, joined, line, when, wrap
 from nightdesk.tui.themes import ADDED, KEY, QUIET, REMOVED, STRONG, UNSURE
 from nightdesk.tui.widgets.lines import Lines
 
-MARGIN = 3
+MARGIN = 4
 LINES_ABOVE_EVIDENCE = 2
 SHORT_PANE = 14
 _SAMPLES = {
@@ -280,7 +280,7 @@ class ArticleView(Lines):
         form = self.sheet.form
         is_open = form.focused is not None and form.number(form.focused) in numbers
         number = form.number(form.focused) if form.focused and is_open else numbers[0]
-        text = f"{number:2}{'+' if len(numbers) > 1 else ' '}"[:MARGIN]
+        text = f"{number:2}{'+' if len(numbers) > 1 else ''}".ljust(MARGIN)[:MARGIN]
         return line((text, KEY if is_open else QUIET))
 
     def _with_bar(self, body: list[Content]) -> list[Content]:

@@ -12,7 +12,7 @@ from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.desk.form import Cursor, Entry
 from nightdesk.core.records import PartialDate, Place, Size, Value
-from nightdesk.tui.text import Part, fit, joined, line, width_of
+from nightdesk.tui.text import Part, fit, joined, line, width_of, wrap
 from nightdesk.tui.themes import KEY, QUIET, STRONG
 from nightdesk.tui.widgets.form import ROW, Item, Rows, Showing, colour_of, more, quoted
 
@@ -40,7 +40,7 @@ class EventsView(Rows):
         # The columns fit a page to each side, so that they keep still while the cursor moves.
         page = at // room_for_rows * room_for_rows
         near = range(max(0, page - room_for_rows), min(count, page + 2 * room_for_rows))
-        table = _Table(showing, width, near)
+        table = _Table(showing, width, near, is_roomy=3 * count <= room_for_rows)
         sight = self._in_sight(count, at, room_for_rows, lambda index: len(table.row(index).lines))
         rows = table.rows(sight)
         while len(rows) > at - sight.start + 1 and _height(rows) > room_for_rows:
@@ -57,7 +57,9 @@ class EventsView(Rows):
 
 
 class _Table:
-    def __init__(self, showing: Showing, width: int, near: range) -> None:
+    def __init__(self, showing: Showing, width: int, near: range, *, is_roomy: bool) -> None:
+        """With room to spare, a long town or a long rest is given whole rather than cut."""
+        self._is_roomy = is_roomy
         self.showing, self.entries, self.width = showing, showing.form.entries, width
         self.row, self._cells = cache(self._row), cache(self._columns_of)
         self._left = GUTTER + len(str(len(self.entries))) + 1
@@ -67,6 +69,11 @@ class _Table:
             for cells in [filter(None, (self._cells(index).get(colour) for index in near))]
             if (lengths := [width_of(cell.text.plain) for cell in cells])
         }
+        if is_roomy and "place" in self.widths:
+            free = width - self._left - sum(self.widths.values()) - len(self.widths)
+            towns = (self._cells(index).get("place") for index in near)
+            longest = max(width_of(cell.text.plain) for cell in towns if cell)
+            self.widths["place"] += max(0, min(free, longest - self.widths["place"]))
         self._rest_at = self._left + sum(self.widths.values()) + len(self.widths) + 1
 
     def header(self) -> Content:
@@ -112,6 +119,9 @@ class _Table:
         indent, room = self._left + 2, self.width - self._rest_at
         if width_of(said.plain) <= room:
             lines[0] = line(lines[0], "  ", said)
+        elif said and self._is_roomy and len(wrapped := wrap(said, self.width - indent)) <= 2:
+            lines += [line(" " * indent, each) for each in wrapped]
+            room = width_of(said.plain)
         elif said:
             room = self.width - indent
             lines.append(line(" " * indent, fit(said, room)))
@@ -175,8 +185,7 @@ class _Table:
                 cells.append(Cell(line((place.venue, colour_of(field))), shows))
         if repeated:
             mark = next(filter(None, map(self.showing.stop_mark, repeated)), "")
-            same = "the rest as above" if cells else "as above"
-            cells.append(Cell(line(mark, (same, QUIET)), repeated))
+            cells.append(Cell(line(mark, ("as above", QUIET)), repeated))
         return [*cells, Cell(self.showing.link(entry)), Cell(line(), unsaid)]
 
     def _people(self, entry: Entry, field: Field) -> Cell:
