@@ -40,7 +40,7 @@ async def test_paging_reaches_the_last_word_and_the_cursor_brings_its_evidence_b
             await ana.press("space")
         assert "Dr. Ada Quill." in ana.screen and not ana.top.article.has_more
         await ana.press("tab")
-        assert " 1 About 400 teachers" in ana.screen
+        assert " 1  About 400 teachers" in ana.screen
 
 
 async def test_find_unfolds_only_what_the_last_words_are_in(dataset):
