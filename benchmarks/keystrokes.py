@@ -5,6 +5,10 @@ python -m benchmarks.keystrokes DATA [NAME ...] [--nights FOLDER] [--articles N]
 Each NAME is a labelled file in DATA. FOLDER/NAME/data.db, if given, has its articles pre-filled
 already. The forms are `blank`, `prefilled`, and `right`: the labels themselves as the pre-fill,
 with a ? on the count and on every value.
+
+The words of the text are its title and all that is unfolded, with the lines that count the gaps.
+The words of the form are all that any key brings onto the table or the form, again each time that
+they come back: values, alternatives, quotes and definitions, but not the fields' labels.
 """
 
 import argparse

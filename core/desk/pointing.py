@@ -125,7 +125,9 @@ def values_at(known: Known, form: Form, span: Span) -> list[Offer]:
                 entry = focused_entry(changed).with_span(field.name, words, changed.cursor.row)
                 changed = changed.with_entry(_with_paragraph(known, entry, words))
                 label, quote = f"{field.label}: {label}", known.evidence.quote(words)
-                offers.setdefault(label, Offer(label, changed, stays=True, quote=quote))
+                is_a_town = field.fields and any(each.quote == quote for each in offers.values())
+                if not is_a_town:
+                    offers.setdefault(label, Offer(label, changed, stays=True, quote=quote))
     return list(offers.values())[:MOST_OPTIONS]
 
 

@@ -338,7 +338,7 @@ class _Layout:
 
         def cell(column: Field) -> Part:
             text = cell_text(column, person)
-            style = colour if column.name == "name" else colour_of(column) if text else QUIET
+            style = colour if column.name == "name" else "" if text else QUIET
             return text or "·", CURSOR if column.name == focus else style
 
         shown, widths = self._table(field.name)
