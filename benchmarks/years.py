@@ -32,8 +32,8 @@ from nightdesk.core.formats.jsonl import read_records
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import Report, Review, SuggestedReport, Suggestion
 from nightdesk.core.store.articles import get_article, insert_article
-from nightdesk.core.store.questions import open_questions
 from nightdesk.core.store.queue import claim, waiting_ids
+from nightdesk.core.store.reviews import open_questions
 from nightdesk.core.store.suggestions import save_suggestion
 
 ARTICLES, EVENTS = 139_000, 42_000

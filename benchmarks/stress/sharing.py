@@ -11,7 +11,7 @@ from benchmarks.terminal import NIGHTDESK, percentile
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.pipeline.checking import check
 from nightdesk.core.pipeline.prepare import prepare
-from nightdesk.core.store.questions import open_questions
+from nightdesk.core.store.reviews import open_questions
 
 
 def two_desks(team, short):

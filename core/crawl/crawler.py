@@ -36,11 +36,9 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.jobs import Progress, no_progress, running_alone
 from nightdesk.core.places import gazetteer
 from nightdesk.core.records import Article, Record
-from nightdesk.core.store import Store, crawls, links, sources
+from nightdesk.core.store import Store, crawling
 from nightdesk.core.store.articles import get_article
-from nightdesk.core.store.crawls import Crawl, Tally
-from nightdesk.core.store.links import Link
-from nightdesk.core.store.sources import Source
+from nightdesk.core.store.crawling import Crawl, Link, Source, Tally
 from nightdesk.core.text import counted
 from nightdesk.core.timestamps import zones_of
 from nightdesk.core.urls import canonical_url, site_of
@@ -100,15 +98,15 @@ def crawl(
     with running_alone(store.path, "crawl"):
         gazetteer.ensure()  # for time zones; building it midway would hold up every page
         with store.write():
-            last = crawls.latest_crawl(store)
+            last = crawling.latest_crawl(store)
             stopped = last and not last.finished and _is_recent(last)
-            crawl_id = last.id if last and stopped else crawls.start_crawl(store)
-            links.link_articles_without_text(store)
+            crawl_id = last.id if last and stopped else crawling.start_crawl(store)
+            crawling.link_articles_without_text(store)
         night = _Crawler(dataset, crawl_id, limits, today or date.today())
         asyncio.run(night.run(progress))
         with store.write():
-            crawls.tally(store, crawl_id, "finished")
-        return Crawled(crawls.get_crawl(store, crawl_id), *sources.count_sources(store))
+            crawling.tally(store, crawl_id, "finished")
+        return Crawled(crawling.get_crawl(store, crawl_id), *crawling.count_sources(store))
 
 
 class _Crawler:
@@ -116,8 +114,8 @@ class _Crawler:
         settings, store = dataset.settings, dataset.store
         hosts = HostTurns(
             settings.crawl_delay_seconds,
-            crawls.resting_hosts(store),
-            partial(crawls.save_rest, store),
+            crawling.resting_hosts(store),
+            partial(crawling.save_rest, store),
             closing_time=time.time() + limits.crawl_seconds,
         )
         self._fetcher = Fetcher(hosts, settings.crawl_contact, limits)
@@ -147,10 +145,10 @@ class _Crawler:
         """The errands of each host, the busiest first. One host never ties up two workers."""
         errands: dict[str, list[Errand]] = defaultdict(list)
         # Those that waited longest go first, in case the crawl runs out of time.
-        for source in sorted(sources.all_sources(self._store), key=_last_tried):
+        for source in sorted(crawling.all_sources(self._store), key=_last_tried):
             errands[_host(source.url)].append(partial(self._visit_source, source))
         listed: dict[str, list[Link]] = defaultdict(list)
-        for link in links.due_links(self._store, None, self._today):
+        for link in crawling.due_links(self._store, None, self._today):
             listed[_host(link.url)].append(link)
         for host, due in listed.items():
             errands[host].append(partial(self._visit_listed, host, due))
@@ -164,7 +162,7 @@ class _Crawler:
                 except FetchError as error:
                     with self._store.write():
                         self._mark_checked(source, str(error))
-            for link in links.due_links(self._store, source.id, self._today):
+            for link in crawling.due_links(self._store, source.id, self._today):
                 await self._follow(visit, link, source)
 
     async def _visit_listed(self, host: str, due: list[Link]) -> None:
@@ -179,7 +177,7 @@ class _Crawler:
         found = await private_addresses.addresses_of(_host(source.url))
         if any(map(private_addresses.is_public, found)):
             with self._store.write():
-                sources.mark_public(self._store, source.id)
+                crawling.mark_public(self._store, source.id)
         return private_addresses.home_among(found)
 
     async def _check_source(self, visit: Visit, source: Source) -> None:
@@ -206,19 +204,19 @@ class _Crawler:
         urls = sorted({link.url for link in found})
         with self._store.write():
             for key, link in wanted.items():
-                links.save_link(self._store, key, source.id, link, self._today)
+                crawling.save_link(self._store, key, source.id, link, self._today)
             digest = sha256("\n".join(urls).encode()).digest()
-            sources.mark_listed(self._store, source.id, len(urls), digest)
+            crawling.mark_listed(self._store, source.id, len(urls), digest)
             if not listing.sitemaps:  # an index stays the same while its sitemaps change
-                sources.save_validators(self._store, source.id, page.etag, page.modified)
+                crawling.save_validators(self._store, source.id, page.etag, page.modified)
             self._mark_checked(source, problem)
 
     async def _read(self, page: Response, source: Source) -> Listing:
         return await parse(lambda: read_listing(page, self._today, zones_of(source.town)))
 
     def _mark_checked(self, source: Source, problem: str | None) -> None:
-        sources.mark_checked(self._store, source.id, self._crawl_id, problem)
-        crawls.tally(self._store, self._crawl_id)
+        crawling.mark_checked(self._store, source.id, self._crawl_id, problem)
+        crawling.tally(self._store, self._crawl_id)
 
     async def _follow(self, visit: Visit, link: Link, source: Source | None) -> None:
         if self._filing.close_if_stored(link):
@@ -242,19 +240,19 @@ class _Filing:
 
     def close_if_stored(self, link: Link) -> bool:
         """Whether another source, or an import, has brought this story already."""
-        stored = links.article_behind(self._store, canonical_url(link.url))
+        stored = crawling.article_behind(self._store, canonical_url(link.url))
         if stored is None or not _is_whole(stored) or link.watched_until:
             return False
         with self._store.write():
-            links.close_link(self._store, link.id, stored.id)
+            crawling.close_link(self._store, link.id, stored.id)
         return True
 
     def failure(self, link: Link, error: FetchError) -> None:
         postponed = isinstance(error, PostponedError)
         with self._store.write():
             if not postponed:
-                links.count_try(self._store, link.id, self._today, str(error))
-            crawls.tally(self._store, self._crawl_id, "postponed" if postponed else "failed")
+                crawling.count_try(self._store, link.id, self._today, str(error))
+            crawling.tally(self._store, self._crawl_id, "postponed" if postponed else "failed")
 
     def story(self, link: Link, story: FetchedStory, source: Source | None) -> None:
         store = self._store
@@ -274,21 +272,21 @@ class _Filing:
             if _is_whole(stored) or (article.text and not article.partial):
                 has_changed = added.outcome not in ("known", "differs")
                 until = self._watch_until(link, stored, story.may_change and has_changed)
-                links.close_link(store, link.id, stored.id, until)
+                crawling.close_link(store, link.id, stored.id, until)
                 for alias in {story.reached, article.url or url}:
-                    if links.article_behind(store, canonical_url(alias)) is None:
-                        links.save_alias(store, canonical_url(alias), alias, stored.id)
+                    if crawling.article_behind(store, canonical_url(alias)) is None:
+                        crawling.save_alias(store, canonical_url(alias), alias, stored.id)
             else:
                 problem = _behind(wall) if wall else PARTIAL if article.text else NO_TEXT
-                links.count_try(store, link.id, self._today, problem, stored.id, wall)
+                crawling.count_try(store, link.id, self._today, problem, stored.id, wall)
             totals: list[Tally] = []
             if added.outcome != "known" and added.outcome != "differs":
                 totals.append(added.outcome)
             if added.outcome == "new" and article.text is None:
                 totals.append("by_title")
             if added.outcome == "new" and source:
-                sources.mark_story(store, source.id)
-            crawls.tally(store, self._crawl_id, *totals)
+                crawling.mark_story(store, source.id)
+            crawling.tally(store, self._crawl_id, *totals)
 
     def _watch_until(self, link: Link, stored: Article, is_live: bool) -> date | None:
         until = link.watched_until or self._today
@@ -302,7 +300,7 @@ class _Filing:
         if story.sighting is None:
             return False
         site, fingerprint, key = _where_seen(story, story.sighting)
-        earlier = links.sightings(self._store, site, fingerprint)
+        earlier = crawling.sightings(self._store, site, fingerprint)
         seen = earlier | {key: story.sighting}
         walled = walls.walled_among(list(seen.values()))
         if walled and not walls.walled_among(list(earlier.values())):
@@ -311,23 +309,23 @@ class _Filing:
             if other in walled and other.article_id is not None:
                 self._withdraw(other.article_id, other.headline, fingerprint)
                 forgotten = replace(other, article_id=None)
-                links.save_sighting(self._store, site, fingerprint, other_key, forgotten)
+                crawling.save_sighting(self._store, site, fingerprint, other_key, forgotten)
         return story.sighting in walled
 
     def _save_sighting(self, story: FetchedStory, article_id: int | None) -> None:
         if story.sighting:
             seen = replace(story.sighting, article_id=article_id)
-            links.save_sighting(self._store, *_where_seen(story, seen), seen)
+            crawling.save_sighting(self._store, *_where_seen(story, seen), seen)
 
     def _withdraw(self, article_id: int, headline: str, fingerprint: bytes) -> None:
         stored = get_article(self._store, article_id)
         if walls.fingerprint(stored.text or "", headline) != fingerprint:
             return  # It has been mended since.
-        link = links.first_link_to(self._store, article_id)
+        link = crawling.first_link_to(self._store, article_id)
         withdraw_text(self._dataset, article_id, headline, link.published if link else None)
         if link:
             problem = _behind(walls.REPEATED)
-            links.count_try(self._store, link.id, self._today, problem, wall=walls.REPEATED)
+            crawling.count_try(self._store, link.id, self._today, problem, wall=walls.REPEATED)
 
 
 def _is_recent(stopped: Crawl) -> bool:
@@ -361,10 +359,10 @@ def _where_seen(story: FetchedStory, seen: walls.Sighting) -> tuple[str, bytes, 
 def _address(store: Store, link: Link, article: Article, reached: str) -> str:
     """The URL to store a story under: that of the article it already is, if it is one."""
     for url in (link.url, reached):
-        if (stored := links.article_behind(store, canonical_url(url))) and stored.url:
+        if (stored := crawling.article_behind(store, canonical_url(url))) and stored.url:
             return stored.url
     declared = article.url or reached
-    stored = links.article_behind(store, canonical_url(declared))
+    stored = crawling.article_behind(store, canonical_url(declared))
     if stored is None:
         return declared
     # A site that gives many pages one canonical link would otherwise lose all but the first.

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.records import Article
-from nightdesk.core.store.links import Link
+from nightdesk.core.store.crawling import Link
 from nightdesk.core.text import clean_line
 from nightdesk.core.urls import canonical_url, site_of, title_from, without_tracking
 from nightdesk.core.walls import has_to_do_with

@@ -16,7 +16,7 @@ from nightdesk.core.crawl.links import resolve
 from nightdesk.core.crawl.page_text import parse_page
 from nightdesk.core.crawl.publication_date import PageDates, day_in_address, publication_day
 from nightdesk.core.records import Record
-from nightdesk.core.store.links import Link
+from nightdesk.core.store.crawling import Link
 from nightdesk.core.text import clean_line
 from nightdesk.core.timestamps import Zones, read_stamp, written_day
 

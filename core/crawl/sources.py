@@ -10,14 +10,14 @@ from typing import Literal
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record
-from nightdesk.core.store.crawls import latest_crawl
-from nightdesk.core.store.links import walls_by_source
-from nightdesk.core.store.sources import (
+from nightdesk.core.store.crawling import (
     Source,
     all_sources,
     count_sources,
     delete_source,
+    latest_crawl,
     save_source,
+    walls_by_source,
 )
 from nightdesk.core.text import clean_line, counted
 from nightdesk.core.urls import canonical_url, web_address

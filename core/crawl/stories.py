@@ -27,7 +27,7 @@ from nightdesk.core.crawl.publication_date import PageDates, publication_day
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Record
 from nightdesk.core.settings import Settings
-from nightdesk.core.store.links import Link
+from nightdesk.core.store.crawling import Link
 from nightdesk.core.timestamps import zones_of
 from nightdesk.core.urls import title_from, web_address, without_tracking
 

@@ -11,7 +11,7 @@ from nightdesk.core.dataset.events import get_event, sources_of, telling_sources
 from nightdesk.core.dataset.team_tags import with_team_tags
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Choice, Event, Person, Record, Ruling, Value
-from nightdesk.core.store.events import Source, choices_of
+from nightdesk.core.store.events import SourceReport, choices_of
 from nightdesk.core.store.rulings import reports_made_since, ruling_on
 
 
@@ -25,7 +25,7 @@ class Version(Record, frozen=True):
 class Account(Record, frozen=True):
     codebook: Codebook
     event: Event
-    sources: list[Source]
+    sources: list[SourceReport]
     choices: dict[str, Choice]
     ruling: Ruling | None
     reports_since_ruling: int
@@ -46,7 +46,7 @@ class Account(Record, frozen=True):
                 found[identity] = Version(earlier.value, (*earlier.article_ids, source.article_id))
         return sorted(found.values(), key=lambda version: -len(version.article_ids))
 
-    def departures(self, source: Source) -> list[Field]:
+    def departures(self, source: SourceReport) -> list[Field]:
         """The fields for which this report gives something other than the event's value."""
         values = source.report.values
         return [

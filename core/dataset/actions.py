@@ -12,8 +12,16 @@ from nightdesk.core.dataset.events import refresh_events
 from nightdesk.core.dataset.renames import Renames, tag_fields
 from nightdesk.core.dataset.second_look import needs_second_look
 from nightdesk.core.store import Store, changesets, copies, queue
-from nightdesk.core.store.cells import Cell, Key, article_of, read_cell, write_cell
-from nightdesk.core.store.changesets import Change, ChangesetKind
+from nightdesk.core.store.articles import with_versions
+from nightdesk.core.store.changesets import (
+    Cell,
+    Change,
+    ChangesetKind,
+    Key,
+    article_of,
+    read_cell,
+    write_cell,
+)
 from nightdesk.core.store.connection import now
 from nightdesk.core.store.erasing.erasures import without_erased
 from nightdesk.core.store.events import events_of_article, events_with_codes, events_with_term
@@ -21,7 +29,6 @@ from nightdesk.core.store.people import codes_in_reviews, surviving_code
 from nightdesk.core.store.reviews import events_in_review
 from nightdesk.core.store.rulings import people_updated_by
 from nightdesk.core.store.tags import TeamTag
-from nightdesk.core.store.versions import with_versions
 
 
 @dataclass

@@ -11,7 +11,8 @@ from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Part, Record
 from nightdesk.core.similarity.better_text import is_better_text, is_mended
-from nightdesk.core.store import Store, articles, versions
+from nightdesk.core.store import Store, articles
+from nightdesk.core.store.articles import add_version, version_like, version_with
 from nightdesk.core.store.erasing.erasures import erasures_of, without_erased
 from nightdesk.core.text import clean_line, clean_text
 from nightdesk.core.urls import canonical_url
@@ -56,7 +57,7 @@ def add_article(
             return Added(articles.insert_article(dataset.store, key, article), "new")
         if _over(stored, article) == stored:
             return Added(stored.id, "known", stored.version)
-        if article != given and (seen := versions.version_like(dataset.store, stored.id, given)):
+        if article != given and (seen := version_like(dataset.store, stored.id, given)):
             return Added(stored.id, "known", seen)  # it came before the erasure
         return _weigh(dataset, stored, article, by, guessed_letters)
 
@@ -76,7 +77,7 @@ def keep_version(store: Store, article_id: int, seen: Article, by: str) -> int:
     version = replace(stored, **{part: getattr(seen, part) for part in parts})
     if version == stored:
         return stored.version
-    return versions.version_with(store, version, *parts) or versions.add_version(
+    return version_with(store, version, *parts) or add_version(
         store, replace(version, edited=()), "arrived", by
     )
 
@@ -93,7 +94,7 @@ def withdraw_text(
             bare["published"] = published
             bare = {part: value for part, value in bare.items() if part not in stored.edited}
             version = replace(stored, partial=False, **bare)
-            number = versions.add_version(store, version, "withdrawn", by)
+            number = add_version(store, version, "withdrawn", by)
             _apply(dataset, article_id, number, by, f"withdraw the text of #{article_id}")
 
 
@@ -106,15 +107,15 @@ def differences(one: Article, other: Article) -> tuple[str, ...]:
 def _weigh(dataset: Dataset, stored: Article, given: Article, by: str, guessed: bool) -> Added:
     """Keep what arrived as a version, and apply what is better in it, unless it has come before."""
     store, arrival = dataset.store, _over(stored, given)
-    number = versions.version_like(store, stored.id, given)
+    number = version_like(store, stored.id, given)
     taken = {} if number else _improvements(store, stored, given, guessed)
     revised, current = replace(stored, **taken), stored.version
     if number is None:
         kept = arrival if arrival == revised else replace(arrival, edited=())
-        number = versions.add_version(store, kept, "arrived", by, given)
+        number = add_version(store, kept, "arrived", by, given)
     if taken:
         is_whole = arrival == revised
-        current = number if is_whole else versions.add_version(store, revised, "arrived", by)
+        current = number if is_whole else add_version(store, revised, "arrived", by)
         brought = " and ".join(name for part, name in PART_NAMES.items() if part in taken)
         _apply(dataset, stored.id, current, by, f"revise the {brought or 'text'} of #{stored.id}")
     left = differences(arrival, revised)
@@ -143,7 +144,7 @@ def _improvements(store: Store, stored: Article, given: Article, guessed: bool) 
         return (
             any(getattr(arrival, part) != getattr(stored, part) for part in parts)
             and set(parts).isdisjoint(stored.edited)
-            and not versions.version_with(store, arrival, *parts)
+            and not version_with(store, arrival, *parts)
         )
 
     wanted = {part for part in PART_NAMES if not getattr(stored, part)}

@@ -5,9 +5,8 @@ from nightdesk.core.dataset.events import refresh_events
 from nightdesk.core.records import Article, Review
 from nightdesk.core.similarity.exact_copies import wording_hash
 from nightdesk.core.store import Store, copies, queue, reviews
-from nightdesk.core.store.articles import get_article
-from nightdesk.core.store.questions import questions_on
-from nightdesk.core.store.versions import with_versions
+from nightdesk.core.store.articles import get_article, with_versions
+from nightdesk.core.store.reviews import questions_on
 
 MAX_DAYS_APART = 2
 

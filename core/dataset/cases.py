@@ -31,9 +31,9 @@ from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Article, CaseUpdate, PartialDate, Person, Record
 from nightdesk.core.store import people, rulings
 from nightdesk.core.store.candidates import codes_named, name_keys, numbers_with_people
-from nightdesk.core.store.cells import read_cell
+from nightdesk.core.store.changesets import read_cell
 from nightdesk.core.store.connection import now
-from nightdesk.core.store.events import Source
+from nightdesk.core.store.events import SourceReport
 from nightdesk.core.text import fold
 
 _MOST_NAMED = 20
@@ -46,7 +46,7 @@ class Case(Record, frozen=True):
     """As their latest attack has them."""
     steps: Sequence[Step]
     """Oldest first, with those that are retracted."""
-    sources: dict[int, list[tuple[Source, Person]]]
+    sources: dict[int, list[tuple[SourceReport, Person]]]
     """By event number, each report that lists them, beside what it says of them."""
     traits: list[str]
     """Who they are, in words, such as their role: the latest that any attack gives of each."""

@@ -12,9 +12,9 @@ from nightdesk.core.dataset.reviews import make_stand, reviews_of
 from nightdesk.core.records import Choice, Record, Review
 from nightdesk.core.store import changesets, queue, reviews
 from nightdesk.core.store.articles import unnamed
-from nightdesk.core.store.cells import read_cell
+from nightdesk.core.store.changesets import read_cell
 from nightdesk.core.store.events import number_of
-from nightdesk.core.store.questions import QuestionKind, questions_on
+from nightdesk.core.store.reviews import QuestionKind, questions_on
 from nightdesk.core.text import counted
 
 Outcome = Literal["saved", "repeated", "question", "disagreement", "conflict"]

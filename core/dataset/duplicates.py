@@ -18,7 +18,7 @@ from nightdesk.core.dataset.team_tags import with_team_tags
 from nightdesk.core.dataset.victims import Lookalikes
 from nightdesk.core.records import Event, Person, Record
 from nightdesk.core.store import candidates
-from nightdesk.core.store.dismissals import dismissed, make_dismissible
+from nightdesk.core.store.candidates import dismissed, make_dismissible
 from nightdesk.core.store.people import are_told_apart
 
 

@@ -23,8 +23,14 @@ from nightdesk.core.dataset.victims import Identities
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Choice, Event, Place, Values
 from nightdesk.core.store import Store, events, people
-from nightdesk.core.store.event_cache import Cached, Stale, cache_events, stale_events
-from nightdesk.core.store.events import PERSON_TERM, Source
+from nightdesk.core.store.events import (
+    PERSON_TERM,
+    CachedEvent,
+    SourceReport,
+    StaleEvent,
+    cache_events,
+    stale_events,
+)
 
 _AT_ONCE = 2000
 
@@ -50,7 +56,7 @@ def ensure_event(dataset: Dataset, codebook: str, event_id: str | None) -> str:
     return event_id
 
 
-def sources_of(dataset: Dataset, event: Event) -> list[Source]:
+def sources_of(dataset: Dataset, event: Event) -> list[SourceReport]:
     """The event's standing reports, oldest article first, under today's tags and people."""
     renames = Renames.load(dataset.store)
     codebook = dataset.all_codebooks.get(event.codebook)
@@ -61,7 +67,7 @@ def sources_of(dataset: Dataset, event: Event) -> list[Source]:
     ]
 
 
-def telling_sources(sources: list[Source]) -> list[Source]:
+def telling_sources(sources: list[SourceReport]) -> list[SourceReport]:
     """Those that give an event its values: retracted articles do only where there is no other."""
     return [source for source in sources if not source.retracted] or sources
 
@@ -94,7 +100,7 @@ def refresh_events(dataset: Dataset, numbers: Iterable[int]) -> None:
         worked_out = [
             _worked_out(codebook, event, sources[event.number], renames)
             if event.number in sources
-            else Cached(event.number)
+            else CachedEvent(event.number)
             for event in group
             for codebook in [codebooks.get(event.codebook) or dataset.codebook(event.codebook)]
         ]
@@ -104,8 +110,8 @@ def refresh_events(dataset: Dataset, numbers: Iterable[int]) -> None:
 
 
 def _worked_out(
-    codebook: Codebook, event: Stale, sources: list[Source], renames: Renames
-) -> Cached:
+    codebook: Codebook, event: StaleEvent, sources: list[SourceReport], renames: Renames
+) -> CachedEvent:
     """A retracted event keeps its values, to be found by, but no article counts for it."""
     telling = telling_sources(sources)
     is_unsourced = telling[0].retracted
@@ -128,7 +134,7 @@ def _worked_out(
         if field.name in values
         for term in field.kind.terms(values[field.name])
     ]
-    return Cached(
+    return CachedEvent(
         event.number,
         values,
         articles=sum({each.article_id: 1 + each.copies for each in counted}.values()),

@@ -10,8 +10,7 @@ from nightdesk.core.dataset.likeness import LIKELY
 from nightdesk.core.dataset.matching import find_matches
 from nightdesk.core.dataset.team_tags import with_team_tags
 from nightdesk.core.records import Event
-from nightdesk.core.store.candidates import overdue_plans
-from nightdesk.core.store.dismissals import dismissed
+from nightdesk.core.store.candidates import dismissed, overdue_plans
 
 _WORTH_A_LOOK = LIKELY - 3
 """A plan's day and forecast are often wrong, so less likeness will do."""

@@ -9,8 +9,7 @@ from nightdesk.core.dataset.events import get_event
 from nightdesk.core.records import Values
 from nightdesk.core.store import changesets
 from nightdesk.core.store.articles import get_article
-from nightdesk.core.store.cells import Cell
-from nightdesk.core.store.changesets import Change, Changeset, Subject
+from nightdesk.core.store.changesets import Cell, Change, Changeset, Subject
 from nightdesk.core.store.events import choices_from, family_of
 from nightdesk.core.store.reviews import events_in_review, get_review
 from nightdesk.core.text import counted

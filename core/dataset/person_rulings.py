@@ -16,7 +16,7 @@ from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Event, Person
 from nightdesk.core.store import people
 from nightdesk.core.store.candidates import events_with_people
-from nightdesk.core.store.events import Source
+from nightdesk.core.store.events import SourceReport
 
 
 def join_people(doing: Action, duplicate: str, kept: str) -> None:
@@ -51,7 +51,7 @@ def separate_people(doing: Action, one: str, other: str) -> None:
     rule_apart(doing, one, other)
 
 
-def rows_of(sources: Iterable[Source], victim: Person) -> list[tuple[Source, Person]]:
+def rows_of(sources: Iterable[SourceReport], victim: Person) -> list[tuple[SourceReport, Person]]:
     """What each report says of one of its event's people."""
     codes = set(victim.codes)
     return [
@@ -82,7 +82,7 @@ def split_person(dataset: Dataset, coder: str, number: int, report_id: int, code
             rule_apart(splitting, code, other)
 
 
-def keep_namesakes_together(doing: Action, event: Event, leaving: Source) -> None:
+def keep_namesakes_together(doing: Action, event: Event, leaving: SourceReport) -> None:
     """A report that leaves its event is about another attack, not about other people.
 
     Only a surname alone, or a group, was taken for one of them just by being in that event.
@@ -99,7 +99,7 @@ def keep_namesakes_together(doing: Action, event: Event, leaving: Source) -> Non
                 rule_same(doing, code, codes[0])
 
 
-def _with_new_code(doing: Action, event: Event, source: Source, old: str) -> str:
+def _with_new_code(doing: Action, event: Event, source: SourceReport, old: str) -> str:
     """A review never changes, so one that differs in just that code stands in its place."""
     store = doing.dataset.store
     review, new = (

@@ -14,7 +14,7 @@ from nightdesk.core.dataset.renames import Renames
 from nightdesk.core.records import Article, Report, Review
 from nightdesk.core.store import reviews
 from nightdesk.core.store.articles import unnamed
-from nightdesk.core.store.cells import read_cell
+from nightdesk.core.store.changesets import read_cell
 from nightdesk.core.store.people import report_ids, save_rows
 from nightdesk.core.store.rulings import once_listed_with_updates
 

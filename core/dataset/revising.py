@@ -9,7 +9,7 @@ from nightdesk.core.dataset.articles import PART_NAMES, cleaned
 from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Part
-from nightdesk.core.store import versions
+from nightdesk.core.store import articles
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.text import clean_text
 
@@ -29,7 +29,7 @@ def edit_article(
         if edited == current:
             raise NightdeskError(f"That is its {name} already.")
         edited = replace(edited, edited=tuple(sorted({*current.edited, part})))
-        editing.set("version", (article_id,), versions.add_version(store, edited, "edited", coder))
+        editing.set("version", (article_id,), articles.add_version(store, edited, "edited", coder))
 
 
 def restore_version(dataset: Dataset, coder: str, article_id: int, number: int) -> None:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from nightdesk.core import walls
 from nightdesk.core.dataset.articles import withdraw_text
 from nightdesk.core.dataset.dataset import Dataset
-from nightdesk.core.store import crawl_upgrade, links
-from nightdesk.core.store.links import Link
+from nightdesk.core.store import crawling, format_2
+from nightdesk.core.store.crawling import Link
 from nightdesk.core.urls import site_of, title_from
 
 
@@ -18,7 +18,7 @@ def withdraw_stored_walls(dataset: Dataset) -> list[str]:
     """
     found: dict[int, Link] = {}
     served: dict[tuple[str, bytes], dict[Link, walls.Sighting]] = defaultdict(dict)
-    for link, article in crawl_upgrade.crawled_texts(dataset.store, walls.LONGEST_WALL):
+    for link, article in format_2.crawled_texts(dataset.store, walls.LONGEST_WALL):
         text = article.text or ""
         if walls.wall_in(article, link.title, link.url, is_dated=True):
             found[article.id] = link
@@ -31,7 +31,7 @@ def withdraw_stored_walls(dataset: Dataset) -> list[str]:
     for article_id, link in found.items():
         title = link.title or title_from(link.url)
         withdraw_text(dataset, article_id, title, link.published, by="upgrade")
-        links.reopen_link(dataset.store, link.id)
+        crawling.reopen_link(dataset.store, link.id)
     return [
         f"Article #{each}: its text was a wall, and is fetched again." for each in sorted(found)
     ]

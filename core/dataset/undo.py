@@ -7,14 +7,16 @@ from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Record
 from nightdesk.core.store import Store, changesets, people
-from nightdesk.core.store.cells import (
+from nightdesk.core.store.changesets import (
+    Change,
+    Changeset,
+    ChangesetKind,
     article_of,
     is_superseded,
     read_cell,
     strands_a_ruling,
     would_loop,
 )
-from nightdesk.core.store.changesets import Change, Changeset, ChangesetKind
 
 
 class Reverted(Record, frozen=True):

@@ -20,8 +20,7 @@ from nightdesk.core.errors import StorageError
 from nightdesk.core.records import Person, Record, Sample, Span, Values
 from nightdesk.core.store import Store
 from nightdesk.core.store.articles import article_with_key, find_article
-from nightdesk.core.store.drafts import DraftFolder
-from nightdesk.core.store.references import Origin, origins, unknown_events, unknown_people
+from nightdesk.core.store.drafts import DraftFolder, Origin, origins, unknown_events, unknown_people
 from nightdesk.core.urls import canonical_url
 
 Purpose = Literal["field", "cell", "person", "clone", "match", "note", "event_note"]

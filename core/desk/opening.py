@@ -23,14 +23,12 @@ from nightdesk.core.desk.prefill import (
 )
 from nightdesk.core.desk.revisions import followed_entries, revisions_since
 from nightdesk.core.records import Article, Record, Review, Sample, SuggestedReport, Suggestion
-from nightdesk.core.store.articles import get_article
+from nightdesk.core.store.articles import fingerprint, get_article
 from nightdesk.core.store.copies import keys_of_lone_articles
-from nightdesk.core.store.questions import Question, questions_on
+from nightdesk.core.store.drafts import origins
 from nightdesk.core.store.queue import lacks_review, other_coders, queued, wants_second_look
-from nightdesk.core.store.references import origins
-from nightdesk.core.store.reviews import has_confirmed, reviews_by_changeset
+from nightdesk.core.store.reviews import Question, has_confirmed, questions_on, reviews_by_changeset
 from nightdesk.core.store.suggestions import suggestions_for
-from nightdesk.core.store.versions import fingerprint
 
 
 class Opened(Record, frozen=True):

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from nightdesk.core.records import Record
 from nightdesk.core.store import Store, queue
-from nightdesk.core.store.questions import open_questions
-from nightdesk.core.store.tonight import Totals, totals_tonight
+from nightdesk.core.store.queue import Totals, totals_tonight
+from nightdesk.core.store.reviews import open_questions
 
 
 class Progress(Record, frozen=True):

@@ -12,10 +12,10 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record, Values
 from nightdesk.core.store import queue
 from nightdesk.core.store.articles import get_article, headings
-from nightdesk.core.store.questions import open_questions
+from nightdesk.core.store.queue import done_tonight
+from nightdesk.core.store.reviews import open_questions
 from nightdesk.core.store.search import articles_with_words, blind_articles
 from nightdesk.core.store.suggestions import suggested_counts, suggestions_for
-from nightdesk.core.store.tonight import done_tonight
 
 State = Literal["waiting", "draft", "second", "held", "asked", "done", "carried", "skipped"]
 """`second` waits for this coder's blind second review, and `held` is claimed by another coder."""

@@ -12,9 +12,8 @@ from nightdesk.core.desk.form import Entry, Form
 from nightdesk.core.desk.near_copy import NearCopy, compared, followed
 from nightdesk.core.records import Article, Review
 from nightdesk.core.store import Store
-from nightdesk.core.store.articles import find_article, get_article
+from nightdesk.core.store.articles import find_article, fingerprint, get_article
 from nightdesk.core.store.erasing.names import MASK
-from nightdesk.core.store.versions import fingerprint
 
 
 def revisions_since(

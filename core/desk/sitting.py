@@ -25,8 +25,7 @@ from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.records import Review
 from nightdesk.core.store.changesets import is_done
 from nightdesk.core.store.erasing.erasures import erasures_of
-from nightdesk.core.store.questions import is_question
-from nightdesk.core.store.reviews import reviews_by_changeset
+from nightdesk.core.store.reviews import is_question, reviews_by_changeset
 from nightdesk.core.store.suggestions import suggestions_for
 
 PATIENCE_SECONDS = 0.04

@@ -6,9 +6,9 @@ from pathlib import Path
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline.erasing import finish_erasing
-from nightdesk.core.store.damage import broken_links, corruption, dangling_references
+from nightdesk.core.store.backups import corruption
+from nightdesk.core.store.checks import broken_links, dangling_references, permission_faults
 from nightdesk.core.store.migrations import Upgrade
-from nightdesk.core.store.permissions import permission_faults
 
 
 def check(database: Path, upgraded: Callable[[Upgrade], None] | None = None) -> list[str]:

@@ -19,7 +19,7 @@ from nightdesk.core.formats.jsonl import read_records
 from nightdesk.core.records import CodedArticle
 from nightdesk.core.similarity.near_copies import Comparison
 from nightdesk.core.store.articles import get_article
-from nightdesk.core.store.training import latest_read
+from nightdesk.core.store.reviews import latest_read
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.jobs import Progress, no_progress
 from nightdesk.core.pipeline.labelled import reviewed_by_team, story_numbers
 from nightdesk.core.records import CodedArticle, Record
-from nightdesk.core.store.training import latest_review_id, note_training, read_since_training
+from nightdesk.core.store.reviews import latest_review_id, note_training, read_since_training
 from nightdesk.core.suggest.choosing import Models
 from nightdesk.core.suggest.engine import ARTICLES_PER_READ
 from nightdesk.core.suggest.heads import (

@@ -20,9 +20,24 @@ from nightdesk.core.similarity.near_copies import (
     to_bytes,
 )
 from nightdesk.core.similarity.order import Likeness, order_stories
-from nightdesk.core.store import Store, copies, queue, signatures
-from nightdesk.core.store.articles import get_article, get_articles
-from nightdesk.core.store.versions import current_version
+from nightdesk.core.store import Store, copies, queue
+from nightdesk.core.store.articles import current_version, get_article, get_articles
+from nightdesk.core.store.copies import (
+    claimed_before_placed,
+    claimed_ids,
+    drop_shingles,
+    keep_shingles,
+    kept_shingles,
+    last_position,
+    latest_signed_reviews,
+    mark_prepared,
+    mark_signed,
+    placed_ids,
+    save_bands,
+    sharing_bands,
+    unprepared,
+    use_scheme,
+)
 
 LOT = 15_000
 """Ordering needs memory for every pair, so a longer backlog is ordered one lot after another."""
@@ -37,8 +52,8 @@ def order_queue(dataset: Dataset, progress: Progress) -> int:
     Articles count as prepared only at the very end, so a run that is cut short is taken up again.
     """
     store = dataset.store
-    signatures.use_scheme(store, scheme())
-    new = signatures.unprepared(store)
+    use_scheme(store, scheme())
+    new = unprepared(store)
     if not new:
         return carry_over_all(dataset)
     waiting = sorted(queue.waiting_ids(store))
@@ -47,7 +62,7 @@ def order_queue(dataset: Dataset, progress: Progress) -> int:
     latest = _latest_reviewed(store)
 
     # Under an open desk the queue only grows at its end. The next run orders it as a whole.
-    settled = signatures.placed_ids(store) if queue.partners_at_work(store, "") else set()
+    settled = placed_ids(store) if queue.partners_at_work(store, "") else set()
     carried = 0
     for start in range(0, len(waiting), LOT):
         progress("Ordering", start, len(waiting))
@@ -58,7 +73,7 @@ def order_queue(dataset: Dataset, progress: Progress) -> int:
         del comparison, likeness  # or two lots would be in memory at once
     progress("Ordering", len(waiting), len(waiting))
     if not settled:
-        store.batches(new, partial(signatures.mark_prepared, store))
+        store.batches(new, partial(mark_prepared, store))
     return carried
 
 
@@ -75,13 +90,13 @@ def _sign(store: Store, banded: Sequence[tuple[Article, list[int]]]) -> None:
         article, wording = hashed
         if article.version == current_version(store, article.id):  # else the next run signs it
             copies.save_wording(store, article.id, wording)
-            signatures.mark_signed(store, article.id)
+            mark_signed(store, article.id)
 
     # In the index's own order, each transaction rewrites a few pages rather than one a row.
     rows = sorted((band, article.id) for article, bands in banded for band in bands)
     store.batches(
         (rows[start : start + _ROWS_A_WRITE] for start in range(0, len(rows), _ROWS_A_WRITE)),
-        partial(signatures.save_bands, store),
+        partial(save_bands, store),
     )
     store.batches(((article, wording_hash(article)) for article, _ in banded), save_wording)
 
@@ -104,7 +119,7 @@ def _earlier_articles(
     in_lot = {article.id for article, _ in banded}
     older: set[int] = set()
     for _, bands in banded:
-        found = signatures.sharing_bands(store, bands, LEAST_SHARED_BANDS)
+        found = sharing_bands(store, bands, LEAST_SHARED_BANDS)
         older.update([other for other in found if other not in in_lot][:_OLDER_COPIES])
     yield from latest.items()
     yield from ((other, _shingles(store, other)) for other in sorted(older.difference(latest)))
@@ -112,10 +127,13 @@ def _earlier_articles(
 
 def _latest_reviewed(store: Store) -> dict[int, Shingles]:
     """Their shingles are kept from night to night: making them takes longer than all the rest."""
-    latest, kept = signatures.latest_read(store, LATEST_REVIEWS), signatures.kept_shingles(store)
+    latest, kept = (
+        latest_signed_reviews(store, LATEST_REVIEWS),
+        kept_shingles(store),
+    )
     made = {each: to_bytes(_shingles(store, each)) for each in latest if each not in kept}
-    store.batches(kept.keys() - set(latest), partial(signatures.drop_shingles, store))
-    store.batches(made.items(), lambda entry: signatures.keep_shingles(store, *entry))
+    store.batches(kept.keys() - set(latest), partial(drop_shingles, store))
+    store.batches(made.items(), lambda entry: keep_shingles(store, *entry))
     kept |= made
     return {each: from_bytes(kept[each]) for each in latest}
 
@@ -130,14 +148,14 @@ def _place(store: Store, comparison: Comparison, likeness: Likeness, settled: se
     movable = set(queue.waiting_ids(store)) - settled
     rows = [row for row, article_id in enumerate(ids) if article_id in movable]
     stories = order_stories(likeness, rows, [len(shingles) for shingles in comparison.shingles])
-    positions = count(signatures.last_position(store) + 1)
+    positions = count(last_position(store) + 1)
 
     def save(story: list[int]) -> None:
-        claimed = signatures.claimed_ids(store)
+        claimed = claimed_ids(store)
         free = [ids[row] for row in story if ids[row] not in claimed]
         queue.save_places(store, [(each, next(positions), free[0]) for each in free])
 
     with store.write():
-        early = signatures.claimed_before_placed(store)
+        early = claimed_before_placed(store)
         queue.save_places(store, [(each, next(positions), each) for each in early])
     store.batches(stories, save)

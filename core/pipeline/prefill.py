@@ -6,14 +6,13 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.jobs import Progress, no_progress
 from nightdesk.core.records import Article
 from nightdesk.core.store import Store
-from nightdesk.core.store.articles import get_article
+from nightdesk.core.store.articles import current_version, get_article
 from nightdesk.core.store.queue import is_waiting
 from nightdesk.core.store.suggestions import (
     lacking_suggestions,
     save_suggestion,
     set_models_problem,
 )
-from nightdesk.core.store.versions import current_version
 from nightdesk.core.suggest.batches import Suggested, suggest_in_batches
 from nightdesk.core.suggest.choosing import Models
 from nightdesk.core.suggest.model import Model

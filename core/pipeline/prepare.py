@@ -8,7 +8,7 @@ from nightdesk.core.jobs import Progress, no_progress, running_alone
 from nightdesk.core.pipeline.ordering import order_queue
 from nightdesk.core.places import gazetteer
 from nightdesk.core.records import Record
-from nightdesk.core.store import queue, signatures
+from nightdesk.core.store import copies, queue
 from nightdesk.core.store.suggestions import set_models_problem
 from nightdesk.core.text import counted
 
@@ -35,7 +35,7 @@ def prepare(dataset: Dataset, models: bool = True, progress: Progress = no_progr
     store = dataset.store
     with running_alone(store.path, "prepare"):  # two runs would hand out the same positions
         carried = order_queue(dataset, progress)
-    ordered = Prepared(len(queue.waiting_ids(store)), signatures.count_stories(store), carried)
+    ordered = Prepared(len(queue.waiting_ids(store)), copies.count_stories(store), carried)
     if not models:
         return ordered
     from nightdesk.core.pipeline.prefill import prefill

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from nightdesk.core.errors import StorageError
 from nightdesk.core.store.connection import Store
-from nightdesk.core.store.damage import corruption
 
 
 def backup_folder(database: Path) -> Path:
@@ -56,3 +55,11 @@ def verified_copy(store: Store, target: Path) -> Path:
 
 def timestamp() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S.%f}"[:-3]
+
+
+def corruption(store: Store) -> list[str]:
+    try:
+        found = store.column("PRAGMA integrity_check(5)")
+    except StorageError:
+        return ["some of its pages cannot be read"]
+    return [" ".join(fault.split()) for fault in found if fault != "ok"]

@@ -1,4 +1,7 @@
-"""Narrows all events down to the few that a report might be about."""
+"""Narrows all events down to the few that a report might be about, or that may be duplicates.
+
+What a coder has looked into and dismissed is kept here too, so that no list brings it up again.
+"""
 
 from collections.abc import Iterable, Iterator
 
@@ -151,3 +154,12 @@ def codes_named(store: Store, keys: Iterable[str]) -> list[str]:
            SELECT code FROM named WHERE merged_into IS NULL""",
         [to_json(list(keys))],
     )
+
+
+def make_dismissible(store: Store, subject: str) -> None:
+    """An action changes only rows that exist."""
+    store.execute("INSERT OR IGNORE INTO dismissals (subject) VALUES (?)", [subject])
+
+
+def dismissed(store: Store) -> set[str]:
+    return set(store.column("SELECT subject FROM dismissals WHERE dismissed"))

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
+from importlib.resources import files
 from itertools import islice
 from pathlib import Path
 from threading import Timer
@@ -18,6 +19,9 @@ from nightdesk.core.errors import BusyError, StorageError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Parameters = Sequence[Any] | Mapping[str, Any]
+
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+"""SQL for a list of any length, given as one parameter through `to_json`."""
 
 BATCH_SECONDS = 0.010
 # Longer than a waiting writer's poll, so that a coder always gets in between two batches.
@@ -239,3 +243,14 @@ def to_json(value: object) -> str:
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def run_scripts(store: Store, folder: str) -> None:
+    """A folder's, in name order and a statement at a time, since `executescript` would commit."""
+    statement = ""
+    for script in sorted(files(__package__).joinpath(folder).iterdir(), key=str):
+        for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
+            statement += line
+            if sqlite3.complete_statement(statement):
+                store.execute(statement)
+                statement = ""

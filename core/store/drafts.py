@@ -1,10 +1,17 @@
-"""Drafts: one small file for each coder and article, so that saving one needs no lock."""
+"""Draft files, and what the ids in a draft stand for in this database.
 
+There is one small file for each coder and article, so that saving one needs no lock.
+"""
+
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Literal
 from urllib.parse import quote
 
 from nightdesk.core.errors import StorageError
+from nightdesk.core.records import Record
+from nightdesk.core.store.connection import IN_LIST, Store, to_json
 from nightdesk.core.store.erasing.erasures import without_erased
 
 
@@ -60,6 +67,40 @@ class DraftFolder:
 
     def _failure(self, error: OSError) -> StorageError:
         return StorageError(f"Drafts cannot be saved in {self.path}: {error.strerror}.")
+
+
+class Origin(Record, frozen=True):
+    """The changeset that made a review or a question."""
+
+    kind: Literal["review", "question"]
+    id: int
+    request: str | None
+    """Random, so unlike `id` it is never given out twice. A carried review has none."""
+    made: str
+
+
+def origins(store: Store, review_ids: Iterable[int], question_ids: Iterable[int]) -> list[Origin]:
+    rows = store.rows(
+        f"""SELECT 'review', reviews.id, request, coalesce(changesets.made, reviews.made)
+            FROM reviews LEFT JOIN changesets ON changesets.id = changeset_id
+            WHERE reviews.id {IN_LIST}
+            UNION ALL
+            SELECT 'question', questions.id, request, made
+            FROM questions JOIN changesets ON changesets.id = changeset_id
+            WHERE questions.id {IN_LIST}""",
+        [to_json(list(review_ids)), to_json(list(question_ids))],
+    )
+    return [Origin(*row) for row in rows]
+
+
+def unknown_events(store: Store, event_ids: set[str]) -> set[str]:
+    sql = f"SELECT id FROM events WHERE id {IN_LIST}"
+    return event_ids.difference(store.column(sql, [to_json(event_ids)]))
+
+
+def unknown_people(store: Store, codes: set[str]) -> set[str]:
+    sql = f"SELECT code FROM people WHERE code {IN_LIST}"
+    return codes.difference(store.column(sql, [to_json(codes)]))
 
 
 def _article(file: Path) -> int:

@@ -1,19 +1,18 @@
 """The step from format 1 to format 2."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 
 from msgspec.structs import replace
 
-from nightdesk.core.records import Person, Value
-from nightdesk.core.store.connection import Store, to_json
-from nightdesk.core.store.crawl_upgrade import respell_keys
+from nightdesk.core.records import Article, Person, Value
+from nightdesk.core.store.articles import get_article, index_plain_letters, version_late_texts
+from nightdesk.core.store.connection import Store, run_scripts, to_json
+from nightdesk.core.store.crawling import Link, first_link_to
 from nightdesk.core.store.events import choices_from
 from nightdesk.core.store.people import new_person, save_rows
 from nightdesk.core.store.reviews import REPORT
-from nightdesk.core.store.scripts import run_scripts
-from nightdesk.core.store.versions import version_late_texts
-from nightdesk.core.store.word_index import index_plain_letters
+from nightdesk.core.urls import canonical_url
 
 _HAS_PEOPLE = """LIKE '%"type":"person"%'"""
 
@@ -22,8 +21,17 @@ def to_format_2(store: Store) -> None:
     run_scripts(store, "format_2_scripts")
     version_late_texts(store)
     index_plain_letters(store)
-    respell_keys(store)
+    _respell_keys(store)
     _code_every_row(store)
+
+
+def crawled_texts(store: Store, longest: int) -> Iterator[tuple[Link, Article]]:
+    """The articles that have a link and a text of up to this many characters, one at a time."""
+    sql = """SELECT id FROM articles
+             WHERE id IN (SELECT article_id FROM links) AND length(text) <= ?"""
+    for article_id in store.column(sql, [longest]):
+        if link := first_link_to(store, article_id):
+            yield link, get_article(store, article_id)
 
 
 def _code_every_row(store: Store) -> None:
@@ -78,3 +86,31 @@ def _code_every_row(store: Store) -> None:
         for side in ("before", "after"):
             sql = f"UPDATE changes SET {side} = ? WHERE cell = 'choices' AND key = ? AND {side} = ?"
             store.execute(sql, [to_json(new), to_json([number]), to_json(old)])
+
+
+def _merge_source(store: Store, source_id: int, key: str) -> None:
+    """Under its old key, nobody could remove it."""
+    kept = store.value("SELECT id FROM sources WHERE key = ?", [key])
+    store.execute(
+        """UPDATE sources SET town = coalesce(town, (SELECT town FROM sources WHERE id = ?))
+           WHERE id = ?""",
+        [source_id, kept],
+    )
+    store.execute("UPDATE OR IGNORE links SET source_id = ? WHERE source_id = ?", [kept, source_id])
+    store.execute("DELETE FROM links WHERE source_id = ?", [source_id])
+    store.execute("DELETE FROM sources WHERE id = ?", [source_id])
+
+
+def _respell_keys(store: Store) -> None:
+    """Give addresses their new keys, in which %c3%a9 and %C3%A9 are one.
+
+    Of two articles that now have one key, the second keeps its old one, and so all of its work.
+    """
+    for table in ("articles", "links", "sources"):
+        sql = f"SELECT id, key FROM {table} WHERE key GLOB 'https://*[%?]*' ORDER BY id"
+        for row_id, old in store.rows(sql):
+            # With its www, which was taken off once already.
+            new = canonical_url(old.replace("https://", "https://www.", 1))
+            sql = f"UPDATE OR IGNORE {table} SET key = ? WHERE id = ?"
+            if new != old and not store.execute(sql, [new, row_id]).rowcount and table == "sources":
+                _merge_source(store, row_id, new)

@@ -1,4 +1,4 @@
-"""Brings a database from an earlier release up to this one's format."""
+"""Brings a database from an earlier release up to this one's format, a step at a time."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -6,8 +6,8 @@ from pathlib import Path
 from nightdesk.core.errors import StorageError
 from nightdesk.core.records import Record
 from nightdesk.core.store.backups import copy_aside, timestamp
+from nightdesk.core.store.checks import dangling_references
 from nightdesk.core.store.connection import Store
-from nightdesk.core.store.damage import dangling_references
 from nightdesk.core.store.format_2 import to_format_2
 
 MIGRATIONS: list[Callable[[Store], object]] = [to_format_2]

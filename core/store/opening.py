@@ -4,9 +4,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.store.connection import Store
+from nightdesk.core.store.connection import Store, run_scripts
 from nightdesk.core.store.migrations import current_format
-from nightdesk.core.store.scripts import run_scripts
 
 APPLICATION_ID = int.from_bytes(b"ndsk")
 # Up to 32 MB of pages: with SQLite's 2 MB, a long transaction keeps spilling them to the disk.

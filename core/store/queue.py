@@ -1,11 +1,44 @@
-"""Who waits, in what order, and which coder is working on what."""
+"""Which articles wait, in what order, who is working on what, and what was done tonight."""
 
 import time
 from collections.abc import Collection, Iterable
+from datetime import UTC, datetime, timedelta
 
 from nightdesk.core.records import Record
 from nightdesk.core.store.connection import Store, to_json
 from nightdesk.core.store.suggestions import CURRENT_SUGGESTION
+
+# No review stands, or none under a codebook that the article awaits and that is turned on.
+_LACKS_REVIEW = """(NOT EXISTS (SELECT 1 FROM standing WHERE article_id = ?1)
+    OR awaits IS NOT NULL AND EXISTS (
+        SELECT 1 FROM json_each(awaits) WHERE value IN (SELECT value FROM json_each(?2))
+        AND value NOT IN (SELECT codebook FROM standing WHERE article_id = ?1)))"""
+
+
+# Two selects, so that each reads its own partial index and no reviewed article is ever scanned.
+_OPEN_TO_CODER = """
+    SELECT * FROM (
+        SELECT article_id, position, story, 0 AS second_review FROM queue WHERE waiting AND {where}
+        UNION ALL
+        SELECT article_id, position, story, 1 FROM queue INDEXED BY queue_second
+        WHERE first_coder IS NOT NULL AND first_coder != :coder AND NOT waiting AND {where}
+    ) WHERE article_id NOT IN (SELECT article_id FROM questions WHERE open)"""
+
+_WITH_CLAIMS = f"""
+    SELECT *, (SELECT coder FROM claims JOIN coders ON name = coder
+               WHERE claims.article_id = queued.article_id AND until > :now) AS claimed_by
+    FROM ({_OPEN_TO_CODER}) AS queued"""
+
+
+_UNTOUCHED = """waiting AND NOT kept AND NOT look_again
+                AND article_id NOT IN (SELECT article_id FROM questions WHERE open)"""
+
+NIGHT = timedelta(hours=12)
+
+_TONIGHT = """FROM reviews INDEXED BY reviews_made CROSS JOIN standing ON review_id = reviews.id
+              WHERE made >= ? AND how != 'imported'"""
+_DONE = f"""(SELECT how, coder, reviews.article_id, max(reviews.id) {_TONIGHT} GROUP BY 3)
+             CROSS JOIN queue USING (article_id) WHERE NOT waiting"""
 
 
 class Queued(Record, frozen=True):
@@ -25,13 +58,6 @@ def waiting_ids(store: Store) -> list[int]:
 def save_places(store: Store, places: Iterable[tuple[int, int, int]]) -> None:
     """Each place is (article, position, story). A story is named by its first article's id."""
     store.execute_many("UPDATE queue SET position = ?2, story = ?3 WHERE article_id = ?1", places)
-
-
-# No review stands, or none under a codebook that the article awaits and that is turned on.
-_LACKS_REVIEW = """(NOT EXISTS (SELECT 1 FROM standing WHERE article_id = ?1)
-    OR awaits IS NOT NULL AND EXISTS (
-        SELECT 1 FROM json_each(awaits) WHERE value IN (SELECT value FROM json_each(?2))
-        AND value NOT IN (SELECT codebook FROM standing WHERE article_id = ?1)))"""
 
 
 def update_waiting(store: Store, article_ids: Iterable[int], codebooks: Collection[str]) -> None:
@@ -105,30 +131,6 @@ def wants_second_look(store: Store, article_id: int) -> bool:
 
 def is_waiting(store: Store, article_id: int) -> bool:
     return bool(store.value("SELECT waiting FROM queue WHERE article_id = ?", [article_id]))
-
-
-# Two selects, so that each reads its own partial index and no reviewed article is ever scanned.
-_OPEN_TO_CODER = """
-    SELECT * FROM (
-        SELECT article_id, position, story, 0 AS second_review FROM queue WHERE waiting AND {where}
-        UNION ALL
-        SELECT article_id, position, story, 1 FROM queue INDEXED BY queue_second
-        WHERE first_coder IS NOT NULL AND first_coder != :coder AND NOT waiting AND {where}
-    ) WHERE article_id NOT IN (SELECT article_id FROM questions WHERE open)"""
-
-_WITH_CLAIMS = f"""
-    SELECT *, (SELECT coder FROM claims JOIN coders ON name = coder
-               WHERE claims.article_id = queued.article_id AND until > :now) AS claimed_by
-    FROM ({_OPEN_TO_CODER}) AS queued"""
-
-
-def _queued(store: Store, coder: str, where: str, tail: str = "", **more: int) -> list[Queued]:
-    parameters = {"coder": coder, "now": time.time(), **more}
-    rows = store.rows(f"{_WITH_CLAIMS.format(where=where)} {tail}", parameters)
-    return [
-        Queued(article_id, position, story, bool(second), claimed_by)
-        for article_id, position, story, second, claimed_by in rows
-    ]
 
 
 def queued(store: Store, coder: str, article_id: int) -> Queued | None:
@@ -209,10 +211,6 @@ def position_of(store: Store, article_id: int) -> int:
     return int(store.value("SELECT position FROM queue WHERE article_id = ?", [article_id]))
 
 
-_UNTOUCHED = """waiting AND NOT kept AND NOT look_again
-                AND article_id NOT IN (SELECT article_id FROM questions WHERE open)"""
-
-
 def is_untouched(store: Store, article_id: int) -> bool:
     """It lacks a review, and nobody has kept it in title triage or asked about it."""
     sql = f"SELECT 1 FROM queue WHERE article_id = ? AND {_UNTOUCHED}"
@@ -273,3 +271,42 @@ def other_coders(store: Store, coder: str) -> list[str]:
            ORDER BY until DESC""",
         [coder],
     )
+
+
+class Totals(Record, frozen=True):
+    confirmed: int = 0
+    carried: int = 0
+    title: int = 0
+
+
+def totals_tonight(store: Store) -> Totals:
+    """Each article counts once, by its latest review, and not while any of it still waits."""
+    sql = f"SELECT how, count(*) FROM {_DONE} GROUP BY how"
+    return Totals(**dict(map(tuple, store.rows(sql, [_dusk()]))))
+
+
+def done_tonight(store: Store) -> dict[int, tuple[str, str]]:
+    """The articles that the totals count, each with how it was reviewed and by whom."""
+    rows = store.execute(f"SELECT article_id, how, coder FROM {_DONE}", [_dusk()])
+    return {article_id: (how, coder) for article_id, how, coder in rows}
+
+
+def events_tonight(store: Store) -> dict[str, int]:
+    """By codebook, how many events tonight's reviews report."""
+    sql = f"""SELECT codebook, count(*) FROM events WHERE verdict != 'retracted' AND number IN (
+                  SELECT event_number FROM reports WHERE review_id IN (SELECT review_id {_TONIGHT}))
+              GROUP BY codebook"""
+    return dict(map(tuple, store.rows(sql, [_dusk()])))
+
+
+def _queued(store: Store, coder: str, where: str, tail: str = "", **more: int) -> list[Queued]:
+    parameters = {"coder": coder, "now": time.time(), **more}
+    rows = store.rows(f"{_WITH_CLAIMS.format(where=where)} {tail}", parameters)
+    return [
+        Queued(article_id, position, story, bool(second), claimed_by)
+        for article_id, position, story, second, claimed_by in rows
+    ]
+
+
+def _dusk() -> str:
+    return (datetime.now(UTC) - NIGHT).isoformat(timespec="seconds")

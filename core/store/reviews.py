@@ -1,19 +1,38 @@
-"""Reviews, their reports, and which review stands."""
+"""Reviews and their reports: which stand, which are in question, and which a model learns from."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
+from typing import Literal, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from nightdesk.core.records import Article, Report, Review, Values
-from nightdesk.core.store.articles import article_from_row, unnamed
+from nightdesk.core.records import Article, Record, Report, Review, Values
+from nightdesk.core.store.articles import article_from_row, current_version, unnamed
 from nightdesk.core.store.connection import Store, now, to_json
-from nightdesk.core.store.versions import current_version
+from nightdesk.core.store.rulings import TOUCHED_BY_RETRACTION
 
 REPORT = msgspec.json.Decoder(Report)
 _SHOWN = msgspec.json.Decoder(tuple[Values, ...])
 _STANDING = "SELECT reviews.* FROM standing JOIN reviews ON reviews.id = review_id"
+
+QuestionKind = Literal["question", "disagreement", "conflict"]
+
+
+_OPEN = """SELECT questions.id, article_id, changeset_id, questions.kind, note, coder, made, title
+           FROM questions JOIN changesets ON changesets.id = changeset_id
+           JOIN articles ON articles.id = article_id WHERE open"""
+
+# A carried review repeats another, and a title review was made without reading the text.
+# An article with a retracted event goes whole: to label it as having none would teach a falsehood.
+_READ_BY_A_PERSON = f"""
+    FROM standing JOIN reviews ON reviews.id = review_id
+    JOIN articles ON articles.id = standing.article_id
+    LEFT JOIN versions ON versions.article_id = articles.id AND number = reviews.version
+    WHERE how IN ('confirmed', 'imported') AND +articles.id NOT IN ({TOUCHED_BY_RETRACTION})
+      AND iif(number IS NULL, typeof(articles.text), typeof(versions.text)) = 'text'"""
 
 
 def insert_review(
@@ -121,6 +140,112 @@ def read_reviews(store: Store, article_id: int) -> dict[str, int]:
     sql = """SELECT reviews.codebook, review_id FROM standing JOIN reviews ON reviews.id = review_id
              WHERE standing.article_id = ? AND how IN ('confirmed', 'imported')"""
     return dict(map(tuple, store.rows(sql, [article_id])))
+
+
+class Question(Record, frozen=True):
+    id: int
+    article_id: int
+    changeset_id: int
+    kind: QuestionKind
+    note: str
+    coder: str
+    made: str
+    title: str
+
+
+def open_questions(store: Store) -> list[Question]:
+    return sorted((Question(*row) for row in store.rows(_OPEN)), key=lambda asked: asked.id)
+
+
+def questions_on(store: Store, article_id: int) -> list[Question]:
+    return [Question(*row) for row in store.rows(f"{_OPEN} AND article_id = ?", [article_id])]
+
+
+def is_question(store: Store, changeset_id: int) -> bool:
+    sql = "SELECT 1 FROM questions WHERE changeset_id = ? AND kind = 'question'"
+    return store.one(sql, [changeset_id]) is not None
+
+
+class ImportedReview(NamedTuple):
+    id: int
+    key: str
+    article: Article
+    """Only its title and URL."""
+    logged_as: str
+    reports: list[Report]
+
+
+def has_imported_reviews(store: Store, codebook: str) -> bool:
+    sql = "SELECT 1 FROM reviews WHERE codebook = ? AND how = 'imported'"
+    return store.one(sql, [codebook]) is not None
+
+
+def imported_reviews(
+    store: Store, codebook: str, key: str | None = None
+) -> Iterator[ImportedReview]:
+    """Those that stand, on every article or on one.
+
+    "Nothing found" in a text is left out, since somebody must have read it.
+    """
+    of_one = "AND key = :key" if key else ""
+    rows = store.execute(
+        f"""SELECT reviews.id, key, title, url, description, reports.body, events.id
+           FROM articles CROSS JOIN standing ON standing.article_id = articles.id
+           CROSS JOIN reviews ON reviews.id = standing.review_id
+           CROSS JOIN changesets ON changesets.id = changeset_id
+           LEFT JOIN reports ON reports.review_id = reviews.id
+           LEFT JOIN events ON events.number = event_number
+           WHERE standing.codebook = :codebook AND how = 'imported' {of_one}
+             AND (reports.id IS NOT NULL OR articles.text IS NULL)
+           ORDER BY articles.id, reports.id""",
+        {"codebook": codebook, "key": key},
+    )
+    for _, group in groupby(rows, itemgetter(0)):
+        found = list(group)
+        review_id, article_key, title, url, logged_as, _, _ = found[0]
+        reports = [replace(REPORT.decode(row[5]), event_id=row[6]) for row in found if row[5]]
+        yield ImportedReview(review_id, article_key, Article(title, url=url), logged_as, reports)
+
+
+def is_reviewed(store: Store, key: str, codebook: str) -> bool:
+    sql = """SELECT 1 FROM articles JOIN standing ON article_id = id
+             WHERE key = ? AND codebook = ?"""
+    return store.one(sql, [key, codebook]) is not None
+
+
+def standing_ids(store: Store, article_id: int) -> dict[str, int]:
+    """The id of the review that stands under each codebook."""
+    sql = "SELECT codebook, review_id FROM standing WHERE article_id = ?"
+    return dict(map(tuple, store.rows(sql, [article_id])))
+
+
+def names_given(store: Store, code: str) -> list[str]:
+    """Every name that a row with this code has had."""
+    sql = "SELECT DISTINCT name FROM victim_rows WHERE code = ? AND name IS NOT NULL"
+    return store.column(sql, [code])
+
+
+def latest_read(store: Store, codebook: str, limit: int | None) -> list[int]:
+    """The articles most recently reviewed with their text in view, oldest first."""
+    sql = f"""SELECT standing.article_id {_READ_BY_A_PERSON} AND reviews.codebook = ?
+              ORDER BY review_id DESC LIMIT ?"""
+    return store.column(sql, [codebook, limit or -1])[::-1]
+
+
+def read_since_training(store: Store) -> int:
+    """How many articles have been reviewed in that way since `note_training`."""
+    sql = f"SELECT count(DISTINCT standing.article_id) {_READ_BY_A_PERSON} AND review_id > ?"
+    noted = store.value("SELECT note FROM notes WHERE topic = 'trained'")
+    return int(store.value(sql, [int(noted or 0)]))
+
+
+def latest_review_id(store: Store) -> int:
+    return int(store.value("SELECT coalesce(max(id), 0) FROM reviews"))
+
+
+def note_training(store: Store, review_id: int) -> None:
+    with store.write():
+        store.execute("INSERT OR REPLACE INTO notes VALUES ('trained', ?)", [review_id])
 
 
 def _review(store: Store, row: sqlite3.Row) -> Review:

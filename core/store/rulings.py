@@ -5,11 +5,9 @@ from collections.abc import Collection, Iterable
 import msgspec
 
 from nightdesk.core.records import CaseState, CaseUpdate, Person, Ruling
-from nightdesk.core.store.cells import Cell, Key
-from nightdesk.core.store.connection import Store, to_json
+from nightdesk.core.store.changesets import Cell, Key
+from nightdesk.core.store.connection import IN_LIST, Store, to_json
 from nightdesk.core.store.people import FAMILIES, surviving_code
-
-_LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 def _with_copies(articles: str) -> str:
@@ -41,7 +39,7 @@ def ruling_on(store: Store, number: int) -> Ruling | None:
 
 def reports_made_since(store: Store, report_ids: Collection[int], made: str) -> int:
     sql = f"""SELECT count(*) FROM reports CROSS JOIN reviews ON reviews.id = review_id
-              WHERE reports.id {_LISTED} AND made > ?"""
+              WHERE reports.id {IN_LIST} AND made > ?"""
     return int(store.value(sql, [to_json(list(report_ids)), made]))
 
 
@@ -106,7 +104,7 @@ def once_listed_with_updates(store: Store, article_id: int) -> list[Person]:
 
 
 def people_updated_by(store: Store, article_ids: Iterable[int]) -> list[str]:
-    sql = f"SELECT code FROM case_updates WHERE article_id {_LISTED}"
+    sql = f"SELECT code FROM case_updates WHERE article_id {IN_LIST}"
     return store.column(sql, [to_json(list(article_ids))])
 
 
@@ -114,7 +112,7 @@ def cache_case_states(
     store: Store, codes: Collection[str], states: Iterable[tuple[CaseState, int, str]]
 ) -> None:
     """Replace what is kept for these people with each state, its attack and its person."""
-    store.execute(f"DELETE FROM case_states WHERE code {_LISTED}", [to_json(list(codes))])
+    store.execute(f"DELETE FROM case_states WHERE code {IN_LIST}", [to_json(list(codes))])
     store.execute_many("INSERT OR IGNORE INTO case_states VALUES (?, ?, ?)", states)
 
 

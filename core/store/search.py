@@ -9,9 +9,9 @@ import msgspec
 from msgspec.structs import astuple
 
 from nightdesk.core.records import Place, Record, Value, Values
-from nightdesk.core.store.connection import Store, to_json
+from nightdesk.core.store.articles import plain_letters
+from nightdesk.core.store.connection import IN_LIST, Store, to_json
 from nightdesk.core.store.events import PERSON_TERM
-from nightdesk.core.store.word_index import plain_letters
 
 Condition = tuple[str, list[Any]]
 """SQL that a row of `events` passes or fails, with its parameters."""
@@ -50,15 +50,14 @@ _HOPS = """WITH RECURSIVE hops (last) AS (
 _ENDS_IN_A_LONG_WORD = re.compile(r"[^\W_]{4}$")
 _LATEST_HITS = 10
 """For each article that is wanted."""
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _FACETS = {
-    **{name: f"+{name} {_LISTED}" for name in ("city", "region", "country", "venue", "status")},
-    **{name: f"+{name} {_LISTED}" for name in ("codebook", "verdict")},
+    **{name: f"+{name} {IN_LIST}" for name in ("city", "region", "country", "venue", "status")},
+    **{name: f"+{name} {IN_LIST}" for name in ("codebook", "verdict")},
     "term": """+number IN (SELECT event_number FROM json_each(?) CROSS JOIN event_terms
         ON field = json_extract(value, '$[0]') AND term = json_extract(value, '$[1]'))""",
     "person": f"""+number IN (SELECT event_number FROM event_terms
-        WHERE field = '{PERSON_TERM}' AND term {_LISTED})""",
-    "coder": f"EXISTS (SELECT 1 FROM coverage WHERE event_number = number AND +coder {_LISTED})",
+        WHERE field = '{PERSON_TERM}' AND term {IN_LIST})""",
+    "coder": f"EXISTS (SELECT 1 FROM coverage WHERE event_number = number AND +coder {IN_LIST})",
 }
 
 
@@ -91,7 +90,7 @@ def dated(since: str | None, until: str | None) -> Condition:
 
 
 def numbered(numbers: Collection[int]) -> Condition:
-    return f"{'+' * (len(numbers) > _FEW_EVENTS)}number {_LISTED}", [to_json(sorted(numbers))]
+    return f"{'+' * (len(numbers) > _FEW_EVENTS)}number {IN_LIST}", [to_json(sorted(numbers))]
 
 
 def negated(condition: Condition) -> Condition:
@@ -168,7 +167,7 @@ def events_by_column(store: Store, codebook: str, name: str, among: Collection[i
     select = f"SELECT {column}, json_group_array(number) FROM events"
     known = f"{column} IS NOT NULL"
     if len(among) <= _FEW_EVENTS:
-        sql = f"{select} WHERE number {_LISTED} AND {known} GROUP BY 1"
+        sql = f"{select} WHERE number {IN_LIST} AND {known} GROUP BY 1"
         return _grouped(store, sql, [to_json(list(among))])
     if name not in _IN_ORDER:
         index = "" if name == "size" else "NOT INDEXED"  # the sizes have an index of their own
@@ -184,7 +183,7 @@ def events_by_term(store: Store, field: str, among: Collection[int]) -> Grouped:
     """Where `among` are many, all other events come too."""
     select = "SELECT term, json_group_array(event_number) FROM event_terms"
     if len(among) <= _FEW_EVENTS:
-        sql = f"{select} WHERE event_number {_LISTED} AND +field = ? GROUP BY 1"
+        sql = f"{select} WHERE event_number {IN_LIST} AND +field = ? GROUP BY 1"
         return _grouped(store, sql, [to_json(list(among)), field])
     return _grouped(store, f"{select} WHERE field = ? GROUP BY 1", [field])
 
@@ -204,7 +203,7 @@ def values_of(store: Store, numbers: Collection[int], fields: Sequence[str]) -> 
     body = msgspec.defstruct("Body", [(s, Value | None, None) for s in slots], rename=slots)
     ((found, bodies),) = store.rows(
         f"""SELECT json_group_array(number), CAST(group_concat(body) AS BLOB)
-            FROM events WHERE number {_LISTED}""",
+            FROM events WHERE number {IN_LIST}""",
         [to_json(list(numbers))],
     )
     decoded = msgspec.json.decode(b"[%b]" % (bodies or b""), type=GenericAlias(list, body))
@@ -262,7 +261,7 @@ def matching_articles(
 
 def article_hits(store: Store, article_ids: Sequence[int]) -> list[ArticleHit]:
     sql = f"""SELECT id, coalesce(nullif(title, ''), url, 'Untitled'), coalesce(published, crawled)
-              FROM articles WHERE id {_LISTED} ORDER BY id DESC"""
+              FROM articles WHERE id {IN_LIST} ORDER BY id DESC"""
     return [ArticleHit(*row) for row in store.rows(sql, [to_json(article_ids)])]
 
 
@@ -294,7 +293,7 @@ def events_reported_in(store: Store, article_ids: Sequence[int]) -> set[int]:
     """Under the numbers that they were linked to, and those that they were merged into."""
     sql = f"""WITH RECURSIVE reported (number) AS (
                   SELECT event_number FROM standing CROSS JOIN reports USING (review_id)
-                  WHERE article_id {_LISTED}
+                  WHERE article_id {IN_LIST}
                   UNION SELECT merged_into FROM reported CROSS JOIN events USING (number))
               SELECT number FROM reported WHERE number IS NOT NULL"""
     return set(store.column(sql, [to_json(article_ids)]))

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 import msgspec
 
 from nightdesk.core.records import Suggestion
+from nightdesk.core.store.articles import current_version
 from nightdesk.core.store.connection import Store, to_json
-from nightdesk.core.store.versions import current_version
 
 
 class _Outline(msgspec.Struct):

@@ -12,8 +12,8 @@ from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.pipeline.checking import check
 from nightdesk.core.records import Article
 from nightdesk.core.store.articles import get_article
+from nightdesk.core.store.crawling import all_sources
 from nightdesk.core.store.queue import waiting_ids
-from nightdesk.core.store.sources import all_sources
 from nightdesk.core.urls import canonical_url
 from tests.core.crawl.web import Site, story
 

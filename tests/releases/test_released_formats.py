@@ -10,7 +10,7 @@ from nightdesk.core.dataset.undo import undo
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.pipeline.checking import check
 from nightdesk.core.store.migrations import current_format
-from nightdesk.core.store.questions import open_questions
+from nightdesk.core.store.reviews import open_questions
 from tests.making import events
 
 

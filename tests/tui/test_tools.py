@@ -4,7 +4,7 @@ from nightdesk.core.crawl.sources import Outlet, add_sources
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import Article, PartialDate
-from nightdesk.core.store.questions import open_questions
+from nightdesk.core.store.reviews import open_questions
 from tests.driving import desk
 from tests.making import DAYTON, SATURDAY, article, attack, confirm, events, protest, story
 

@@ -4,8 +4,7 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.reviews import reviews_of
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.pipeline.prepare import prepare
-from nightdesk.core.store.questions import open_questions
-from nightdesk.core.store.reviews import get_review
+from nightdesk.core.store.reviews import get_review, open_questions
 from nightdesk.core.store.statistics import latest_double_coded
 from tests.driving import desk
 from tests.making import article, confirm, events, protest, story, suggest

@@ -17,7 +17,7 @@ from nightdesk.core.crawl.sources import (
     source_health,
 )
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.store.links import MOST_TRIES, failed_links
+from nightdesk.core.store.crawling import MOST_TRIES, failed_links
 from nightdesk.core.text import counted
 from nightdesk.core.urls import web_address
 from nightdesk.tui.commands.invocation import Invocation

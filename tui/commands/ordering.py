@@ -6,8 +6,7 @@ import click
 
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store.articles import get_article
-from nightdesk.core.store.copies import reviewed_neighbour
-from nightdesk.core.store.signatures import waiting_rows
+from nightdesk.core.store.copies import reviewed_neighbour, waiting_rows
 from nightdesk.tui.commands.invocation import Invocation
 from nightdesk.tui.commands.progress import progress_bars
 

@@ -7,7 +7,7 @@ import click
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline.checking import check
 from nightdesk.core.store.backups import back_up, backup_folder, backups_of
-from nightdesk.core.store.permissions import is_shared
+from nightdesk.core.store.checks import is_shared
 from nightdesk.core.store.restoring import restore
 from nightdesk.core.text import counted
 from nightdesk.tui.commands.invocation import Invocation, announce

@@ -12,8 +12,7 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import MAX_LINE_CHARACTERS, add_article, cleaned, differences
 from nightdesk.core.dataset.revising import edit_article, restore_version, with_pasted
 from nightdesk.core.records import Article
-from nightdesk.core.store.articles import get_article
-from nightdesk.core.store.versions import Version, versions_of
+from nightdesk.core.store.articles import Version, get_article, versions_of
 from nightdesk.core.text import counted
 from nightdesk.core.urls import as_web_address, web_address
 from nightdesk.tui.actions import Action

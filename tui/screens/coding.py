@@ -11,8 +11,8 @@ from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.sheet import Sheet
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store.articles import has_articles
+from nightdesk.core.store.queue import events_tonight
 from nightdesk.core.store.suggestions import models_problem
-from nightdesk.core.store.tonight import events_tonight
 from nightdesk.core.text import counted
 from nightdesk.tui.actions import Action, Click, link_to
 from nightdesk.tui.guard import Weight

@@ -21,7 +21,7 @@ from nightdesk.core.desk.inputs import readings
 from nightdesk.core.desk.known import recent_values, tag_context
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Person, Value
-from nightdesk.core.store.events import Source
+from nightdesk.core.store.events import SourceReport
 from nightdesk.core.text import counted, fold
 from nightdesk.tui.actions import Action, numbered
 from nightdesk.tui.guard import Weight
@@ -49,7 +49,7 @@ from nightdesk.tui.widgets.reports import (
 )
 from nightdesk.tui.widgets.table import Column
 
-Row = Field | Person | Source
+Row = Field | Person | SourceReport
 MOST_VERSIONS = 9
 MOST_NOTES = 2
 MOST_QUOTED = 6
@@ -121,13 +121,13 @@ class EventScreen(TableScreen[Row]):
         return (day, QUIET), article_line(article), joined(DOT, marks)
 
     def detail_heading(self, row: Row) -> Part:
-        if isinstance(row, Source):
+        if isinstance(row, SourceReport):
             return f"What #{row.article_id} reports"
         return f"As reported: {row.label if isinstance(row, Field) else describe(row)}"
 
     def detail(self, row: Row, width: int) -> Iterator[Part]:
         account, reports = self.account, self._reports
-        if isinstance(row, Source):
+        if isinstance(row, SourceReport):
             yield values_line(account.codebook, row.report.values)
             yield from reports.about(row)
             yield from reports.evidence(row, account.codebook, width)
@@ -309,7 +309,7 @@ class EventScreen(TableScreen[Row]):
     def _tell_apart(self, person: Person) -> None:
         rows, number = rows_of(self.account.sources, person), self.account.event.number
 
-        def split(source: Source, row: Person) -> None:
+        def split(source: SourceReport, row: Person) -> None:
             split_person(self.dataset, self.sitting.coder, number, source.report_id, row.code or "")
             self.done(f"The row in #{source.article_id} now counts as somebody else.")
 
@@ -325,7 +325,7 @@ class EventScreen(TableScreen[Row]):
 
     # A report
 
-    def _report_actions(self, source: Source) -> list[Action]:
+    def _report_actions(self, source: SourceReport) -> list[Action]:
         retract = partial(rulings.ask_to_retract, self, source.article_id)
         return [
             Action(
@@ -340,7 +340,7 @@ class EventScreen(TableScreen[Row]):
             ),
         ]
 
-    def _split_off(self, source: Source) -> None:
+    def _split_off(self, source: SourceReport) -> None:
         number, coder = self.account.event.number, self.sitting.coder
         new = corrections.split_report(self.dataset, coder, number, source.report_id)
         self.done(f"The report of #{source.article_id} is now {event_heading(new)}.")

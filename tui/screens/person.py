@@ -10,7 +10,7 @@ from nightdesk.core.dataset.cases import case_of, namesakes_of, remove_update
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import CaseUpdate, Person
 from nightdesk.core.store.articles import get_article
-from nightdesk.core.store.events import Source
+from nightdesk.core.store.events import SourceReport
 from nightdesk.core.store.rulings import retraction_of, ruling_on
 from nightdesk.core.text import counted
 from nightdesk.tui.actions import Action
@@ -36,7 +36,7 @@ class Mention(NamedTuple):
     """One report of one of their attacks."""
 
     codebook: Codebook
-    source: Source
+    source: SourceReport
     row: Person
 
 

@@ -6,7 +6,7 @@ from nightdesk.core.dataset.comparing import paired
 from nightdesk.core.desk.opening import Opened, open_article
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Review, Values
-from nightdesk.core.store.questions import Question, open_questions
+from nightdesk.core.store.reviews import Question, open_questions
 from nightdesk.tui.actions import Action
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.screens.base import Desk

@@ -11,7 +11,7 @@ from nightdesk.core.dataset.case_history import Status
 from nightdesk.core.desk.evidence import Evidence
 from nightdesk.core.records import Article, Person, Ruling, Span, Verdict, span_key
 from nightdesk.core.store.articles import get_article
-from nightdesk.core.store.events import Source
+from nightdesk.core.store.events import SourceReport
 from nightdesk.core.store.reviews import version_reported_on
 from nightdesk.core.store.rulings import retraction_of
 from nightdesk.core.text import counted
@@ -60,10 +60,10 @@ class Reports:
         self._dataset = dataset
         self._seen = lru_cache(maxsize=64)(self._read)
 
-    def article(self, source: Source) -> Article:
+    def article(self, source: SourceReport) -> Article:
         return self._seen(source.article_id, source.report_id)[0]
 
-    def about(self, source: Source) -> Iterator[Part]:
+    def about(self, source: SourceReport) -> Iterator[Part]:
         """Whether it is retracted, who coded it, where it is, and the coder's note."""
         if retraction := retraction_of(self._dataset.store, source.article_id):
             yield ruling_line(retraction)
@@ -74,7 +74,7 @@ class Reports:
             yield line(("Note: ", UNSURE), source.report.note)
 
     def quote(
-        self, source: Source, field: Field, width: int, row: Person | None = None
+        self, source: SourceReport, field: Field, width: int, row: Person | None = None
     ) -> list[Content]:
         """The sentence that gives this value, or this one of its people, if it is known."""
         rows = source.report.values.get(field.name)
@@ -85,7 +85,7 @@ class Reports:
         evidence = self._seen(source.article_id, source.report_id)[1]
         return _quoted(evidence, evidence.sentence_around(span), [(span, field)], width)
 
-    def evidence(self, source: Source, codebook: Codebook, width: int) -> Iterator[Content]:
+    def evidence(self, source: SourceReport, codebook: Codebook, width: int) -> Iterator[Content]:
         """Each sentence that gives a value, and any other paragraph that is cited, in order."""
         evidence, fields = self._seen(source.article_id, source.report_id)[1], codebook.fields
         marks = [

@@ -43,7 +43,7 @@ from nightdesk.core.store.erasing.erasures import (
 from nightdesk.core.store.erasing.names import MASK, is_all_mask
 from nightdesk.core.store.migrations import current_format
 from nightdesk.core.store.published import LoggedExport
-from nightdesk.core.store.training import note_training
+from nightdesk.core.store.reviews import note_training
 from nightdesk.core.text import clean_line, counted
 
 __all__ = [

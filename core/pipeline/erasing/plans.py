@@ -24,13 +24,13 @@ from nightdesk.core.pipeline.erasing.people import (
 )
 from nightdesk.core.records import Record
 from nightdesk.core.store import Store
+from nightdesk.core.store.articles import versions_of
 from nightdesk.core.store.connection import now
 from nightdesk.core.store.erasing import databases
 from nightdesk.core.store.erasing.databases import Scrub
 from nightdesk.core.store.erasing.erasures import Eraser, Erasure, erasures_of
 from nightdesk.core.store.erasing.names import Name, NameFinder, words_of
 from nightdesk.core.store.published import LoggedExport, export_log
-from nightdesk.core.store.versions import versions_of
 from nightdesk.core.text import clean_line, counted
 
 LONGEST_NAME = 200

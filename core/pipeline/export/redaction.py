@@ -32,6 +32,7 @@ from nightdesk.core.records import (
     Value,
     Values,
 )
+from nightdesk.core.store.articles import versions_of
 from nightdesk.core.store.exports import (
     CaseSince,
     Citation,
@@ -43,7 +44,6 @@ from nightdesk.core.store.exports import (
     names_of_people,
 )
 from nightdesk.core.store.people import is_own_code
-from nightdesk.core.store.versions import versions_of
 from nightdesk.core.text import fold
 from nightdesk.core.urls import as_web_address
 

@@ -9,7 +9,7 @@ from nightdesk.core.pipeline.export.selection import selection_for
 from nightdesk.core.places.gazetteer import gazetteer
 from nightdesk.core.records import Record
 from nightdesk.core.store import exports
-from nightdesk.core.store.questions import open_questions
+from nightdesk.core.store.reviews import open_questions
 from nightdesk.core.text import counted
 
 _CASES_IN_A_LINE = 3

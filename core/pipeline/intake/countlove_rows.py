@@ -26,7 +26,7 @@ from nightdesk.core.formats.files import Refusal
 from nightdesk.core.places.areas import place_key
 from nightdesk.core.places.locations import format_location
 from nightdesk.core.records import Article, Place, Report, Review, Size, Values
-from nightdesk.core.store.imports import (
+from nightdesk.core.store.reviews import (
     ImportedReview,
     has_imported_reviews,
     imported_reviews,

@@ -27,8 +27,8 @@ from nightdesk.core.formats.entries import FileEntry
 from nightdesk.core.places.locations import comparable
 from nightdesk.core.records import PartialDate, Person, Place, Values
 from nightdesk.core.store.events import number_of
-from nightdesk.core.store.imports import names_given
 from nightdesk.core.store.people import is_own_code, is_person
+from nightdesk.core.store.reviews import names_given
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", re.IGNORECASE)
 _LONGEST_STEM = 90

@@ -31,13 +31,12 @@ from nightdesk.core.records import (
     Suggestion,
 )
 from nightdesk.core.store.articles import article_with_key
-from nightdesk.core.store.cells import Cell, Key
+from nightdesk.core.store.changesets import Cell, Key
 from nightdesk.core.store.connection import now
 from nightdesk.core.store.events import choices_of, number_of
-from nightdesk.core.store.imports import standing_ids
 from nightdesk.core.store.people import is_person
 from nightdesk.core.store.queue import is_waiting, keep_waiting, partners_at_work
-from nightdesk.core.store.reviews import read_reviews
+from nightdesk.core.store.reviews import read_reviews, standing_ids
 from nightdesk.core.store.rulings import ever_ruled
 from nightdesk.core.store.suggestions import save_suggestion
 from nightdesk.core.store.tags import TeamTag, team_tags

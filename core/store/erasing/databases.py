@@ -7,14 +7,13 @@ import sqlite3
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
-from nightdesk.core.store.connection import Store, to_json
+from nightdesk.core.store.articles import drop_unindexed_words, index_words, unindex_words
+from nightdesk.core.store.connection import IN_LIST, Store, to_json
 from nightdesk.core.store.erasing.erasures import NO_ADDRESS, About, Eraser
 from nightdesk.core.store.erasing.names import MASK
 from nightdesk.core.store.opening import APPLICATION_ID
-from nightdesk.core.store.word_index import drop_unindexed_words, index_words, unindex_words
 
 _ROWS_AT_ONCE = 100
-_LISTED = "IN (SELECT value FROM json_each(?))"
 _OWNERS = {
     "report_id": "reports",
     "review_id": "reviews",
@@ -150,12 +149,12 @@ class Scrub:
     def _follow_articles(self) -> None:
         """What was coded from an article is about whoever the article is."""
         links = {
-            "reviews": ("articles", f"SELECT id FROM reviews WHERE article_id {_LISTED}"),
-            "reports": ("reviews", f"SELECT id FROM reports WHERE review_id {_LISTED}"),
+            "reviews": ("articles", f"SELECT id FROM reviews WHERE article_id {IN_LIST}"),
+            "reports": ("reviews", f"SELECT id FROM reports WHERE review_id {IN_LIST}"),
             "events": (
                 "reports",
                 f"""WITH RECURSIVE linked (number) AS (
-                        SELECT event_number FROM reports WHERE id {_LISTED}
+                        SELECT event_number FROM reports WHERE id {IN_LIST}
                         UNION SELECT merged_into FROM events JOIN linked USING (number))
                     SELECT number FROM linked WHERE number IS NOT NULL""",
             ),
@@ -166,8 +165,8 @@ class Scrub:
             for table, (owner, sql) in links.items():
                 found[table] = self._store.column(sql, [to_json(found[owner])])
             found["changesets"] = self._store.column(
-                f"""SELECT changeset_id FROM subjects WHERE (kind = 'article' AND number {_LISTED})
-                    OR (kind = 'event' AND number {_LISTED})""",
+                f"""SELECT changeset_id FROM subjects WHERE (kind = 'article' AND number {IN_LIST})
+                    OR (kind = 'event' AND number {IN_LIST})""",
                 [to_json(found["articles"]), to_json(found["events"])],
             )
             for table, numbers in found.items():
@@ -231,7 +230,7 @@ def reports_with(store: Store, codes: Collection[str]) -> list[tuple[str, str | 
     rows = store.rows(
         f"""SELECT articles.key, events.id FROM reports JOIN reviews ON reviews.id = review_id
             JOIN articles ON articles.id = article_id LEFT JOIN events ON number = event_number
-            WHERE reports.id IN (SELECT report_id FROM victim_rows WHERE code {_LISTED})""",
+            WHERE reports.id IN (SELECT report_id FROM victim_rows WHERE code {IN_LIST})""",
         [to_json(list(codes))],
     )
     return list(map(tuple, rows))
@@ -247,14 +246,14 @@ def named_people(store: Store) -> list[tuple[str, str, bool]]:
 
 def keys_of_articles(store: Store, article_ids: Collection[int]) -> list[str]:
     """What they are known by, and the other addresses that lead to them."""
-    sql = f"""SELECT key FROM articles WHERE id {_LISTED}
-              UNION SELECT key FROM links WHERE article_id {_LISTED}"""
+    sql = f"""SELECT key FROM articles WHERE id {IN_LIST}
+              UNION SELECT key FROM links WHERE article_id {IN_LIST}"""
     return store.column(sql, [to_json(list(article_ids))] * 2)
 
 
 def any_reviewed(store: Store, article_ids: Collection[int]) -> bool:
     """Whether a model can have learnt from one of them."""
-    sql = f"SELECT 1 FROM reviews WHERE article_id {_LISTED} AND how != 'title'"
+    sql = f"SELECT 1 FROM reviews WHERE article_id {IN_LIST} AND how != 'title'"
     return store.one(sql, [to_json(list(article_ids))]) is not None
 
 

@@ -34,7 +34,7 @@ CREATE TABLE versions (
 );
 CREATE INDEX versions_fingerprint ON versions (article_id, fingerprint);
 
--- Written only through word_index.py, which indexes letters such as ł and ø as plain ones.
+-- Written only through store/articles.py, which indexes letters such as ł and ø as plain ones.
 CREATE VIRTUAL TABLE article_words USING fts5 (
     title, text, content = articles, content_rowid = id,
     tokenize = 'porter unicode61 remove_diacritics 2'

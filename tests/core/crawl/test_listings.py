@@ -13,7 +13,7 @@ from nightdesk.core.codebook import load_codebooks
 from nightdesk.core.crawl.fetching import FetchError, Response
 from nightdesk.core.crawl.links import unwrapped, wanted_links, was_turned_away
 from nightdesk.core.crawl.listings import read_listing
-from nightdesk.core.store.links import Link
+from nightdesk.core.store.crawling import Link
 from nightdesk.core.urls import title_from
 from tests.core.crawl.web import feed
 

@@ -14,7 +14,7 @@ from nightdesk.core.crawl.stories import fetch_article
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article
-from nightdesk.core.store.sources import all_sources, mark_public
+from nightdesk.core.store.crawling import all_sources, mark_public
 from tests.core.crawl.web import follow, front_page, redirect, story, waiting
 
 MARCH = "Teachers march for pay"

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from nightdesk.core.crawl.crawler import crawl
 from nightdesk.core.crawl.sources import CrawlStatus, crawl_status, source_health
-from nightdesk.core.store.crawls import start_crawl
+from nightdesk.core.store.crawling import start_crawl
 from tests.core.crawl.web import Reply, follow, front_page, story
 
 PAGES = {"/": front_page({"/a": "Teachers march"}), "/a": story("Teachers march")}

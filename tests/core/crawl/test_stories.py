@@ -10,7 +10,7 @@ from nightdesk.core.crawl.sources import source_health
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.records import Article
 from nightdesk.core.similarity.exact_copies import wording_hash
-from nightdesk.core.store.links import failed_links
+from nightdesk.core.store.crawling import failed_links
 from tests.core.crawl.web import Reply, feed, follow, page, paragraphs, redirect, story, waiting
 
 MARCH, RALLY = "Teachers march for pay", "Nurses rally at the hospital"

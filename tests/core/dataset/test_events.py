@@ -15,8 +15,8 @@ from nightdesk.core.dataset.history import changes_shown, history_of
 from nightdesk.core.dataset.reviews import import_reviews, make_stand, reviews_of
 from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Article, Report, Review, Size
-from nightdesk.core.store.questions import open_questions
 from nightdesk.core.store.queue import waiting_ids
+from nightdesk.core.store.reviews import open_questions
 from tests.making import article, attack, confirm, decision, events, protest, suggest
 
 

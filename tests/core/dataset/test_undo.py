@@ -12,8 +12,8 @@ from nightdesk.core.dataset.undo import redo, undo
 from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Review, Size
 from nightdesk.core.store.copies import save_wording
-from nightdesk.core.store.questions import open_questions
 from nightdesk.core.store.queue import waiting_ids
+from nightdesk.core.store.reviews import open_questions
 from tests.making import article, confirm, events, protest
 
 

@@ -17,11 +17,10 @@ from nightdesk.core.errors import ConflictError
 from nightdesk.core.pipeline.labelled import reviewed_by_team
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import Article, Span
-from nightdesk.core.store.articles import get_article
-from nightdesk.core.store.damage import broken_links
+from nightdesk.core.store.articles import get_article, versions_of
+from nightdesk.core.store.checks import broken_links
 from nightdesk.core.store.queue import is_waiting, waiting_ids
 from nightdesk.core.store.suggestions import lacking_suggestions, suggestions_for
-from nightdesk.core.store.versions import versions_of
 from tests.making import SATURDAY, article, confirm, decision, events, protest, story, suggest
 
 WHOLE = Article("Teachers march", story(), "https://gazette.example/march", SATURDAY)

@@ -14,8 +14,8 @@ from nightdesk.core.desk.edits import at_field, with_field
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.records import Article, Size
 from nightdesk.core.store.backups import back_up, backups_of
-from nightdesk.core.store.questions import open_questions
 from nightdesk.core.store.restoring import restore
+from nightdesk.core.store.reviews import open_questions
 from tests.making import article, attack, confirm, events, protest, suggest
 
 

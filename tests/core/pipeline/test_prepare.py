@@ -10,7 +10,8 @@ from nightdesk.core.dataset.reviews import import_reviews, reviews_of
 from nightdesk.core.pipeline import ordering
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import Article, Review
-from nightdesk.core.store import copies, queue, signatures
+from nightdesk.core.store import copies, queue
+from nightdesk.core.store.copies import kept_shingles
 from nightdesk.core.store.suggestions import models_problem
 from nightdesk.tui.cli import main
 
@@ -94,7 +95,7 @@ def test_shingles_are_kept_for_the_latest_reviews_only(dataset, monkeypatch):
     brief = add(dataset, "brief", story("teachers", 20))  # too small a part for the bands
     prepare(dataset, models=False)
     assert source_of(dataset, brief) == source
-    assert list(signatures.kept_shingles(dataset.store)) == [source]
+    assert list(kept_shingles(dataset.store)) == [source]
 
 
 def test_a_copy_of_something_reviewed_long_ago_is_found(dataset, monkeypatch):
