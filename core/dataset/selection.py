@@ -367,8 +367,9 @@ def _dates(since: str | None, until: str | None) -> _Clause:
 
 
 def _either(phrases: Sequence[Phrase], sign: str) -> Phrase:
+    text = " or ".join(each.text for each in phrases)
     return Phrase(
-        ("not " if sign == "-" else "") + " or ".join(each.text for each in phrases),
+        re.sub("^not has", "has no", f"not {text}") if sign == "-" else text,
         any(each.is_private for each in phrases),
         any(each.pinpoints for each in phrases),
     )

@@ -105,7 +105,7 @@ class Counting:
                 notes.append(f"{too_close}, so here they are under “{NOT_GIVEN}”.")
             guard = _Guard(self._dataset, book, partial(self._redaction, exact=exact))
             self._add(book, selected, facets, guard, entries)
-        figures = tuple(dict.fromkeys(chain(*map(_figures, counting or able[:1]))))
+        figures = tuple(dict.fromkeys(chain(*map(_figures, counting or able))))
         nouns = " and ".join(book.name for book in counting) or "events"
         notes += self._notes(selected, counting, groups, parts)
         return Count(
@@ -325,7 +325,7 @@ def _rows(
         "unsized": Counter(compress(keys, map(is_, entries.sizes, repeat(None)))),
         _PEOPLE: _sums(keys, entries.people) if _PEOPLE in figures else {},
     }
-    found = sorted(sums["events"])
+    found = sorted(sums["events"]) if parts else [0]
     labels = [
         [order[key // step % size] for key in found]
         for order, step, size in zip(orders, steps, map(len, orders), strict=True)

@@ -154,6 +154,7 @@ def test_protests_and_attacks_together_keep_their_own_figures(coded):
         ("violation:killing", (1, 1)),
         ("journalists killed", (1, 1)),
         ("tag:arbitrary detention", (1, 14)),
+        ("sex:other", (0, 0, 0, 0)),
         ("victim:renner", (1, 1)),
         ("victim_size>10", (1, 12)),
         ("is:attack victims>13", (1, 14)),
@@ -161,7 +162,7 @@ def test_protests_and_attacks_together_keep_their_own_figures(coded):
     ],
 )
 def test_only_the_victims_who_were_asked_for_are_counted(coded, query, totals):
-    assert count(coded, query).totals == totals
+    assert count(coded, query).rows == [totals]
 
 
 def test_cases_and_verdicts_are_filters_and_groups(coded):
