@@ -67,6 +67,13 @@ class Labelled(NamedTuple):
         pairs = [(number, label) for number, labels in by_event for label in labels]
         return cls([number for number, _ in pairs], [label for _, label in pairs])
 
+    def of_each(self, numbers: list[int]) -> list[Any]:
+        """The one label of each of these events, or None. A list is quicker than a dictionary."""
+        by_number: list[Any] = [None] * (1 + max(numbers))
+        for number, label in zip(*self, strict=True):
+            by_number[number] = label
+        return list(map(by_number.__getitem__, numbers))
+
     def where(self, kept: Iterable[bool]) -> "Labelled":
         flags = list(kept)
         return Labelled(list(compress(self.numbers, flags)), list(compress(self.labels, flags)))

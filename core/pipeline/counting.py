@@ -141,22 +141,21 @@ class Counting:
         else:
             listed, labels = _joined(numbers, facets, columns)
             heads = self._figure(book, book.people_field, numbers)
-            entries.people += map(heads.get, listed) if heads else repeat(0, len(listed))
-            entries.totals[_PEOPLE] += sum(heads.values())
+            entries.people += heads.of_each(listed) if heads.labels else [0] * len(listed)
+            entries.totals[_PEOPLE] += sum(heads.labels)
         for column, more in zip(entries.labels, labels, strict=True):
             column += more
         size_field = book.field_of_kind("size")
         sizes = self._figure(book, size_field, numbers)
-        entries.sizes += map(sizes.get, listed) if size_field else repeat(0, len(listed))
-        entries.totals["attendees"] += sum(sizes.values())
-        entries.totals["unsized"] += len(numbers) - len(sizes) if size_field else 0
+        entries.sizes += sizes.of_each(listed) if size_field else [0] * len(listed)
+        entries.totals["attendees"] += sum(sizes.labels)
+        entries.totals["unsized"] += len(numbers) - len(sizes.labels) if size_field else 0
 
-    def _figure(self, book: Codebook, field: Field | None, numbers: list[int]) -> dict[int, int]:
-        """By event, the number that a field comes to."""
+    def _figure(self, book: Codebook, field: Field | None, numbers: list[int]) -> Labelled:
+        """The number that a field comes to in each event."""
         if field is None:
-            return {}
-        labelled = self._facets.labelled(self._facets.named(field.name)[book.name], numbers)
-        return dict(zip(*labelled, strict=True))
+            return Labelled([], [])
+        return self._facets.labelled(self._facets.named(field.name)[book.name], numbers)
 
     def _person_by_person(
         self,
@@ -303,7 +302,7 @@ def _joined(
             listed, labels[at] = list(chain(*map(repeat, listed, sizes))), list(chain(*lists))
     for at, column in enumerate(columns):
         if at not in labels:
-            labels[at] = map(dict(zip(*column, strict=True)).get, listed)
+            labels[at] = column.of_each(listed)
     return listed, [labels[at] for at in range(len(columns))]
 
 
