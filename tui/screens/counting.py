@@ -73,6 +73,12 @@ class CountScreen(WritingScreen[Row]):
         self._show_figure(self._figure if self._figure in found.figures else "events")
         return found.rows
 
+    def reload(self) -> None:
+        """A tag may have been renamed meanwhile, or a victim named."""
+        self._selector = Selector(self.dataset)
+        self._counting = Counting(self.dataset, self._selector)
+        super().reload()
+
     def keep_up(self) -> None:
         if (hidden := hidden_events(self.dataset, self.sitting.coder)) != self._hidden:
             self._hidden = hidden
@@ -119,10 +125,12 @@ class CountScreen(WritingScreen[Row]):
             return ()
         labels = zip(found.labels(row), row, strict=False)
         figures = dict(zip(found.figures, row[len(found.groups) :], strict=True))
+        drawn = bar(figures[self._figure], self._most, self._bar_width)
         return [
             *((text, QUIET if label is None else "") for text, label in labels),
             *(f"{figure:,}" for figure in figures.values()),
-            (bar(figures[self._figure], self._most, self._bar_width), CHART),
+            # A cursor in reverse video would turn the bar into a gap.
+            (drawn.ljust(self._bar_width), f"{CHART} not reverse"),
         ]
 
     def actions(self) -> list[Action]:
@@ -184,7 +192,7 @@ class CountScreen(WritingScreen[Row]):
 
     def _start_again(self) -> None:
         self.table.cursor, self.written, self.job.failure = 0, None, ""
-        self.reload()
+        super().reload()
 
     def _take_query(self, typed: str, reading: str) -> None:
         self._groups = self._selector.read(typed).groups or self._groups
