@@ -18,7 +18,7 @@ from benchmarks.keys import Stopwatch
 from benchmarks.scale import time_finding
 from benchmarks.terminal import desk
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.duplicates import duplicate_events
+from nightdesk.core.dataset.loose_ends import duplicate_events
 from nightdesk.core.dataset.matching import find_matches
 from nightdesk.core.dataset.search import Search
 from nightdesk.core.dataset.statistics import PAGES, statistics_page

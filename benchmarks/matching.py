@@ -15,8 +15,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook.dates import as_date, from_date
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.likeness import LIKELY
-from nightdesk.core.dataset.matching import find_matches
+from nightdesk.core.dataset.matching import LIKELY, find_matches
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.records import Size
 from nightdesk.core.store.events import all_events

@@ -20,7 +20,7 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.dataset.corrections import edit_event, merge_events
 from nightdesk.core.dataset.decisions import Decision, decide
-from nightdesk.core.dataset.duplicates import duplicate_events
+from nightdesk.core.dataset.loose_ends import duplicate_events
 from nightdesk.core.dataset.tags import rename_tag
 from nightdesk.core.records import Article, PartialDate, Person, Report, Review, Size, Values
 from nightdesk.core.store.events import all_events

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import uuid4
 
+from nightdesk.core.dataset.base import BaseDataset
 from nightdesk.core.dataset.carry_over import follow_review
-from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.events import refresh_events
 from nightdesk.core.dataset.renames import Renames, tag_fields
 from nightdesk.core.dataset.second_look import needs_second_look
@@ -33,7 +33,7 @@ from nightdesk.core.store.tags import TeamTag
 
 @dataclass
 class Action:
-    dataset: Dataset
+    dataset: BaseDataset
     changeset_id: int
     is_import: bool
     changes: dict[tuple[Cell, Key], Change] = field(default_factory=dict)
@@ -52,7 +52,7 @@ class Action:
 
 @contextmanager
 def action(
-    dataset: Dataset,
+    dataset: BaseDataset,
     coder: str,
     description: str,
     *,
@@ -76,7 +76,7 @@ def action(
         _follow_through(dataset, changeset_id, list(done.changes.values()))
 
 
-def _follow_through(dataset: Dataset, changeset_id: int, changes: list[Change]) -> None:
+def _follow_through(dataset: BaseDataset, changeset_id: int, changes: list[Change]) -> None:
     store = dataset.store
     articles = {article_of(store, change.cell, change.key) or 0 for change in changes} - {0}
     events = {number for change in changes for number in _events_changed(dataset, change)}
@@ -110,7 +110,7 @@ def _events_of_people(store: Store, codes: Iterable[str]) -> list[int]:
     return events_with_codes(store, given | today) if given else []
 
 
-def _events_changed(dataset: Dataset, change: Change) -> list[int]:
+def _events_changed(dataset: BaseDataset, change: Change) -> list[int]:
     store = dataset.store
     sides = [side for side in (change.before, change.after) if side]
     match change.cell:

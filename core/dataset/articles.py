@@ -1,4 +1,8 @@
-"""Taking articles in: each is stored once, clean, and a later arrival can only improve it."""
+"""Taking articles in, and mending them.
+
+Each is stored once, clean, and a later arrival can only improve it. What a coder does to its
+title, text or date is one action, which undo reverts.
+"""
 
 from datetime import date
 from hashlib import sha256
@@ -7,12 +11,12 @@ from typing import Any, Literal, get_args
 from msgspec.structs import replace
 
 from nightdesk.core.dataset.actions import action
-from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.base import BaseDataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Part, Record
 from nightdesk.core.similarity.better_text import is_better_text, is_mended
 from nightdesk.core.store import Store, articles
-from nightdesk.core.store.articles import add_version, version_like, version_with
+from nightdesk.core.store.articles import add_version, get_article, version_like, version_with
 from nightdesk.core.store.erasing.erasures import erasures_of, without_erased
 from nightdesk.core.text import clean_line, clean_text
 from nightdesk.core.urls import canonical_url
@@ -29,6 +33,14 @@ PART_NAMES: dict[Part, str] = {
 """The parts that an arrival can bring, as a message names them."""
 Outcome = Literal["new", "known", "filled", "revised", "differs"]
 
+LONGEST_TITLE = 200
+
+
+def differences(one: Article, other: Article) -> tuple[str, ...]:
+    """Which of the title, the text and the date differ between two versions."""
+    parts: tuple[Part, ...] = ("title", "text", "published")
+    return tuple(PART_NAMES[each] for each in parts if getattr(one, each) != getattr(other, each))
+
 
 class Added(Record, frozen=True):
     article_id: int
@@ -42,7 +54,7 @@ class Added(Record, frozen=True):
 
 
 def add_article(
-    dataset: Dataset, article: Article, by: str = "import", *, guessed_letters: bool = False
+    dataset: BaseDataset, article: Article, by: str = "import", *, guessed_letters: bool = False
 ) -> Added:
     """Store an article, or weigh it against the known one. `by` is who the history names.
 
@@ -62,14 +74,6 @@ def add_article(
         return _weigh(dataset, stored, article, by, guessed_letters)
 
 
-def _unnamed(store: Store, article: Article) -> Article:
-    """Without anybody who was erased. One with no address keeps the key of its text as it came."""
-    if not erasures_of(store.path):
-        return article
-    keyed = article if article.url else replace(article, key=article_key(article))
-    return without_erased(store.path, keyed)
-
-
 def keep_version(store: Store, article_id: int, seen: Article, by: str) -> int:
     """The number of the version that is exactly this one. It is added if there is none."""
     stored, parts = articles.get_article(store, article_id), get_args(Part)
@@ -83,7 +87,11 @@ def keep_version(store: Store, article_id: int, seen: Article, by: str) -> int:
 
 
 def withdraw_text(
-    dataset: Dataset, article_id: int, title: str, published: date | None = None, by: str = "crawl"
+    dataset: BaseDataset,
+    article_id: int,
+    title: str,
+    published: date | None = None,
+    by: str = "crawl",
 ) -> None:
     """Its page has turned out to be a wall: keep only this title and date, and a coder's edits."""
     store = dataset.store
@@ -98,13 +106,79 @@ def withdraw_text(
             _apply(dataset, article_id, number, by, f"withdraw the text of #{article_id}")
 
 
-def differences(one: Article, other: Article) -> tuple[str, ...]:
-    """Which of the title, the text and the date differ between two versions."""
-    parts: tuple[Part, ...] = ("title", "text", "published")
-    return tuple(PART_NAMES[each] for each in parts if getattr(one, each) != getattr(other, each))
+def article_key(article: Article) -> str:
+    if article.url:
+        return canonical_url(article.url)
+    return article.key or sha256((article.text or article.title).encode()).hexdigest()
 
 
-def _weigh(dataset: Dataset, stored: Article, given: Article, by: str, guessed: bool) -> Added:
+def cleaned(article: Article) -> Article:
+    """The article as it is stored, or an error that says why it cannot be."""
+    if len(article.text or "") > MAX_TEXT_CHARACTERS:
+        raise NightdeskError(f"Its text is over the limit of {MAX_TEXT_CHARACTERS:,} characters.")
+    lines = {}
+    for name in ("url", "outlet", "town", "source_id", "title"):
+        line = getattr(article, name) or ""
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise NightdeskError(
+                f"Its {name} is over the limit of {MAX_LINE_CHARACTERS:,} characters."
+            )
+        lines[name] = clean_line(line) or ("" if name == "title" else None)
+    text = clean_text(article.text or "") or None
+    article = replace(article, text=text, partial=article.partial and bool(text), **lines)
+    if not (article.url or article.title or article.text):
+        raise NightdeskError("It has no URL, title or text.")
+    return article
+
+
+def edit_article(
+    dataset: BaseDataset, coder: str, article_id: int, part: Part, value: str | date | None
+) -> None:
+    """Set the title, the text or the date. No later crawl or import changes that part."""
+    store, name = dataset.store, PART_NAMES[part]
+    with action(dataset, coder, f"set the {name} of #{article_id}") as editing:
+        current = get_article(store, article_id)
+        edited = cleaned(replace(current, **{part: value}))
+        if part == "text":
+            edited = replace(edited, text=_pasted_text(edited.text or ""), partial=False)
+        if edited == current:
+            raise NightdeskError(f"That is its {name} already.")
+        edited = replace(edited, edited=tuple(sorted({*current.edited, part})))
+        editing.set("version", (article_id,), articles.add_version(store, edited, "edited", coder))
+
+
+def restore_version(dataset: BaseDataset, coder: str, article_id: int, number: int) -> None:
+    """Make a kept version current: an earlier one, or one that arrived and was not applied."""
+    with action(dataset, coder, f"restore version {number} of #{article_id}") as restoring:
+        if get_article(dataset.store, article_id, number) == get_article(dataset.store, article_id):
+            raise NightdeskError("That is the current version.")
+        restoring.set("version", (article_id,), number)
+
+
+def with_pasted(article: Article, pasted: str) -> Article:
+    """For a new article: a short first line is its title."""
+    first, _, rest = clean_text(pasted).partition("\n")
+    if rest and len(first) <= LONGEST_TITLE and not first.endswith((".", ",")):
+        return replace(article, title=first, text=_pasted_text(rest), partial=False)
+    return replace(article, text=_pasted_text(pasted), partial=False)
+
+
+def _pasted_text(pasted: str) -> str:
+    """A browser gives one line break between paragraphs, not two."""
+    if not (text := clean_text(pasted)):
+        raise NightdeskError("What was pasted has no text.")
+    return text if "\n\n" in text else text.replace("\n", "\n\n")
+
+
+def _unnamed(store: Store, article: Article) -> Article:
+    """Without anybody who was erased. One with no address keeps the key of its text as it came."""
+    if not erasures_of(store.path):
+        return article
+    keyed = article if article.url else replace(article, key=article_key(article))
+    return without_erased(store.path, keyed)
+
+
+def _weigh(dataset: BaseDataset, stored: Article, given: Article, by: str, guessed: bool) -> Added:
     """Keep what arrived as a version, and apply what is better in it, unless it has come before."""
     store, arrival = dataset.store, _over(stored, given)
     number = version_like(store, stored.id, given)
@@ -166,31 +240,6 @@ def _improvements(store: Store, stored: Article, given: Article, guessed: bool) 
     return taken | {part: getattr(arrival, part) for part in wanted if is_new(part)}
 
 
-def _apply(dataset: Dataset, article_id: int, number: int, by: str, description: str) -> None:
+def _apply(dataset: BaseDataset, article_id: int, number: int, by: str, description: str) -> None:
     with action(dataset, by, description, kind="import") as revising:
         revising.set("version", (article_id,), number)
-
-
-def article_key(article: Article) -> str:
-    if article.url:
-        return canonical_url(article.url)
-    return article.key or sha256((article.text or article.title).encode()).hexdigest()
-
-
-def cleaned(article: Article) -> Article:
-    """The article as it is stored, or an error that says why it cannot be."""
-    if len(article.text or "") > MAX_TEXT_CHARACTERS:
-        raise NightdeskError(f"Its text is over the limit of {MAX_TEXT_CHARACTERS:,} characters.")
-    lines = {}
-    for name in ("url", "outlet", "town", "source_id", "title"):
-        line = getattr(article, name) or ""
-        if len(line) > MAX_LINE_CHARACTERS:
-            raise NightdeskError(
-                f"Its {name} is over the limit of {MAX_LINE_CHARACTERS:,} characters."
-            )
-        lines[name] = clean_line(line) or ("" if name == "title" else None)
-    text = clean_text(article.text or "") or None
-    article = replace(article, text=text, partial=article.partial and bool(text), **lines)
-    if not (article.url or article.title or article.text):
-        raise NightdeskError("It has no URL, title or text.")
-    return article

@@ -1,6 +1,6 @@
 """A true copy takes over the review of its twin, and follows corrections, revisions and undo."""
 
-from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.base import BaseDataset
 from nightdesk.core.dataset.events import refresh_events
 from nightdesk.core.records import Article, Review
 from nightdesk.core.similarity.exact_copies import wording_hash
@@ -20,7 +20,7 @@ def may_carry_over(copy: Article, source: Article) -> bool:
     return False
 
 
-def carry_over_all(dataset: Dataset) -> int:
+def carry_over_all(dataset: BaseDataset) -> int:
     """Carry over every waiting copy of a reviewed article, and say how many there were."""
     store = dataset.store
 
@@ -33,7 +33,7 @@ def carry_over_all(dataset: Dataset) -> int:
     return sum(store.batches(copies.waiting_with_twins(store), carry))
 
 
-def follow_review(dataset: Dataset, article_id: int) -> set[int]:
+def follow_review(dataset: BaseDataset, article_id: int) -> set[int]:
     """Bring into line an article's copies, and what it carries. Gives the events to refresh."""
     store = dataset.store
     sources = copies.sources_of(store, article_id)
@@ -47,7 +47,7 @@ def follow_review(dataset: Dataset, article_id: int) -> set[int]:
     return _events_of(store, sources)
 
 
-def _carry_over(dataset: Dataset, copy_id: int) -> set[int]:
+def _carry_over(dataset: BaseDataset, copy_id: int) -> set[int]:
     """Under the codebooks that the copy waits for. Gives the sources that it was carried from."""
     store, sources = dataset.store, set[int]()
     for source_id in copies.possible_sources(store, copy_id):
@@ -64,7 +64,7 @@ def _carry_over(dataset: Dataset, copy_id: int) -> set[int]:
     return sources
 
 
-def _follow_source(dataset: Dataset, copy_id: int, source_id: int) -> None:
+def _follow_source(dataset: BaseDataset, copy_id: int, source_id: int) -> None:
     """If the copy is carried from this source: under just the codebooks that it now can be."""
     store = dataset.store
     if not copies.is_carried_from(store, copy_id, source_id):
@@ -104,7 +104,7 @@ def _new_to_copy(store: Store, copy_id: int, lent: list[Review]) -> list[Review]
     return [review for review in lent if review.codebook not in standing]
 
 
-def _carry(dataset: Dataset, copy_id: int, lent: list[Review]) -> None:
+def _carry(dataset: BaseDataset, copy_id: int, lent: list[Review]) -> None:
     store = dataset.store
     for read in lent:
         carried = Review(

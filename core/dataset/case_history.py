@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from nightdesk.core.codebook.dates import iso
-from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.base import BaseDataset
 from nightdesk.core.dataset.event_values import date_in, people_in
 from nightdesk.core.records import CaseState, CaseUpdate, Event, Person
 from nightdesk.core.store import rulings
@@ -76,7 +76,7 @@ class Status(NamedTuple):
 Step = Attack | CaseUpdate
 
 
-def attacks_by_victim(dataset: Dataset, events: Iterable[Event]) -> dict[str, list[Attack]]:
+def attacks_by_victim(dataset: BaseDataset, events: Iterable[Event]) -> dict[str, list[Attack]]:
     """By the code that each victim is counted under."""
     found = defaultdict(list)
     for event in events:
@@ -126,7 +126,7 @@ def status_after(steps: Sequence[Step]) -> list[Status]:
     return [status for status in (whereabouts, in_court) if status]
 
 
-def counted_histories(dataset: Dataset, codes: Collection[str]) -> dict[str, list[Step]]:
+def counted_histories(dataset: BaseDataset, codes: Collection[str]) -> dict[str, list[Step]]:
     """For each of these that a victim is counted under, their steps but for the retracted ones."""
     store = dataset.store
     by_victim = attacks_by_victim(dataset, events_with_people(store, codes))
@@ -143,7 +143,7 @@ def counted_histories(dataset: Dataset, codes: Collection[str]) -> dict[str, lis
     return {code: in_order(own, updates[code]) for code, own in attacks.items()}
 
 
-def refresh_cases(dataset: Dataset, codes: Collection[str]) -> None:
+def refresh_cases(dataset: BaseDataset, codes: Collection[str]) -> None:
     """Work out again where these people's cases stand. Their events must be up to date."""
     states = [
         (status.state, status.attack, code)
@@ -153,7 +153,7 @@ def refresh_cases(dataset: Dataset, codes: Collection[str]) -> None:
     rulings.cache_case_states(dataset.store, codes, states)
 
 
-def updates_by_attack(dataset: Dataset) -> dict[tuple[int, str], list[CaseUpdate]]:
+def updates_by_attack(dataset: BaseDataset) -> dict[tuple[int, str], list[CaseUpdate]]:
     """Every update that counts, in order of time, by its attack's number and its victim's code."""
     store = dataset.store
     updated = {surviving_code(store, code) for code in rulings.updated_people(store)}

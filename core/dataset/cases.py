@@ -10,8 +10,8 @@ from msgspec.structs import astuple
 from nightdesk.core.codebook.dates import iso
 from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.codebook.names import name_key
+from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.actions import Action, action
-from nightdesk.core.dataset.blind import hidden_events
 from nightdesk.core.dataset.case_history import (
     UPDATE_KINDS,
     Attack,
@@ -21,9 +21,8 @@ from nightdesk.core.dataset.case_history import (
     in_order,
     status_after,
 )
-from nightdesk.core.dataset.dataset import Dataset
-from nightdesk.core.dataset.duplicates import known_people
-from nightdesk.core.dataset.events import get_event, sources_of
+from nightdesk.core.dataset.events import get_event, hidden_events, sources_of
+from nightdesk.core.dataset.loose_ends import known_people
 from nightdesk.core.dataset.people import rule_same
 from nightdesk.core.dataset.person_rulings import rows_of
 from nightdesk.core.dataset.rulings import checked_text

@@ -1,14 +1,14 @@
 """Correcting the dataset: an event's values, merges and splits. Each can be undone."""
 
+from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.actions import Action, action
-from nightdesk.core.dataset.dataset import Dataset
-from nightdesk.core.dataset.duplicates import dismiss, pair_subject
 from nightdesk.core.dataset.event_values import is_forecast, people_in
 from nightdesk.core.dataset.events import ensure_event, get_event, refresh_events, sources_of
+from nightdesk.core.dataset.loose_ends import dismiss, pair_subject
 from nightdesk.core.dataset.people import with_codes
 from nightdesk.core.dataset.person_rulings import join_people, keep_namesakes_together
+from nightdesk.core.dataset.renames import with_team_tags
 from nightdesk.core.dataset.rulings import merge_rulings
-from nightdesk.core.dataset.team_tags import with_team_tags
 from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Choice, Event, Value
 from nightdesk.core.store import changesets

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from typing import Literal
 
+from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.actions import Action, action
-from nightdesk.core.dataset.comparing import agree
+from nightdesk.core.dataset.agreement import agree
 from nightdesk.core.dataset.corrections import set_choice
-from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.dataset.reviews import make_stand, reviews_of
 from nightdesk.core.records import Choice, Record, Review
@@ -17,7 +17,7 @@ from nightdesk.core.store.events import number_of
 from nightdesk.core.store.reviews import QuestionKind, questions_on
 from nightdesk.core.text import counted
 
-Outcome = Literal["saved", "repeated", "question", "disagreement", "conflict"]
+DecisionOutcome = Literal["saved", "repeated", "question", "disagreement", "conflict"]
 
 
 class Decision(Record, frozen=True):
@@ -36,7 +36,7 @@ class Decision(Record, frozen=True):
     """With a note, the reviews do not stand: they go to the partner as a question."""
 
 
-def decide(dataset: Dataset, coder: str, decision: Decision) -> Outcome:
+def decide(dataset: Dataset, coder: str, decision: Decision) -> DecisionOutcome:
     """Save a decision. If it meets somebody else's, both are kept, for the two to settle."""
     for review in decision.reviews:
         for report in review.reports:
@@ -100,7 +100,9 @@ def _stand(deciding: Action, decision: Decision) -> None:
     _close_questions(deciding, decision)
 
 
-def _second_review(deciding: Action, decision: Decision, first: dict[str, Review]) -> Outcome:
+def _second_review(
+    deciding: Action, decision: Decision, first: dict[str, Review]
+) -> DecisionOutcome:
     dataset = deciding.dataset
     agreed = True
     for review in decision.reviews:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
 from nightdesk.core.codebook import Codebook, Context
-from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset import Dataset
 from nightdesk.core.records import Article, Record, Report, Span, Suggestion, Value
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.reviews import blank_sample

@@ -1,15 +1,20 @@
-"""Reading events, and keeping the cache of their values true."""
+"""Reading events with their reports, and keeping the cache of their values true."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from uuid import uuid4
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import Codebook
+from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.codebook.dates import iso
-from nightdesk.core.dataset.case_history import refresh_cases
-from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.base import BaseDataset
+from nightdesk.core.dataset.case_history import (
+    Status,
+    counted_histories,
+    refresh_cases,
+    status_after,
+)
 from nightdesk.core.dataset.event_values import (
     date_in,
     event_values,
@@ -17,11 +22,10 @@ from nightdesk.core.dataset.event_values import (
     people_in,
     place_in,
 )
-from nightdesk.core.dataset.renames import Renames
-from nightdesk.core.dataset.team_tags import with_team_tags
+from nightdesk.core.dataset.renames import Renames, with_team_tags
 from nightdesk.core.dataset.victims import Identities
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.records import Choice, Event, Place, Values
+from nightdesk.core.records import Choice, Event, Person, Place, Record, Ruling, Value, Values
 from nightdesk.core.store import Store, events, people
 from nightdesk.core.store.events import (
     PERSON_TERM,
@@ -29,13 +33,16 @@ from nightdesk.core.store.events import (
     SourceReport,
     StaleEvent,
     cache_events,
+    choices_of,
     stale_events,
 )
+from nightdesk.core.store.rulings import reports_made_since, ruling_on
+from nightdesk.core.store.search import blind_articles, events_reported_in
 
 _AT_ONCE = 2000
 
 
-def get_event(dataset: Dataset, reference: int | str) -> Event:
+def get_event(dataset: BaseDataset, reference: int | str) -> Event:
     """By number or UUID. The old id of a merged event gives the event that it went into."""
     store = dataset.store
     number = events.number_of(store, reference) if isinstance(reference, str) else reference
@@ -45,7 +52,7 @@ def get_event(dataset: Dataset, reference: int | str) -> Event:
     return event
 
 
-def ensure_event(dataset: Dataset, codebook: str, event_id: str | None) -> str:
+def ensure_event(dataset: BaseDataset, codebook: str, event_id: str | None) -> str:
     """The id to link a report to: the given one, made if it is not here yet, or a new one."""
     if event_id and (found := events.codebook_of(dataset.store, event_id)):
         if found != codebook:
@@ -56,7 +63,7 @@ def ensure_event(dataset: Dataset, codebook: str, event_id: str | None) -> str:
     return event_id
 
 
-def sources_of(dataset: Dataset, event: Event) -> list[SourceReport]:
+def sources_of(dataset: BaseDataset, event: Event) -> list[SourceReport]:
     """The event's standing reports, oldest article first, under today's tags and people."""
     renames = Renames.load(dataset.store)
     codebook = dataset.all_codebooks.get(event.codebook)
@@ -67,13 +74,8 @@ def sources_of(dataset: Dataset, event: Event) -> list[SourceReport]:
     ]
 
 
-def telling_sources(sources: list[SourceReport]) -> list[SourceReport]:
-    """Those that give an event its values: retracted articles do only where there is no other."""
-    return [source for source in sources if not source.retracted] or sources
-
-
 def values_if_linked(
-    dataset: Dataset, event: Event, article_id: int, values: Values, stands: Iterable[str] = ()
+    dataset: BaseDataset, event: Event, article_id: int, values: Values, stands: Iterable[str] = ()
 ) -> Values:
     """What the event, people aside, will come to once this article's report is part of it."""
     others = [each for each in sources_of(dataset, event) if each.article_id != article_id]
@@ -85,7 +87,7 @@ def values_if_linked(
     return own_values(codebook, sorted(reports, key=lambda pair: pair[0]), choices)
 
 
-def refresh_events(dataset: Dataset, numbers: Iterable[int]) -> None:
+def refresh_events(dataset: BaseDataset, numbers: Iterable[int]) -> None:
     """Work these events out again. Call it inside the transaction that changed their reports."""
     store = dataset.store
     if not (stale := stale_events(store, numbers)):
@@ -109,11 +111,86 @@ def refresh_events(dataset: Dataset, numbers: Iterable[int]) -> None:
         refresh_cases(dataset, victims)
 
 
+def hidden_events(dataset: BaseDataset, coder: str) -> set[int]:
+    """An event is hidden whole, since any of its values may come from that coding."""
+    return events_reported_in(dataset.store, blind_articles(dataset.store, coder))
+
+
+class ReportedValue(Record, frozen=True):
+    """One value for a field, and the articles that give it."""
+
+    value: Value
+    article_ids: tuple[int, ...]
+
+
+class EventDetails(Record, frozen=True):
+    codebook: Codebook
+    event: Event
+    sources: list[SourceReport]
+    choices: dict[str, Choice]
+    ruling: Ruling | None
+    reports_since_ruling: int
+    """They may say what the team did not know of when it ruled."""
+    cases: dict[str, list[Status]]
+    """By the code of each of its people, where their case stands now."""
+
+    def status(self, person: Person) -> list[Status]:
+        return self.cases.get(person.code or "", [])
+
+    def versions(self, field: Field) -> list[ReportedValue]:
+        """The commonest first. More than one is a disagreement; a silent report is none."""
+        found: dict[Hashable, ReportedValue] = {}
+        for source in _telling_sources(self.sources):
+            if (value := source.report.values.get(field.name)) is not None:
+                identity = field.kind.identity(value)
+                earlier = found.get(identity, ReportedValue(value, ()))
+                found[identity] = ReportedValue(
+                    earlier.value, (*earlier.article_ids, source.article_id)
+                )
+        return sorted(found.values(), key=lambda version: -len(version.article_ids))
+
+    def departures(self, source: SourceReport) -> list[Field]:
+        """The fields for which this report gives something other than the event's value."""
+        values = source.report.values
+        return [
+            field
+            for field in self.codebook.fields
+            if field.name in values
+            and not field.kind.same(values[field.name], self.event.values.get(field.name))
+        ]
+
+
+def event_details(dataset: BaseDataset, coder: str, number: int) -> EventDetails:
+    with dataset.store.read():
+        event = get_event(dataset, number)
+        if event.number in hidden_events(dataset, coder):
+            raise NightdeskError(
+                f"Event {number} is hidden until you have coded one of its articles blind."
+            )
+        ruling, sources = ruling_on(dataset.store, event.number), sources_of(dataset, event)
+        reports = [each.report_id for each in sources]
+        histories = counted_histories(dataset, [row.code or "" for row in people_in(event.values)])
+        return EventDetails(
+            with_team_tags(dataset.store, dataset.codebook(event.codebook)),
+            event,
+            sources,
+            choices_of(dataset.store, event.number),
+            ruling,
+            reports_made_since(dataset.store, reports, ruling.made) if ruling else 0,
+            {code: status_after(steps) for code, steps in histories.items()},
+        )
+
+
+def _telling_sources(sources: list[SourceReport]) -> list[SourceReport]:
+    """Those that give an event its values: retracted articles do only where there is no other."""
+    return [source for source in sources if not source.retracted] or sources
+
+
 def _worked_out(
     codebook: Codebook, event: StaleEvent, sources: list[SourceReport], renames: Renames
 ) -> CachedEvent:
     """A retracted event keeps its values, to be found by, but no article counts for it."""
-    telling = telling_sources(sources)
+    telling = _telling_sources(sources)
     is_unsourced = telling[0].retracted
     verdict = "retracted" if is_unsourced and event.verdict != "verified" else event.verdict
     counted = [] if verdict == "retracted" else telling

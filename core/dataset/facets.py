@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook, Field, Label, Option, Part
 from nightdesk.core.codebook.kinds.choices import ChoicesKind
-from nightdesk.core.dataset.dataset import Dataset
-from nightdesk.core.dataset.team_tags import with_team_tags
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.renames import with_team_tags
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import CASE_STATES, Person, Record, Values
 from nightdesk.core.store import search

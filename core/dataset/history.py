@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from nightdesk.core.codebook import Codebook
+from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.case_history import UPDATE_KINDS
-from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.records import Values
 from nightdesk.core.store import changesets

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook.names import name_words
 from nightdesk.core.dataset.actions import Action, action
-from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.base import BaseDataset
 from nightdesk.core.dataset.event_values import people_in, with_rows
 from nightdesk.core.dataset.events import get_event, sources_of
 from nightdesk.core.dataset.people import rule_apart, rule_same
@@ -62,7 +62,7 @@ def rows_of(sources: Iterable[SourceReport], victim: Person) -> list[tuple[Sourc
     ]
 
 
-def split_person(dataset: Dataset, coder: str, number: int, report_id: int, code: str) -> None:
+def split_person(dataset: BaseDataset, coder: str, number: int, report_id: int, code: str) -> None:
     """That report's row is not the person whom it is counted with, here or in other events."""
     with action(dataset, coder, f"split a person of event {number} in two") as splitting:
         event = get_event(dataset, number)
@@ -122,7 +122,7 @@ def _with_new_code(doing: Action, event: Event, source: SourceReport, old: str) 
     return new
 
 
-def _appearances(dataset: Dataset, code: str) -> dict[int, Person]:
+def _appearances(dataset: BaseDataset, code: str) -> dict[int, Person]:
     """Their row in each event, by the event's number."""
     if not people.is_person(dataset.store, code):
         raise NightdeskError(f"There is no person {code}.")
@@ -131,7 +131,7 @@ def _appearances(dataset: Dataset, code: str) -> dict[int, Person]:
     return {e.number: row for e in events for row in people_in(e.values) if code in row.codes}
 
 
-def _codes(dataset: Dataset, code: str, appearances: dict[int, Person]) -> list[str]:
+def _codes(dataset: BaseDataset, code: str, appearances: dict[int, Person]) -> list[str]:
     """A ruling is about a victim as the coder sees them, with every row that is counted in."""
     counted_in = (each for row in appearances.values() for each in row.codes)
     return list(dict.fromkeys([people.surviving_code(dataset.store, code), *counted_in]))

@@ -60,7 +60,7 @@ _ORDERS = {
 }
 
 
-class Filter(Record, frozen=True):
+class QueryFilter(Record, frozen=True):
     scope: str
     """`word`, `date`, `place`, `near`, `tag`, `victim`, `coder`, `is`, `has` or a field's name."""
     text: str
@@ -76,7 +76,7 @@ class Query(Record, frozen=True):
     since: str | None = None
     until: str | None = None
     """ISO, perhaps a year or a month alone. Both ends count."""
-    filters: tuple[Filter, ...] = ()
+    filters: tuple[QueryFilter, ...] = ()
     sort: str | None = None
     ascending: bool = False
     limit: int | None = None
@@ -100,7 +100,7 @@ def read_query(typed: str, fields: Mapping[str, bool] = {}, today: date | None =
     if len(typed) > LONGEST:
         raise NightdeskError(f"A search is over the limit of {LONGEST} characters. Shorten it.")
     query, text, at = Query(), clean_line(typed), 0
-    filters: list[Filter] = []
+    filters: list[QueryFilter] = []
     runs_on = False
     while part := _PART.search(text, at):
         key, at = (part["key"] or "").lower(), part.end()
@@ -110,7 +110,7 @@ def read_query(typed: str, fields: Mapping[str, bool] = {}, today: date | None =
         elif part["first"]:
             since, until = _dates(part, today or date.today())
             if sign == "-":
-                filters.append(Filter("date", f"{since or ''}..{until or ''}", sign=sign))
+                filters.append(QueryFilter("date", f"{since or ''}..{until or ''}", sign=sign))
             elif since and until and query.since and query.until:
                 raise NightdeskError("Give one date or one range, such as 2019..2020.")
             else:
@@ -123,7 +123,7 @@ def read_query(typed: str, fields: Mapping[str, bool] = {}, today: date | None =
             is_one = scope in _OF_ONE_WORD or fields.get(scope, False)
             runs_on = bool(first and first["word"] and not is_one)
             value, at = (_text_of(first), first.end()) if first else ("", at)
-            filters.append(Filter(scope, value, part["operator"].strip(), sign))
+            filters.append(QueryFilter(scope, value, part["operator"].strip(), sign))
         elif key and part["operator"] != ": " and at < len(text):  # "Breaking: teachers" is words
             close = get_close_matches(key, [*KEYS, *fields], n=1)
             cure = f"Is it {close[0]}?" if close else "Put it in quotes to search for the words."
@@ -132,7 +132,7 @@ def read_query(typed: str, fields: Mapping[str, bool] = {}, today: date | None =
             filters[-1] = replace(filters[-1], text=f"{filters[-1].text} {_text_of(part)}")
             runs_on = not part["quoted"]
         else:
-            filters.append(Filter("word", part["key"] or _text_of(part), sign=sign.strip("+")))
+            filters.append(QueryFilter("word", part["key"] or _text_of(part), sign=sign.strip("+")))
             runs_on = False
     if len(filters) > MOST_PARTS:
         raise NightdeskError(f"A search takes up to {MOST_PARTS} words and filters. Shorten it.")
@@ -156,7 +156,7 @@ def _groups(listed: str, fields: Mapping[str, bool]) -> tuple[str, ...]:
     return names if all(name in fields for name in names) else ()
 
 
-def _with(query: Query, part: Filter) -> Query:
+def _with(query: Query, part: QueryFilter) -> Query:
     """A filter with no value yet is still being typed, and changes nothing."""
     if not part.text:
         return query

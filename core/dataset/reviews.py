@@ -1,4 +1,4 @@
-"""Reading what stands, and making a review stand."""
+"""Reading the reviews that stand, and making a review stand."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook.names import name_key
 from nightdesk.core.dataset.actions import Action, action
-from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.base import BaseDataset
 from nightdesk.core.dataset.event_values import people_in
 from nightdesk.core.dataset.events import ensure_event, get_event
 from nightdesk.core.dataset.people import with_codes
@@ -16,15 +16,17 @@ from nightdesk.core.store import reviews
 from nightdesk.core.store.articles import unnamed
 from nightdesk.core.store.changesets import read_cell
 from nightdesk.core.store.people import report_ids, save_rows
+from nightdesk.core.store.reviews import standing_reviews
 from nightdesk.core.store.rulings import once_listed_with_updates
+from nightdesk.core.store.search import blind_articles
 
 
-def reviews_of(dataset: Dataset, article_id: int) -> dict[str, Review]:
+def reviews_of(dataset: BaseDataset, article_id: int) -> dict[str, Review]:
     """The article's standing reviews by codebook. A missing one means that nobody looked."""
     return up_to_date(dataset, reviews.standing_reviews(dataset.store, article_id))
 
 
-def reviewed_articles(dataset: Dataset) -> Iterator[tuple[Article, dict[str, Review]]]:
+def reviewed_articles(dataset: BaseDataset) -> Iterator[tuple[Article, dict[str, Review]]]:
     """Every reviewed article with its standing reviews, oldest first, in flat memory."""
     renames = Renames.load(dataset.store)
     for article in reviews.reviewed_articles(dataset.store):
@@ -33,7 +35,7 @@ def reviewed_articles(dataset: Dataset) -> Iterator[tuple[Article, dict[str, Rev
 
 
 def up_to_date(
-    dataset: Dataset, written: dict[str, Review], renames: Renames | None = None
+    dataset: BaseDataset, written: dict[str, Review], renames: Renames | None = None
 ) -> dict[str, Review]:
     """The reviews under today's names: merged events and people, and renamed tags."""
     current = renames or Renames.load(dataset.store)
@@ -52,7 +54,7 @@ def up_to_date(
 
 
 def import_reviews(
-    dataset: Dataset, article_id: int, imported: Iterable[Review], importer: str
+    dataset: BaseDataset, article_id: int, imported: Iterable[Review], importer: str
 ) -> list[str]:
     """Store earlier coding, never in place of a standing review. Gives the codebooks taken."""
     with dataset.store.write():
@@ -78,6 +80,14 @@ def make_stand(doing: Action, review: Review) -> Review:
     _, second_id = read_cell(dataset.store, "standing", key) or (None, None)
     doing.set("standing", key, [review_id, second_id])
     return replace(review, id=review_id)
+
+
+def article_to_open(dataset: BaseDataset, coder: str, article_id: int) -> int:
+    """A copy shows the coding that it carries, so the blind original is opened instead."""
+    blind = blind_articles(dataset.store, coder)
+    reviews = standing_reviews(dataset.store, article_id).values()
+    sources = (review.source_article_id for review in reviews)
+    return next((each for each in sources if each and each in blind), article_id)
 
 
 def _linked(doing: Action, review: Review, report: Report) -> Report:

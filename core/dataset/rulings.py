@@ -5,8 +5,8 @@ What they do to the counts is worked out with the events themselves, in `events.
 
 from msgspec.structs import astuple
 
+from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.actions import Action, action
-from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.events import get_event, sources_of
 from nightdesk.core.dataset.person_rulings import keep_namesakes_together
 from nightdesk.core.errors import ConflictError, NightdeskError

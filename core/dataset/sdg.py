@@ -51,7 +51,7 @@ class Headcount(Record, frozen=True):
         return text + (f" of {self.people_in_groups:,}" if self.people_in_groups else "")
 
 
-class Case(NamedTuple):
+class SdgCase(NamedTuple):
     """What was done to one victim, or one group, in one attack."""
 
     gravity: int
@@ -81,21 +81,21 @@ def sdg_table(codebook: Codebook, events: Iterable[Event]) -> SdgTable:
 
     `events` come by date, so that of two equally grave attacks on a person the first counts.
     """
-    by_victim: defaultdict[Hashable, list[Case]] = defaultdict(list)
+    by_victim: defaultdict[Hashable, list[SdgCase]] = defaultdict(list)
     for number, case in enumerate(cases_in(codebook, events)):
         is_known = case.victim.code and _is_one(case.victim)
         by_victim[(case.victim.code, case.year) if is_known else number].append(case)
     return tally(by_victim.values())
 
 
-def cases_in(codebook: Codebook, events: Iterable[Event]) -> Iterator[Case]:
+def cases_in(codebook: Codebook, events: Iterable[Event]) -> Iterator[SdgCase]:
     for event in events:
         date, place, perpetrator = map(event.values.get, ("date", "place", "perpetrator_type"))
         country = place.country if isinstance(place, Place) else None
         side = "state" if perpetrator in _STATE else "non-state"
         for person in codebook.people(codebook.spelled_out(event.values)):
             if violations := _listed(person, "violations"):
-                yield Case(
+                yield SdgCase(
                     min(map(_gravity, violations)),
                     date.year if isinstance(date, PartialDate) else None,
                     country if country in country_names() else None,  # Typed text may hold a name.
@@ -105,7 +105,7 @@ def cases_in(codebook: Codebook, events: Iterable[Event]) -> Iterator[Case]:
                 )
 
 
-def tally(victims: Iterable[list[Case]]) -> SdgTable:
+def tally(victims: Iterable[list[SdgCase]]) -> SdgTable:
     """Count each list of cases once, under the gravest of them."""
     counts: defaultdict[Heading, Headcount] = defaultdict(Headcount)
     without_role = Headcount()

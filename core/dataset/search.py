@@ -5,10 +5,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from nightdesk.core.dataset.blind import hidden_events
-from nightdesk.core.dataset.dataset import Dataset
-from nightdesk.core.dataset.events import get_event
-from nightdesk.core.dataset.query import Filter, Query
+from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.events import get_event, hidden_events
+from nightdesk.core.dataset.query import Query, QueryFilter
 from nightdesk.core.dataset.reviews import reviews_of
 from nightdesk.core.dataset.selection import LINKING_WORDS, Selected, Selector
 from nightdesk.core.records import Event, Record
@@ -78,7 +77,9 @@ class Search:
     def events(self, typed: str, codebook: str) -> list[int]:
         """Only the events, and only one codebook's: their numbers, latest first."""
         query = self.selector.read(typed)
-        query = replace(query, filters=(*query.filters, Filter("codebook", codebook, sign="+")))
+        query = replace(
+            query, filters=(*query.filters, QueryFilter("codebook", codebook, sign="+"))
+        )
         return self.selector.select(query, hidden_events(self._dataset, self._coder)).numbers
 
     def _people(self, selected: Selected) -> list[PersonHit]:

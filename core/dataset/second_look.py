@@ -5,13 +5,13 @@ from datetime import date
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.codebook.dates import MONTHS, read_dates
-from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset.base import BaseDataset
 from nightdesk.core.records import Article, PartialDate, Report, Review
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.reviews import standing_reviews
 
 
-def needs_second_look(dataset: Dataset, article_id: int) -> bool:
+def needs_second_look(dataset: BaseDataset, article_id: int) -> bool:
     """Whether a standing review saw a version that differs in a way that matters.
 
     It is worked out and never logged, so it follows undo, and a decision that comes late.

@@ -12,9 +12,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Label
-from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.facets import Facet, Facets
-from nightdesk.core.dataset.query import Filter, Query, read_query
+from nightdesk.core.dataset.query import Query, QueryFilter, read_query
 from nightdesk.core.dataset.vocabulary import Vocabulary, labels_like, place_in_words
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.places.areas import place_key
@@ -149,7 +149,7 @@ class Selector:
     def _narrow(self, found: Selected, condition: Condition | None) -> None:
         found.where = search.all_of([found.where, condition] if condition else [found.where])
 
-    def _spelled_out(self, given: Filter, found: Selected) -> Filter:
+    def _spelled_out(self, given: QueryFilter, found: Selected) -> QueryFilter:
         """`is:held` as `status:held`, so that `is:held is:protest` asks for both."""
         if given.scope not in ("is", "verdict", "codebook"):
             return given
@@ -166,7 +166,7 @@ class Selector:
         found.phrases += map(_word, telling, meanings)
         return meanings
 
-    def _apply(self, filters: Iterable[Filter], found: Selected) -> None:
+    def _apply(self, filters: Iterable[QueryFilter], found: Selected) -> None:
         """All that is asked of a victim is asked of the same one."""
         of_one_person: list[PersonTest] = []
         for group in self._alternatives(filters):
@@ -186,9 +186,9 @@ class Selector:
             self._narrow(found, self._with_person(of_one_person, found))
             found.of_people += of_one_person
 
-    def _alternatives(self, filters: Iterable[Filter]) -> list[list[Filter]]:
+    def _alternatives(self, filters: Iterable[QueryFilter]) -> list[list[QueryFilter]]:
         """A repeated filter means either value. Comparisons, and those with a sign, all hold."""
-        groups: dict[object, list[Filter]] = {}
+        groups: dict[object, list[QueryFilter]] = {}
         for at, each in enumerate(filters):
             is_alone = each.sign or each.operator in _COMPARISONS or each.scope == "has"
             is_field = each.scope in self.facets.names
@@ -197,7 +197,7 @@ class Selector:
             groups.setdefault(at if is_alone else same, []).append(each)
         return list(groups.values())
 
-    def _clause(self, given: Filter, found: Selected) -> _Clause:
+    def _clause(self, given: QueryFilter, found: Selected) -> _Clause:
         scope, text, vocabulary = given.scope, given.text, self.vocabulary
         is_whole, slips = given.operator == "=", found.slips
         if given.operator in _COMPARISONS and scope in self.facets.names:
@@ -254,7 +254,7 @@ class Selector:
         phrase = Phrase(f"within {figure} {unit} of {format_location(town)}", pinpoints=True)
         return _Clause(phrase, search.numbered([number for there in near for number in there]))
 
-    def _field(self, given: Filter, found: Selected) -> _Clause:
+    def _field(self, given: QueryFilter, found: Selected) -> _Clause:
         facet = next(iter(self.facets.named(given.scope).values()))
         sign = " " if given.operator == ":" else f" {given.operator} "
         text = given.text if given.scope == "case" else f"{given.scope}{sign}{given.text}"
@@ -387,7 +387,7 @@ def _any_test(tests: Sequence[PersonTest]) -> PersonTest:
     return lambda book, row: any(test(book, row) for test in tests)
 
 
-def _test(facet: Facet, given: Filter, slips: list[str]) -> Callable[[list[Label]], bool]:
+def _test(facet: Facet, given: QueryFilter, slips: list[str]) -> Callable[[list[Label]], bool]:
     """Whether any label is the one that was typed, or compares with it as was asked."""
     part, text, compare = facet.part, given.text, _COMPARISONS.get(given.operator)
     if part.is_number:
@@ -406,7 +406,7 @@ def _test(facet: Facet, given: Filter, slips: list[str]) -> Callable[[list[Label
     return lambda labels: any(map(is_like, labels))
 
 
-def _number(text: str, given: Filter) -> float:
+def _number(text: str, given: QueryFilter) -> float:
     if not (found := _NUMBER.fullmatch(text)):
         name = given.scope
         raise NightdeskError(f"Give {name} a number, such as {name}>1000 or {name}:10..99.")

@@ -4,10 +4,9 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Tag, TagsKind
 from nightdesk.core.codebook.kinds.tags import TagKind
+from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.actions import Action, action
-from nightdesk.core.dataset.dataset import Dataset
-from nightdesk.core.dataset.renames import Renames, tag_fields
-from nightdesk.core.dataset.team_tags import tags_kind
+from nightdesk.core.dataset.renames import Renames, tag_fields, tags_kind
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record
 from nightdesk.core.store.tags import TeamTag, is_in_use, team_tags, term_counts

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
+from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.actions import action
-from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Record
 from nightdesk.core.store import Store, changesets, people

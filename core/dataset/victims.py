@@ -35,7 +35,7 @@ class Identities(Record, frozen=True):
     """What the reports of other events call them."""
 
 
-class Row(NamedTuple):
+class VictimRow(NamedTuple):
     report: int
     """The report's position among the event's."""
     position: int
@@ -45,7 +45,7 @@ class Row(NamedTuple):
 class Victim:
     """One person or group, with its row in each report that has one."""
 
-    def __init__(self, field: Field, row: Row, identities: Identities) -> None:
+    def __init__(self, field: Field, row: VictimRow, identities: Identities) -> None:
         code = row.person.code or ""
         self.rows = [row]
         self.portraits = {tuple(row.person.values.get(c.name) for c in traits(field)): row.person}
@@ -87,7 +87,7 @@ def victims_of(
     by_code: dict[Hashable, Victim] = {}
     for report, people in enumerate(reports):
         for position, person in enumerate(people):
-            victim = Victim(field, Row(report, position, person), identities)
+            victim = Victim(field, VictimRow(report, position, person), identities)
             first = by_code.setdefault(person.code or (report, position), victim)
             if first is not victim:
                 first.absorb(victim)

@@ -7,10 +7,10 @@ from itertools import chain
 from typing import get_args
 
 from nightdesk.core.codebook import Field, Label, TagsKind
-from nightdesk.core.dataset.dataset import Dataset
+from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.facets import Facet
+from nightdesk.core.dataset.matching import Spellings
 from nightdesk.core.dataset.renames import Renames
-from nightdesk.core.dataset.spellings import Spellings
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.places.areas import (
     country_code,
@@ -28,7 +28,7 @@ from nightdesk.core.store.people import is_person, surviving_code
 from nightdesk.core.store.tags import term_counts
 from nightdesk.core.text import fold
 
-Entry = tuple[str, str, str]
+KnownName = tuple[str, str, str]
 """A label as folded words with a space on each side; its facet; and the value as stored."""
 _ENDING = re.compile(r"(?<=\w{4})(?:ed|ing|s)$")
 """Without it, `killed` finds the killings."""
@@ -170,7 +170,7 @@ class Vocabulary:
         return search.towns(self._dataset.store)
 
     @cached_property
-    def _areas(self) -> list[Entry]:
+    def _areas(self) -> list[KnownName]:
         countries = {country for country, _, _ in self._towns if country}
         regions = {region for _, region, _ in self._towns if region}
         labelled = [
@@ -180,14 +180,14 @@ class Vocabulary:
         return [(f" {place_key(label)} ", facet, value) for label, facet, value in labelled]
 
     @cached_property
-    def _places(self) -> list[Entry]:
+    def _places(self) -> list[KnownName]:
         cities = {city for _, _, listed in self._towns for city in listed if city}
         named = {"city": cities, "venue": search.venues(self._dataset.store)}
         entries = [(f" {place_key(n)} ", facet, n) for facet, names in named.items() for n in names]
         return entries + self._areas
 
     @cached_property
-    def _tags(self) -> list[Entry]:
+    def _tags(self) -> list[KnownName]:
         """Tags, also by their former names, and choices such as violations."""
         renames = Renames.load(self._dataset.store)
         labelled = [
@@ -208,7 +208,7 @@ class Vocabulary:
                     yield from ((option.label, option.name), (option.name, option.name))
 
     @cached_property
-    def _kinds(self) -> list[Entry]:
+    def _kinds(self) -> list[KnownName]:
         books = self._dataset.all_codebooks.values()
         return [(f" {status} ", "status", status) for status in _STATUSES] + [
             (f" {fold(label)} ", "codebook", book.name)
@@ -217,12 +217,12 @@ class Vocabulary:
         ]
 
     @cached_property
-    def _states(self) -> list[Entry]:
+    def _states(self) -> list[KnownName]:
         more = {"verdict": get_args(Verdict), "case": CASE_STATES}
         return self._kinds + [(f" {w} ", facet, w) for facet, words in more.items() for w in words]
 
     @cached_property
-    def _coders(self) -> list[Entry]:
+    def _coders(self) -> list[KnownName]:
         return [(f" {fold(name)} ", "coder", name) for name in search.coders(self._dataset.store)]
 
 
@@ -264,7 +264,7 @@ def _halves(text: str) -> list[list[str]]:
     return [list(filter(None, halves)) for halves in cuts]
 
 
-def _meant(entries: list[Entry], text: str, *, whole: bool = False) -> list[tuple[str, str]]:
+def _meant(entries: list[KnownName], text: str, *, whole: bool = False) -> list[tuple[str, str]]:
     words = fold(text).split()
     return _named(entries, text) or (_having(entries, words) if words and not whole else [])
 
@@ -289,12 +289,12 @@ def _region_names(region: str) -> set[str]:
     return {region, code, state_names()[code]} if code else {region}
 
 
-def _named(entries: list[Entry], text: str) -> list[tuple[str, str]]:
+def _named(entries: list[KnownName], text: str) -> list[tuple[str, str]]:
     whole = f" {fold(text)} "
     return [(facet, value) for label, facet, value in entries if label == whole]
 
 
-def _having(entries: list[Entry], words: list[str]) -> list[tuple[str, str]]:
+def _having(entries: list[KnownName], words: list[str]) -> list[tuple[str, str]]:
     """Each word begins one of the label's. `oh` is too short to be the start of anything."""
     for word in words:
         start = f" {word}" if len(word) >= _SHORTEST_START else f" {word} "

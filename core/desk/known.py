@@ -10,11 +10,9 @@ from nightdesk.core.codebook import Codebook, Context, Field
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import place_in
 from nightdesk.core.dataset.events import get_event, values_if_linked
-from nightdesk.core.dataset.likeness import Traits, likeness
-from nightdesk.core.dataset.matching import Matcher, Matches, Namesake
-from nightdesk.core.dataset.renames import tag_fields
+from nightdesk.core.dataset.matching import Matcher, Matches, Namesake, Traits, likeness
+from nightdesk.core.dataset.renames import retired_tags, tag_fields, with_team_tags
 from nightdesk.core.dataset.search import Search
-from nightdesk.core.dataset.team_tags import retired_tags, with_team_tags
 from nightdesk.core.desk.evidence import Evidence
 from nightdesk.core.desk.form import Entry, Form
 from nightdesk.core.errors import NightdeskError

@@ -8,7 +8,7 @@ from nightdesk.core.codebook import Codebook, Context, Field
 from nightdesk.core.codebook.names import name_key
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.carry_over import may_carry_over
-from nightdesk.core.dataset.likeness import Traits
+from nightdesk.core.dataset.matching import Traits
 from nightdesk.core.dataset.reviews import reviews_of
 from nightdesk.core.dataset.second_look import dates_in_doubt
 from nightdesk.core.desk.form import LINK, Entry, Form

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.dataset.digests import digest_of
+from nightdesk.core.dataset.renames import PrefillTags
 from nightdesk.core.dataset.reviews import reviews_of, up_to_date
-from nightdesk.core.dataset.team_tags import Offering
 from nightdesk.core.desk.drafts import Draft, Prefilled
 from nightdesk.core.desk.evidence import Evidence
 from nightdesk.core.desk.form import Form
@@ -152,7 +152,7 @@ def _first_form(
             form = form.adding(*entries_of(opened.standing[name]))
         elif copy and name in copy.reviews:
             form = with_earlier_review(form, codebook, opened.article, copy, suggestion)
-            offering = Offering(dataset.store)
+            offering = PrefillTags(dataset.store)
             for entry in [each for each in form.entries if each.codebook == name]:
                 form = form.with_entry(
                     replace(entry, values=offering.values(codebook, entry.values))
@@ -181,7 +181,7 @@ def _form_with_question(dataset: Dataset, opened: Opened) -> Form:
 
 def _suggestions(dataset: Dataset, article_id: int) -> dict[str, Suggestion]:
     """Under today's tags: a model goes on suggesting the old name of one that was renamed."""
-    offering = Offering(dataset.store)
+    offering = PrefillTags(dataset.store)
 
     def renamed(name: str, reports: tuple[SuggestedReport, ...]) -> tuple[SuggestedReport, ...]:
         return tuple(offering.report(dataset.codebooks[name], each) for each in reports)

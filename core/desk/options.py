@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.dataset.event_values import people_in
-from nightdesk.core.dataset.likeness import LIKELY
+from nightdesk.core.dataset.matching import LIKELY
 from nightdesk.core.desk.edits import focused_field, with_field, with_link, with_new_event
 from nightdesk.core.desk.form import LINK, Entry, Form, Offer, Quote
 from nightdesk.core.desk.grid import Grid

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
-from nightdesk.core.dataset.comparing import differing_fields, paired
+from nightdesk.core.dataset.agreement import differing_fields, paired
 from nightdesk.core.desk.evidence import Evidence
 from nightdesk.core.desk.form import Cursor, Entry, Form
 from nightdesk.core.places import gazetteer

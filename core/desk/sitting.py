@@ -8,9 +8,8 @@ from functools import partial
 from msgspec.structs import replace
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.blind import article_to_open
-from nightdesk.core.dataset.decisions import Decision, Outcome, decide, triage
-from nightdesk.core.dataset.reviews import up_to_date
+from nightdesk.core.dataset.decisions import Decision, DecisionOutcome, decide, triage
+from nightdesk.core.dataset.reviews import article_to_open, up_to_date
 from nightdesk.core.dataset.undo import Reverted, redo, undo
 from nightdesk.core.desk.claims import Claims
 from nightdesk.core.desk.drafts import Draft, Drafts, recovered_draft, refile_drafts
@@ -78,7 +77,7 @@ class Sitting:
         self._refuse_while_waiting()
         self._show(self._onward(backwards=backwards))
 
-    def submit(self, decision: Decision) -> Outcome | None:
+    def submit(self, decision: Decision) -> DecisionOutcome | None:
         """Decide, and go on once that is committed. None: it is held, and `poll` tries again."""
         sheet = self.current_sheet()
         sheet.hold(decision)
@@ -103,7 +102,7 @@ class Sitting:
         self.current_sheet().hold(None)
         self.waiting = None
 
-    def settle(self, opened: Opened, side: Mapping[str, Review]) -> Outcome:
+    def settle(self, opened: Opened, side: Mapping[str, Review]) -> DecisionOutcome:
         """Take one side of a disagreement whole, without putting the article on the desk."""
         if not side:
             raise NightdeskError("That coding was taken back. Take the other, or open the article.")
@@ -184,7 +183,7 @@ class Sitting:
         if not self.waiting:
             self._show(self.sheet.opened.article.id if self.sheet else self._claims.take_next())
 
-    def poll(self) -> Outcome | None:
+    def poll(self) -> DecisionOutcome | None:
         """Call a few times a second: retries what is held, and takes in what others have done."""
         self.drafts.flush()
         if self.sheet and self.sheet.draft.pending:

@@ -50,23 +50,6 @@ def article_from_row(row: sqlite3.Row) -> Article:
     )
 
 
-def version_from_row(article: Article, row: sqlite3.Row) -> Article:
-    """The article as a row of `versions` has it."""
-    return replace(article, version=row["number"], **_version_fields(row))
-
-
-def version_columns(article: Article) -> dict[str, Any]:
-    """The columns that `articles` and `versions` share."""
-    return {
-        "title": article.title,
-        "text": article.text,
-        "published": article.published and article.published.isoformat(),
-        "outlet": article.outlet,
-        "partial": article.partial,
-        "edited": to_json(article.edited) if article.edited else None,
-    }
-
-
 def find_article(store: Store, article_id: int, version: int | None = None) -> Article | None:
     """As it is now, or as that version has it."""
     row = store.one("SELECT * FROM articles WHERE id = ?", [article_id])
@@ -75,7 +58,7 @@ def find_article(store: Store, article_id: int, version: int | None = None) -> A
         return article
     sql = "SELECT * FROM versions WHERE article_id = ? AND number = ?"
     row = store.one(sql, [article_id, version])
-    return version_from_row(article, row) if row else None
+    return _version_from_row(article, row) if row else None
 
 
 def get_article(store: Store, article_id: int, version: int | None = None) -> Article:
@@ -115,7 +98,7 @@ def insert_article(store: Store, key: str, article: Article) -> int:
         town=article.town,
         source_id=article.source_id,
         extras=to_json(article.extras) if article.extras else None,
-        **version_columns(article),
+        **_version_columns(article),
     )
     index_words(store, article_id, article.title, article.text)
     store.insert("queue", article_id=article_id, position=UNPLACED + article_id, story=article_id)
@@ -187,7 +170,7 @@ def version_with(store: Store, version: Article, *parts: Part) -> int | None:
         same += """ AND number >= (SELECT coalesce(max(number), 0) FROM versions
                                    WHERE article_id = :id AND origin = 'withdrawn')"""
     sql = f"SELECT min(number) FROM versions WHERE article_id = :id AND {same}"
-    number: int | None = store.value(sql, version_columns(version) | {"id": version.id})
+    number: int | None = store.value(sql, _version_columns(version) | {"id": version.id})
     return number
 
 
@@ -196,7 +179,7 @@ def versions_of(store: Store, article_id: int) -> list[Version]:
     current = get_article(store, article_id)
     sql = "SELECT * FROM versions WHERE article_id = ? ORDER BY number DESC"
     return [
-        Version(version_from_row(current, row), row["origin"], row["author"], row["made"])
+        Version(_version_from_row(current, row), row["origin"], row["author"], row["made"])
         for row in store.rows(sql, [article_id])
     ] or [Version(current, "arrived", None, None)]
 
@@ -215,7 +198,7 @@ def current_version(store: Store, article_id: int) -> int:
 def make_current(store: Store, article_id: int, number: int) -> None:
     """Put a version in `articles`, and drop what was worked out from the words that it replaces."""
     old, new = get_article(store, article_id), get_article(store, article_id, number)
-    columns = version_columns(new)
+    columns = _version_columns(new)
     if (old.title, old.text, old.partial) == (new.title, new.text, new.partial):
         del columns["text"]  # setting it has `prepare` take the article in again
     else:
@@ -293,6 +276,23 @@ def drop_unindexed_words(store: Store) -> None:
     store.execute("INSERT INTO article_words (article_words) VALUES ('optimize')")
 
 
+def _version_from_row(article: Article, row: sqlite3.Row) -> Article:
+    """The article as a row of `versions` has it."""
+    return replace(article, version=row["number"], **_version_fields(row))
+
+
+def _version_columns(article: Article) -> dict[str, Any]:
+    """The columns that `articles` and `versions` share."""
+    return {
+        "title": article.title,
+        "text": article.text,
+        "published": article.published and article.published.isoformat(),
+        "outlet": article.outlet,
+        "partial": article.partial,
+        "edited": to_json(article.edited) if article.edited else None,
+    }
+
+
 def _version_fields(row: sqlite3.Row) -> dict[str, Any]:
     return {
         "title": row["title"],
@@ -315,7 +315,7 @@ def _insert(
         origin=origin,
         author=author,
         made=author and now(),
-        **version_columns(version),
+        **_version_columns(version),
     )
 
 

@@ -1,4 +1,4 @@
-"""What `nightdesk check` looks for: links that lead nowhere, and unsafe permissions. It only reads."""
+"""What `nightdesk check` looks for: broken links and unsafe permissions. It only reads."""
 
 import os
 import shlex

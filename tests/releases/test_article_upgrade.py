@@ -6,8 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.articles import edit_article
 from nightdesk.core.dataset.reviews import reviews_of
-from nightdesk.core.dataset.revising import edit_article
 from nightdesk.core.dataset.search import Search
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.store.articles import get_article

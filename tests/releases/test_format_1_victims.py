@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.duplicates import duplicate_people
+from nightdesk.core.dataset.loose_ends import duplicate_people
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.pipeline.checking import check

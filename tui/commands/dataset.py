@@ -8,7 +8,7 @@ from itertools import takewhile
 import click
 import msgspec
 
-from nightdesk.core.dataset.tables import Table
+from nightdesk.core.dataset.statistics import Table
 from nightdesk.core.text import clean_line, counted
 from nightdesk.tui.commands.invocation import TAKES_A_QUERY, Invocation, typed_query
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from nightdesk.core.codebook import Codebook, load_codebooks
-from nightdesk.core.dataset.dataset import active_codebooks
+from nightdesk.core.dataset.base import active_codebooks
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.settings import load_settings
 from nightdesk.core.text import counted

@@ -9,8 +9,15 @@ from msgspec.structs import replace
 from nightdesk.core import records
 from nightdesk.core.codebook.dates import as_date, read_dates
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.articles import MAX_LINE_CHARACTERS, add_article, cleaned, differences
-from nightdesk.core.dataset.revising import edit_article, restore_version, with_pasted
+from nightdesk.core.dataset.articles import (
+    MAX_LINE_CHARACTERS,
+    add_article,
+    cleaned,
+    differences,
+    edit_article,
+    restore_version,
+    with_pasted,
+)
 from nightdesk.core.records import Article
 from nightdesk.core.store.articles import Version, get_article, versions_of
 from nightdesk.core.text import counted

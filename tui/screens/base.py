@@ -14,8 +14,8 @@ from textual.message import Message
 from textual.widget import AwaitMount, Widget
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.blind import article_to_open
-from nightdesk.core.dataset.decisions import Outcome
+from nightdesk.core.dataset.decisions import DecisionOutcome
+from nightdesk.core.dataset.reviews import article_to_open
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.text import clean_line
@@ -91,7 +91,7 @@ class Desk:
     def warn(self, message: str) -> None:
         self.message = line((f"! {message}", WARNING))
 
-    def report(self, outcome: Outcome | None) -> None:
+    def report(self, outcome: DecisionOutcome | None) -> None:
         if outcome in _OUTCOMES:
             (self.warn if outcome == "conflict" else self.say)(_OUTCOMES[outcome])
 

@@ -9,10 +9,10 @@ from textual.widget import Widget
 
 from nightdesk.core.codebook.kinds.completion import matching
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.blind import hidden_events
+from nightdesk.core.dataset.events import hidden_events
 from nightdesk.core.dataset.query import without_groups
 from nightdesk.core.dataset.selection import Selector
-from nightdesk.core.dataset.tables import Table
+from nightdesk.core.dataset.statistics import Table
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline.counting import Count, Counting, count, write_count
 from nightdesk.core.pipeline.export.counts import FORMATS, NOT_GIVEN

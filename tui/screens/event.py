@@ -8,11 +8,9 @@ from nightdesk.core.codebook import Context, Field
 from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.dataset import corrections
-from nightdesk.core.dataset.accounts import Version, account_of
-from nightdesk.core.dataset.blind import hidden_events
-from nightdesk.core.dataset.duplicates import lookalikes_in
 from nightdesk.core.dataset.event_values import date_in, place_in
-from nightdesk.core.dataset.events import get_event
+from nightdesk.core.dataset.events import ReportedValue, event_details, get_event, hidden_events
+from nightdesk.core.dataset.loose_ends import lookalikes_in
 from nightdesk.core.dataset.matching import find_matches
 from nightdesk.core.dataset.person_rulings import rows_of, split_person
 from nightdesk.core.dataset.renames import tag_fields
@@ -64,13 +62,13 @@ class EventScreen(TableScreen[Row]):
     def __init__(self, desk: Desk, number: int) -> None:
         super().__init__(desk)
         self._number, self._reports = number, Reports(self.dataset)
-        self.account = account_of(self.dataset, self.sitting.coder, number)
+        self.account = event_details(self.dataset, self.sitting.coder, number)
         self._lookalike: dict[str, str] = {}
 
     def load(self) -> Sequence[Row]:
         self.when_empty = "No report of this event stands any more."
         try:
-            self.account = account = account_of(self.dataset, self.sitting.coder, self._number)
+            self.account = account = event_details(self.dataset, self.sitting.coder, self._number)
         except NightdeskError as error:  # the partner has since added a blind coding
             self.when_empty = str(error)
             return []
@@ -187,7 +185,7 @@ class EventScreen(TableScreen[Row]):
             (" · ".join(notes), UNSURE),
         )
 
-    def _versions(self, field: Field) -> list[Version]:
+    def _versions(self, field: Field) -> list[ReportedValue]:
         return self.account.versions(field)[:MOST_VERSIONS]
 
     def _versions_detail(self, field: Field, width: int) -> Iterator[Part]:
@@ -381,7 +379,7 @@ class EventScreen(TableScreen[Row]):
 
     def _history(self) -> None:
         number = self.account.event.number
-        account_of(self.dataset, self.sitting.coder, number)  # refuses, if it has become blind
+        event_details(self.dataset, self.sitting.coder, number)  # refuses, if it has become blind
         self.desk.push(HistoryScreen(self.desk, "event", number))
 
 

@@ -4,12 +4,18 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Generic, TypeVar
 
-from nightdesk.core.dataset import Dataset, duplicates
+from nightdesk.core.dataset import Dataset, loose_ends
 from nightdesk.core.dataset.corrections import edit_event, merge_events, merge_people
-from nightdesk.core.dataset.duplicates import EventPair, PeoplePair, keep_apart
 from nightdesk.core.dataset.event_values import place_in
 from nightdesk.core.dataset.events import get_event
-from nightdesk.core.dataset.follow_ups import follow_ups, possible_outcomes, stop_following
+from nightdesk.core.dataset.loose_ends import (
+    EventPair,
+    PeoplePair,
+    follow_ups,
+    keep_apart,
+    possible_outcomes,
+    stop_following,
+)
 from nightdesk.core.records import Event
 from nightdesk.core.store.articles import headings
 from nightdesk.core.store.events import sources_of
@@ -81,10 +87,10 @@ class DuplicateEventsScreen(_PairsScreen[EventPair]):
     detail_lines = 12
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, duplicates.duplicate_events)
+        super().__init__(desk, loose_ends.duplicate_events)
 
     def load(self) -> Sequence[EventPair]:
-        return duplicates.unsettled_events(self.dataset, self.sitting.coder, self.found)
+        return loose_ends.unsettled_events(self.dataset, self.sitting.coder, self.found)
 
     def cells(self, row: EventPair) -> Sequence[Part]:
         older = event_line(self.dataset, get_event(self.dataset, row.older))
@@ -124,10 +130,10 @@ class DuplicatePeopleScreen(_PairsScreen[PeoplePair]):
     detail_lines = 10
 
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk, duplicates.duplicate_people)
+        super().__init__(desk, loose_ends.duplicate_people)
 
     def load(self) -> Sequence[PeoplePair]:
-        return duplicates.unsettled_people(self.dataset, self.found)
+        return loose_ends.unsettled_people(self.dataset, self.found)
 
     def cells(self, row: PeoplePair) -> Sequence[Part]:
         return (row.older.name, PEOPLE), (row.newer.name, PEOPLE)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from nightdesk.core.dataset.comparing import paired
+from nightdesk.core.dataset.agreement import paired
 from nightdesk.core.desk.opening import Opened, open_article
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Review, Values

@@ -17,10 +17,10 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.case_history import UPDATE_KINDS
 from nightdesk.core.dataset.cases import add_update, namesakes_of, people_named_in
 from nightdesk.core.dataset.corrections import merge_people
-from nightdesk.core.dataset.duplicates import known_people, lookalikes_in
+from nightdesk.core.dataset.loose_ends import known_people, lookalikes_in
+from nightdesk.core.dataset.matching import Spellings
 from nightdesk.core.dataset.rulings import reinstate_article, retract_article, rule_event
 from nightdesk.core.dataset.search import Search
-from nightdesk.core.dataset.spellings import Spellings
 from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import (
     MAX_REASON_CHARACTERS,

@@ -5,8 +5,7 @@ from functools import partial
 
 from nightdesk.core.codebook.dates import iso
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.blind import hidden_events
-from nightdesk.core.dataset.events import get_event
+from nightdesk.core.dataset.events import get_event, hidden_events
 from nightdesk.core.dataset.query import LONGEST
 from nightdesk.core.dataset.search import Found, PersonHit, Search
 from nightdesk.core.dataset.selection import Selector

@@ -6,10 +6,9 @@ from functools import partial
 from textual.widget import Widget
 from textual.widgets import Tab, TabbedContent, TabPane
 
-from nightdesk.core.dataset.blind import hidden_events
+from nightdesk.core.dataset.events import hidden_events
 from nightdesk.core.dataset.selection import Selector
-from nightdesk.core.dataset.statistics import ABOUT_EVENTS, PAGES, SLOW, statistics_page
-from nightdesk.core.dataset.tables import Table
+from nightdesk.core.dataset.statistics import ABOUT_EVENTS, PAGES, SLOW, Table, statistics_page
 from nightdesk.tui.actions import Action, Click, numbered
 from nightdesk.tui.screens import doors
 from nightdesk.tui.screens.base import Desk, Job

@@ -5,7 +5,7 @@ from math import ceil
 
 from textual.content import Content
 
-from nightdesk.core.dataset.tables import Cell, Table
+from nightdesk.core.dataset.statistics import Cell, Table
 from nightdesk.tui.text import fit, line, width_of, wrap
 from nightdesk.tui.themes import CHART, QUIET, STRONG
 

@@ -5,7 +5,7 @@ from html import escape
 from math import ceil, floor, log10
 from textwrap import shorten, wrap
 
-from nightdesk.core.dataset.tables import Table
+from nightdesk.core.dataset.statistics import Table
 from nightdesk.core.text import clean_line
 
 MOST_BARS = 40

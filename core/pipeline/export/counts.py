@@ -11,7 +11,7 @@ import msgspec
 
 from nightdesk.core.codebook import Part
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.tables import Table
+from nightdesk.core.dataset.statistics import Table
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.tables import write_csv
 from nightdesk.core.pipeline.export.charts import svg_chart

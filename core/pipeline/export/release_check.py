@@ -3,8 +3,7 @@
 from enum import Enum
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.duplicates import duplicate_events, duplicate_people
-from nightdesk.core.dataset.follow_ups import follow_ups
+from nightdesk.core.dataset.loose_ends import duplicate_events, duplicate_people, follow_ups
 from nightdesk.core.pipeline.export.selection import selection_for
 from nightdesk.core.places.gazetteer import gazetteer
 from nightdesk.core.records import Record

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain, filterfalse
 
 from nightdesk.core.dataset import Dataset, sdg
-from nightdesk.core.dataset.work_statistics import coders_agreement
+from nightdesk.core.dataset.statistics import coders_agreement
 from nightdesk.core.formats.workbook import Cell, Worksheet
 from nightdesk.core.pipeline.export.package import Files, Resource, table_rows
 from nightdesk.core.pipeline.export.redaction import Pseudonyms

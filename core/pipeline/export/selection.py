@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook.dates import from_iso, iso
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.query import Filter, Query
+from nightdesk.core.dataset.query import Query, QueryFilter
 from nightdesk.core.dataset.selection import Phrase, Selected, Selector
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.files import quoted
@@ -84,7 +84,9 @@ def _selected(selector: Selector, wanted: ExportFilter | str) -> Selected:
     until = max(map(_date, _values(wanted.until)), key=lambda end: f"{end}~", default=None)
     query = selector.read(wanted.query).between(since, until)
     named = {"place": wanted.place, "tag": wanted.tag, "coder": wanted.coder}
-    filters = (Filter(scope, text, "=") for scope, part in named.items() for text in _values(part))
+    filters = (
+        QueryFilter(scope, text, "=") for scope, part in named.items() for text in _values(part)
+    )
     return selector.select(replace(query, filters=(*query.filters, *filters))).checked()
 
 

@@ -4,11 +4,16 @@ import pytest
 from msgspec.structs import replace
 
 from nightdesk.core.dataset.corrections import merge_events, merge_people, split_report
-from nightdesk.core.dataset.duplicates import duplicate_events, duplicate_people, keep_apart
 from nightdesk.core.dataset.events import sources_of
-from nightdesk.core.dataset.follow_ups import follow_ups, possible_outcomes, stop_following
-from nightdesk.core.dataset.likeness import LIKELY
-from nightdesk.core.dataset.matching import find_matches
+from nightdesk.core.dataset.loose_ends import (
+    duplicate_events,
+    duplicate_people,
+    follow_ups,
+    keep_apart,
+    possible_outcomes,
+    stop_following,
+)
+from nightdesk.core.dataset.matching import LIKELY, find_matches
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.records import PartialDate, Place
 from tests.making import COLUMBUS, DAYTON, article, attack, confirm, events, protest

@@ -9,8 +9,8 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.dataset.corrections import merge_events, split_report
 from nightdesk.core.dataset.decisions import decide, triage
-from nightdesk.core.dataset.duplicates import duplicate_events, unsettled_events
 from nightdesk.core.dataset.events import sources_of
+from nightdesk.core.dataset.loose_ends import duplicate_events, unsettled_events
 from nightdesk.core.dataset.reviews import import_reviews, reviews_of
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.desk.drafts import Typing

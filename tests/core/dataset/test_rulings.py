@@ -1,8 +1,7 @@
 import pytest
 
-from nightdesk.core.dataset.accounts import account_of
 from nightdesk.core.dataset.corrections import merge_events, split_report
-from nightdesk.core.dataset.events import get_event, sources_of
+from nightdesk.core.dataset.events import event_details, get_event, sources_of
 from nightdesk.core.dataset.matching import find_matches
 from nightdesk.core.dataset.rulings import reinstate_article, retract_article, rule_event
 from nightdesk.core.dataset.search import Search
@@ -58,7 +57,7 @@ def test_a_ruling_says_who_and_why_and_needs_a_reason(dataset):
     with pytest.raises(NightdeskError, match="Say why"):
         rule_event(dataset, "ana", seen, "verified", " \x1b[31m ")
     rule(dataset, 1, "verified", "ben")
-    ruling = account_of(dataset, "ana", 1).ruling
+    ruling = event_details(dataset, "ana", 1).ruling
     assert (ruling.verdict, ruling.coder, ruling.reason) == (
         "verified",
         "ben",

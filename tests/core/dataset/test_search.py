@@ -6,11 +6,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from nightdesk.core.dataset.accounts import account_of
-from nightdesk.core.dataset.blind import article_to_open
 from nightdesk.core.dataset.corrections import edit_event, merge_events
-from nightdesk.core.dataset.duplicates import duplicate_events
-from nightdesk.core.dataset.query import KEYS, Filter, Query, read_query
+from nightdesk.core.dataset.events import event_details
+from nightdesk.core.dataset.loose_ends import duplicate_events
+from nightdesk.core.dataset.query import KEYS, Query, QueryFilter, read_query
+from nightdesk.core.dataset.reviews import article_to_open
 from nightdesk.core.dataset.search import Search
 from nightdesk.core.dataset.tags import rename_tag
 from nightdesk.core.errors import NightdeskError
@@ -164,7 +164,7 @@ def test_a_filter_runs_to_the_next_one_and_march_alone_is_a_word():
     assert read_query('march in:new york, ny tag:"Guns" walkout since Sept 2018') == Query(
         ("march", "walkout"),
         since="2018-09",
-        filters=(Filter("place", "new york, ny"), Filter("tag", "Guns")),
+        filters=(QueryFilter("place", "new york, ny"), QueryFilter("tag", "Guns")),
     )
 
 
@@ -215,7 +215,7 @@ def test_a_second_coder_sees_nothing_of_the_first_coding_until_they_have_coded(d
     assert [article_to_open(dataset, coder, copy) for coder in ("ana", "ben")] == [blind, copy]
     assert (len(duplicate_events(dataset, "ana")), len(duplicate_events(dataset, "ben"))) == (0, 1)
     with pytest.raises(NightdeskError, match="hidden until"):
-        account_of(dataset, "ana", 2)
+        event_details(dataset, "ana", 2)
 
     confirm(dataset, "ana", blind, protest(), second_review=True)
     assert list(ana.find("columbus").events) == [2, 1]

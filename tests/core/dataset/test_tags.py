@@ -1,7 +1,7 @@
 import pytest
 
+from nightdesk.core.dataset.renames import with_team_tags
 from nightdesk.core.dataset.tags import add_tag, list_tags, rename_tag, retire_tag, set_tag_kind
-from nightdesk.core.dataset.team_tags import with_team_tags
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.desk.known import recent_values, tag_context
 from nightdesk.core.desk.sitting import Sitting

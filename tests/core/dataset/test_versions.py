@@ -6,11 +6,15 @@ from datetime import date, timedelta
 import pytest
 from msgspec.structs import replace
 
-from nightdesk.core.dataset.articles import add_article, withdraw_text
+from nightdesk.core.dataset.articles import (
+    add_article,
+    edit_article,
+    restore_version,
+    withdraw_text,
+)
 from nightdesk.core.dataset.decisions import decide
 from nightdesk.core.dataset.history import changes_shown, history_of
 from nightdesk.core.dataset.reviews import reviews_of
-from nightdesk.core.dataset.revising import edit_article, restore_version
 from nightdesk.core.dataset.search import Search
 from nightdesk.core.dataset.undo import redo, undo
 from nightdesk.core.errors import ConflictError

@@ -16,8 +16,8 @@ from nightdesk.core.dataset.corrections import (
     merge_people,
     split_report,
 )
-from nightdesk.core.dataset.duplicates import duplicate_people, keep_apart
 from nightdesk.core.dataset.events import sources_of
+from nightdesk.core.dataset.loose_ends import duplicate_people, keep_apart
 from nightdesk.core.dataset.person_rulings import rows_of, split_person
 from nightdesk.core.dataset.reviews import import_reviews
 from nightdesk.core.dataset.sdg import Headcount, sdg_table

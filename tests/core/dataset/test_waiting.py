@@ -5,9 +5,9 @@ import json
 import pytest
 
 from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.articles import edit_article
 from nightdesk.core.dataset.decisions import triage
 from nightdesk.core.dataset.reviews import reviews_of
-from nightdesk.core.dataset.revising import edit_article
 from nightdesk.core.dataset.undo import undo
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.pipeline.intake import import_file

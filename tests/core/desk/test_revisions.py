@@ -6,8 +6,7 @@ from functools import partial
 import pytest
 from msgspec.structs import replace
 
-from nightdesk.core.dataset.articles import add_article
-from nightdesk.core.dataset.revising import edit_article
+from nightdesk.core.dataset.articles import add_article, edit_article
 from nightdesk.core.desk.opening import open_article
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.pipeline.prepare import prepare

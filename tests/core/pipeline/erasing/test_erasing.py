@@ -13,12 +13,11 @@ from click.testing import CliRunner
 from msgspec.structs import replace
 
 from nightdesk.core.dataset import Dataset, sdg
-from nightdesk.core.dataset.articles import add_article
+from nightdesk.core.dataset.articles import add_article, edit_article
 from nightdesk.core.dataset.cases import add_update
 from nightdesk.core.dataset.corrections import edit_event
 from nightdesk.core.dataset.decisions import decide
 from nightdesk.core.dataset.reviews import reviews_of
-from nightdesk.core.dataset.revising import edit_article
 from nightdesk.core.dataset.rulings import rule_event
 from nightdesk.core.dataset.undo import redo, undo
 from nightdesk.core.desk.drafts import Typing

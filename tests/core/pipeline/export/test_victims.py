@@ -3,7 +3,7 @@ import json
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.corrections import merge_people
-from nightdesk.core.dataset.duplicates import duplicate_people, keep_apart
+from nightdesk.core.dataset.loose_ends import duplicate_people, keep_apart
 from nightdesk.core.pipeline.export import export
 from nightdesk.core.pipeline.intake import import_file
 from tests.making import events

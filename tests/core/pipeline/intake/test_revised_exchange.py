@@ -5,9 +5,8 @@ import json
 import pytest
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.articles import add_article
+from nightdesk.core.dataset.articles import add_article, edit_article
 from nightdesk.core.dataset.reviews import import_reviews, reviews_of
-from nightdesk.core.dataset.revising import edit_article
 from nightdesk.core.pipeline.export import export
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.records import Article, Review

@@ -1,25 +1,30 @@
-"""Events and people that are probably stored twice. A coder merges them, or says they differ."""
+"""Loose ends: events and people that are probably stored twice, and plans never followed up.
+
+A coder merges two duplicates, or says that they differ. A planned event is listed once its day
+has passed with no report that it took place.
+"""
 
 from collections.abc import Hashable, Iterator
+from datetime import date
 from itertools import combinations
 
 from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.codebook.names import name_likeness
+from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.actions import Action, action
-from nightdesk.core.dataset.blind import hidden_events
-from nightdesk.core.dataset.dataset import Dataset
 from nightdesk.core.dataset.event_values import date_in, people_in, rows_in
-from nightdesk.core.dataset.events import get_event, sources_of
-from nightdesk.core.dataset.likeness import LIKELY, likeness
+from nightdesk.core.dataset.events import get_event, hidden_events, sources_of
+from nightdesk.core.dataset.matching import LIKELY, Spellings, find_matches, likeness
 from nightdesk.core.dataset.person_rulings import separate_people
-from nightdesk.core.dataset.renames import Renames
-from nightdesk.core.dataset.spellings import Spellings
-from nightdesk.core.dataset.team_tags import with_team_tags
+from nightdesk.core.dataset.renames import Renames, with_team_tags
 from nightdesk.core.dataset.victims import Lookalikes
 from nightdesk.core.records import Event, Person, Record
 from nightdesk.core.store import candidates
-from nightdesk.core.store.candidates import dismissed, make_dismissible
+from nightdesk.core.store.candidates import dismissed, make_dismissible, overdue_plans
 from nightdesk.core.store.people import are_told_apart
+
+_WORTH_A_LOOK = LIKELY - 3
+"""A plan's day and forecast are often wrong, so less likeness will do."""
 
 
 class EventPair(Record, frozen=True):
@@ -194,7 +199,42 @@ def dismiss(doing: Action, subject: str) -> None:
     doing.set("dismissed", (subject,), 1)
 
 
+def follow_ups(dataset: Dataset, coder: str, today: date | None = None) -> list[Event]:
+    """Latest first."""
+    hidden, closed = hidden_events(dataset, coder), dismissed(dataset.store)
+    return [
+        event
+        for event in overdue_plans(dataset.store, (today or date.today()).isoformat())
+        if event.number not in hidden
+        and _subject(event) not in closed
+        and event.codebook in dataset.all_codebooks
+    ]
+
+
+def possible_outcomes(dataset: Dataset, coder: str, plan: Event) -> list[Event]:
+    """Held or cancelled events that may be this plan, reported without a link to it."""
+    codebook = with_team_tags(dataset.store, dataset.all_codebooks[plan.codebook])
+    hidden = hidden_events(dataset, coder)
+    return [
+        match.event
+        for match in find_matches(dataset, codebook, plan.values)
+        if match.points >= _WORTH_A_LOOK
+        and codebook.status(match.event.values) != "planned"
+        and match.event.number not in hidden
+    ]
+
+
+def stop_following(dataset: Dataset, coder: str, plan: Event) -> None:
+    """No news was found. It stays planned, and is never counted as held."""
+    with action(dataset, coder, f"stop following up event {plan.number}") as closing:
+        dismiss(closing, _subject(plan))
+
+
 def _codes_by_name(dataset: Dataset) -> Iterator[list[str]]:
     spellings = Spellings(dataset.store)
     for key in spellings.keys:
         yield candidates.codes_named(dataset.store, spellings.like(key))
+
+
+def _subject(plan: Event) -> str:
+    return f"plan {plan.number}"
