@@ -79,6 +79,8 @@ How = Literal["confirmed", "carried", "title", "imported"]
 Sample = Literal["double", "blank"]
 Part = Literal["title", "text", "published", "outlet", "partial"]
 """What can differ between two versions of an article."""
+Matter = Literal["number", "negation", "date", "name"]
+"""The sorts of word that can change what an article reports."""
 Verdict = Literal["reported", "verified", "retracted"]
 CaseState = Literal["detained", "missing", "released", "dead", "charged", "sentenced", "cleared"]
 CASE_STATES: tuple[CaseState, ...] = get_args(CaseState)

@@ -9,7 +9,13 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import fields as all_fields
 from nightdesk.core.codebook.dates import iso
 from nightdesk.core.codebook.fields import Field
-from nightdesk.core.codebook.kinds.base import Json
+from nightdesk.core.codebook.kinds.base import Json, Kind
+from nightdesk.core.codebook.kinds.choices import ChoicesKind, StatusKind
+from nightdesk.core.codebook.kinds.date import DateKind
+from nightdesk.core.codebook.kinds.people import PeopleKind
+from nightdesk.core.codebook.kinds.place import PlaceKind
+from nightdesk.core.codebook.kinds.size import SizeKind
+from nightdesk.core.codebook.kinds.tags import TagsKind
 from nightdesk.core.codebook.phrases import has_stem, link_words
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import PartialDate, Person, Record, Value, Values
@@ -44,20 +50,46 @@ class Codebook(Record, frozen=True):
         names = ", ".join(field.name for field in self.fields)
         raise NightdeskError(f"The {self.name} codebook has no field “{name}”. It has: {names}.")
 
-    def field_of_kind(self, kind: str) -> Field | None:
-        """The first one, which is the event's own date, place, size or tags."""
-        return next((field for field in self.fields if field.kind.name == kind), None)
+    def fields_of(self, kind: type[Kind]) -> list[Field]:
+        return [field for field in self.fields if type(field.kind) is kind]
+
+    def is_first_of_its_kind(self, field: Field) -> bool:
+        return field is self._first(type(field.kind))
+
+    def _first(self, kind: type[Kind]) -> Field | None:
+        """The first field of a kind is the event's own date, place, size or tags."""
+        return next((field for field in self.fields if type(field.kind) is kind), None)
+
+    @property
+    def date_field(self) -> Field | None:
+        return self._first(DateKind)
+
+    @property
+    def place_field(self) -> Field | None:
+        return self._first(PlaceKind)
+
+    @property
+    def size_field(self) -> Field | None:
+        return self._first(SizeKind)
+
+    @property
+    def tags_field(self) -> Field | None:
+        return self._first(TagsKind)
+
+    @property
+    def status_field(self) -> Field | None:
+        return self._first(StatusKind)
 
     @property
     def people_field(self) -> Field | None:
-        return self.field_of_kind("people")
+        return self._first(PeopleKind)
 
     def people(self, values: Values) -> tuple[Person, ...]:
         rows = values.get(field.name) if (field := self.people_field) else None
         return tuple(r for r in rows if isinstance(r, Person)) if isinstance(rows, tuple) else ()
 
     def status(self, values: Values) -> Status:
-        status = values.get(field.name) if (field := self.field_of_kind("status")) else None
+        status = values.get(field.name) if (field := self.status_field) else None
         return (
             "planned" if status == "planned" else "cancelled" if status == "cancelled" else "held"
         )
@@ -99,7 +131,7 @@ class Codebook(Record, frozen=True):
             name = column.defaults_to or ""
             shared = values.get(name)
             own = [r.values[column.name] for r in self.people(values) if column.name in r.values]
-            if own and column.kind.name == "choices":
+            if own and isinstance(column.kind, ChoicesKind):
                 widened = column.kind.combine(own if shared is None else [shared, *own])
                 if not column.kind.same(widened, shared):
                     values = self.spelled_out(values) | {name: widened}
@@ -145,7 +177,7 @@ class Codebook(Record, frozen=True):
         if field.only_if and is_ruled_out:
             yield f"Clear “{field.label}”, or set “{self.field(field.only_if).label}” to yes."
         for column in self._following_columns():
-            if column.defaults_to == field.name and column.kind.name == "choices":
+            if column.defaults_to == field.name and isinstance(column.kind, ChoicesKind):
                 cells = [row.values.get(column.name, ()) for row in self.people(values)]
                 own = dict.fromkeys(term for cell in cells for term in column.kind.terms(cell))
                 if lacking := tuple(term for term in own if term not in field.kind.terms(value)):
@@ -163,7 +195,7 @@ class Codebook(Record, frozen=True):
 
     def _date_doubts(self, values: Values, published: date) -> list[Problem]:
         """A plan lies ahead and the rest behind. No rule, since `published` may be the mistake."""
-        field = self.field_of_kind("date")
+        field = self.date_field
         value = values.get(field.name) if field else None
         if not (field and isinstance(value, PartialDate) and (given := iso(value))):
             return []
@@ -185,8 +217,11 @@ class Codebook(Record, frozen=True):
 
     def summary(self, values: Values) -> str:
         """One line that gives no victim away: people are only counted."""
-        fields = sorted(self.fields, key=lambda field: field.kind.name != "status")
-        parts = (_in_brief(field, values[field.name]) for field in fields if field.name in values)
+        parts = (
+            field.kind.in_summary(values[field.name], field.label)
+            for field in sorted(self.fields, key=lambda each: type(each.kind) is not StatusKind)
+            if field.name in values and (field.fields or not field.private)
+        )
         return " · ".join(filter(None, parts))
 
     @property
@@ -200,10 +235,3 @@ class Codebook(Record, frozen=True):
         return has_stem(words, self.keywords) or (
             bool(lists) and all(has_stem(words, stems) for stems in lists)
         )
-
-
-def _in_brief(field: Field, value: Value) -> str:
-    if field.kind.name == "flag" or (field.private and not field.fields):
-        return ""
-    brief = field.kind.brief(value)
-    return f"{field.label} {brief}" if brief and field.kind.name == "number" else brief

@@ -125,7 +125,7 @@ def _choices_beside(dataset: Dataset, event: Event, other: Event) -> dict[str, C
     codebook, choices = dataset.codebook(event.codebook), choices_of(dataset.store, event.number)
     if codebook.status(event.values) == "planned" != codebook.status(other.values):
         for field in codebook.fields:
-            if field.kind.name in ("status", "size", "date"):
+            if field.kind.is_provisional:
                 choices.pop(field.name, None)
     return choices
 

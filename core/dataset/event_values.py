@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import cast
 
-from nightdesk.core.codebook import Codebook, Field
+from nightdesk.core.codebook import Codebook, Field, StatusKind
 from nightdesk.core.codebook.fields import combined as combined_columns
 from nightdesk.core.codebook.names import fullest_name, is_fuller
 from nightdesk.core.dataset.victims import Identities, Victim, victims_of
@@ -42,7 +42,8 @@ def own_values(codebook: Codebook, reports: Reports, choices: Mapping[str, Choic
     combined = _combined(codebook, [values for _, values in reports])
     by_article = dict(reversed(reports)) if choices else {}
     # The status first, since it decides whether a size is a forecast.
-    for name in sorted(choices, key=lambda name: _kind_of(codebook, name) != "status"):
+    statuses = [field.name for field in codebook.fields_of(StatusKind)] if choices else []
+    for name in sorted(choices, key=lambda name: name not in statuses):
         article_id = choices[name].article_id
         if article_id is None:
             combined = _with(combined, name, choices[name].value)
@@ -121,7 +122,7 @@ def _combined(codebook: Codebook, reports: Sequence[Values]) -> Values:
     combined: Values = {}
     for field in codebook.fields:
         # A forecast is never attendance.
-        for group in [by_status["held"]] if field.kind.name == "size" else by_status.values():
+        for group in [by_status["held"]] if field.kind.is_forecast else by_status.values():
             if known := [values[field.name] for values in group if field.name in values]:
                 if field.fields:  # people are not put to a vote
                     known = [each for each in known if field.kind.fits(each)][:1] or known
@@ -141,17 +142,17 @@ def _with(values: Values, name: str, value: Value | None) -> Values:
 
 def is_forecast(codebook: Codebook, name: str, report: Values, event: Values) -> bool:
     """Whether this is a size from a report that came before the event was held."""
-    is_size = _kind_of(codebook, name) == "size"
+    is_size = any(field.name == name and field.kind.is_forecast for field in codebook.fields)
     return is_size and codebook.status(event) == "held" != codebook.status(report)
 
 
 def date_in(codebook: Codebook, values: Values) -> PartialDate | None:
-    value = _first_of_kind(codebook, values, "date")
+    value = values.get(field.name) if (field := codebook.date_field) else None
     return value if isinstance(value, PartialDate) else None
 
 
 def place_in(codebook: Codebook, values: Values) -> Place | None:
-    value = _first_of_kind(codebook, values, "place")
+    value = values.get(field.name) if (field := codebook.place_field) else None
     return value if isinstance(value, Place) else None
 
 
@@ -174,12 +175,3 @@ def with_rows(values: Values, change: Callable[[Person], Person]) -> Values:
         return values
     listed = {name: people_in({name: value}) for name, value in values.items()}
     return values | {name: tuple(map(change, rows)) for name, rows in listed.items() if rows}
-
-
-def _kind_of(codebook: Codebook, name: str) -> str | None:
-    return next((field.kind.name for field in codebook.fields if field.name == name), None)
-
-
-def _first_of_kind(codebook: Codebook, values: Values, kind: str) -> Value | None:
-    field = codebook.field_of_kind(kind)
-    return values.get(field.name) if field else None

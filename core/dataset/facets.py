@@ -129,7 +129,7 @@ class Facets:
                 for number, rows in self.people(facet.codebook, numbers).items()
             )
         # Terms are kept of every field, and the columns of the first field of each kind.
-        is_first = field is None or field is facet.codebook.field_of_kind(field.kind.name)
+        is_first = field is None or facet.codebook.is_first_of_its_kind(field)
         if part.stored and (is_first or part.stored == "terms"):
             return self._stored(facet, part.stored, numbers)
         values = search.values_of(self._store, numbers, [field.name] if field else [])

@@ -12,7 +12,7 @@ from functools import cache, cached_property, lru_cache
 from msgspec.structs import astuple, replace
 from rapidfuzz import fuzz, process
 
-from nightdesk.core.codebook import Codebook, TagsKind
+from nightdesk.core.codebook import Codebook, SizeKind, TagsKind
 from nightdesk.core.codebook.dates import as_date, iso
 from nightdesk.core.codebook.names import name_key, name_likeness, word_sound, words_fit
 from nightdesk.core.dataset import Dataset
@@ -40,12 +40,12 @@ class Traits:
     def __init__(self, codebook: Codebook, values: Values) -> None:
         self.date, self.place = date_in(codebook, values), place_in(codebook, values)
         self.names = [row.name for row in people_in(values) if row.name]
-        sizes = (values.get(field.name) for field in codebook.fields if field.kind.name == "size")
+        sizes = (values.get(field.name) for field in codebook.fields_of(SizeKind))
         self._sizes = [size.number if isinstance(size, Size) else None for size in sizes]
         self._lists = [
             (field.kind, frozenset(field.kind.terms(values.get(field.name, ()))))
             for field in codebook.fields
-            if field.kind.name in ("tags", "choices")
+            if field.kind.is_list
         ]
 
     def likeness(self, other: "Traits") -> float:

@@ -62,7 +62,7 @@ def latest_name(replaced_by: Mapping[str, str], name: str) -> str:
 
 
 def tag_fields(codebook: Codebook) -> list[str]:
-    return [field.name for field in codebook.fields if field.kind.name == "tags"]
+    return [field.name for field in codebook.fields_of(TagsKind)]
 
 
 def with_team_tags(store: Store, codebook: Codebook) -> Codebook:
@@ -80,7 +80,7 @@ def with_team_tags(store: Store, codebook: Codebook) -> Codebook:
 
 
 def tags_kind(store: Store, codebook: Codebook) -> TagsKind | None:
-    field = with_team_tags(store, codebook).field_of_kind("tags")
+    field = with_team_tags(store, codebook).tags_field
     return field.kind if field and isinstance(field.kind, TagsKind) else None
 
 

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import chain
 from typing import get_args
 
-from nightdesk.core.codebook import Field, Label, TagsKind
+from nightdesk.core.codebook import ChoiceKind, ChoicesKind, Field, Label, TagsKind
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.facets import Facet
 from nightdesk.core.dataset.matching import Spellings
@@ -199,11 +199,11 @@ class Vocabulary:
         return [(f" {fold(label)} ", facet, term) for label, facet, term in labelled]
 
     def _labels(self, field: Field, renames: Renames) -> Iterator[tuple[str, str]]:
-        if field.kind.name == "tags":
+        if isinstance(field.kind, TagsKind):
             for name in (*sorted(term_counts(self._dataset.store, field.name)), *renames.tags):
                 yield name, renames.tag(name)
         for each in (field, *field.fields):
-            if each.kind.name in ("choice", "choices"):
+            if type(each.kind) in (ChoiceKind, ChoicesKind):
                 for option in each.kind.options:
                     yield from ((option.label, option.name), (option.name, option.name))
 

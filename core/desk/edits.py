@@ -26,7 +26,7 @@ def with_clones(known: Known, form: Form, places: Sequence[Value]) -> Form:
     codebook = known.codebook(original)
     clone = Entry(0, codebook.name, codebook.clone(original.values))
     clone = clone.doubting(*(name for name in original.unsure if name in clone.values))
-    field = codebook.field_of_kind("place")
+    field = codebook.place_field
     clones = [clone.with_value(codebook, field.name, place) for place in places if field]
     return replace(form.adding(*clones or [clone], after=original), count_sure=True)
 
@@ -42,7 +42,7 @@ def _with_value(known: Known, entry: Entry, field: Field, value: Value | None) -
     if others := entry.alternatives.get(field.name):
         kept = (old, *others) if not field.fields else others
         entry = replace(entry, alternatives=entry.alternatives | {field.name: kept})
-    if field.kind.name in ("date", "place") and _leaves_event(known, entry, field, value):
+    if field.kind.tells_events_apart and _leaves_event(known, entry, field, value):
         entry = entry.doubting(LINK)
     return entry.with_value(known.codebook(entry), field.name, value)
 
@@ -208,16 +208,6 @@ def at_next_field(known: Known, form: Form, step: int) -> Form:
 def at_next_event(form: Form, step: int) -> Form:
     index = form.entries.index(focused_entry(form))
     return form.at(Cursor(form.entries[min(max(0, index + step), len(form.entries) - 1)].key))
-
-
-def next_option(field: Field, value: Value | None) -> Value | None:
-    """For a field that one key steps through. Every event has a status; the rest may be unknown."""
-    if field.kind.name == "flag":
-        steps: list[Value | None] = [True, False, None]
-    else:
-        steps = [option.name for option in field.kind.options]
-        steps += [] if field.kind.name == "status" else [None]
-    return steps[(steps.index(value) + 1) % len(steps)] if value in steps else steps[0]
 
 
 def focused_entry(form: Form) -> Entry:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import Context, Field, TagsKind
+from nightdesk.core.codebook import Context, Field, PlaceKind, TagsKind
 from nightdesk.core.codebook.names import name_key
 from nightdesk.core.codebook.phrases import CAPITALISED_WORDS
 from nightdesk.core.codebook.sizes import read_group
@@ -64,10 +64,10 @@ def offers_for(known: Known, form: Form, typing: Typing) -> list[Offer]:
 
 def _for_field(known: Known, form: Form, text: str) -> list[Offer]:
     entry, field = focused_field(known, form)
-    if field.kind.name == "place":
+    if isinstance(field.kind, PlaceKind):
         gazetteer.refuse_while_building()
     current = entry.values.get(field.name)
-    recent = known.recent_values(entry, field) if field.kind.name == "tags" else ()
+    recent = known.recent_values(entry, field) if isinstance(field.kind, TagsKind) else ()
     found = [
         *nearby_readings(field, current, entry.alternatives.get(field.name, ()), text),
         *readings(field, current, text, known.context(entry, field), recent),
@@ -112,7 +112,7 @@ def _names(known: Known, text: str) -> list[str]:
 
 def _for_clones(known: Known, form: Form, text: str) -> list[Offer]:
     entry = focused_entry(form)
-    field = known.codebook(entry).field_of_kind("place")
+    field = known.codebook(entry).place_field
     typed = [part.strip() for part in text.split(";") if part.strip()]
     if not (field and typed):
         return [Offer("the same again, in this town", with_clones(known, form, []))]
@@ -155,7 +155,7 @@ def readings(
 ) -> list[Meaning]:
     """Best first. `recent` holds whole tag sets that the team has used lately."""
     kind, text = field.kind, text.strip()
-    if kind.name in ("tags", "choices"):
+    if kind.is_list:
         return _list_readings(field, _picked(current), text, context, recent)
     if not text:
         return [Meaning(option.label, kind.parse(option.name, context)) for option in kind.options]
@@ -194,7 +194,7 @@ def _list_readings(
     """What is picked goes in, or comes out if it is there. A recent set replaces them all."""
     kind = field.kind
     picks = kind.offers(text, context) if text else [(option.name,) for option in kind.options]
-    if not text and kind.name == "tags":
+    if not text and isinstance(kind, TagsKind):
         picks = [(name,) for name in current]
     if isinstance(kind, TagsKind) and len(picks) == 1 and " " in text and ";" not in text:
         picks += kind.offers(text.split()[-1], context)[:-1]  # no tag has all the words

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from nightdesk.core.codebook import Codebook, Context, Field
+from nightdesk.core.codebook import Codebook, Context, Field, PlaceKind, TagsKind
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import place_in
 from nightdesk.core.dataset.events import get_event, values_if_linked
@@ -134,10 +134,10 @@ class Known:
     def context(self, entry: Entry, field: Field) -> Context:
         """What typed input is read against."""
         codebook, article = self.codebook(entry), self.article
-        if field.kind.name == "tags":
+        if isinstance(field.kind, TagsKind):
             return self.once(("tags", entry.codebook), lambda: tag_context(self.dataset, codebook))
         near = None
-        if field.kind.name == "place":
+        if isinstance(field.kind, PlaceKind):
             near = (
                 parse_location(article.town) if article.town else place_in(codebook, entry.values)
             )

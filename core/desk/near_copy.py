@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import Codebook, Context, Field
+from nightdesk.core.codebook import Codebook, Context, DateKind, Field, TagsKind
 from nightdesk.core.codebook.names import name_key
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.carry_over import may_carry_over
@@ -30,12 +30,6 @@ from nightdesk.core.store.copies import reviewed_neighbour
 from nightdesk.core.text import fold
 
 # The kinds of field that each kind of change can make wrong.
-_AT_RISK = {
-    "number": ("size", "number", "people"),
-    "date": ("date", "status"),
-    "name": ("place", "people"),
-    "negation": ("status", "choices", "flag", "tags"),
-}
 
 
 class NearCopy(Record, frozen=True):
@@ -158,18 +152,18 @@ def followed(codebook: Codebook, earlier: Entry, article: Article, copy: NearCop
         if copy.likeness
         else _redated(codebook, earlier, entry, article, copy)
     )
-    at_risk = {kind for change in copy.changes for kind in _AT_RISK[change.kind]}
+    changed = {change.kind for change in copy.changes}
     for field in codebook.fields:
-        kind = field.kind.name
+        kind = field.kind
         rows = (span_key(field.name, row) for row in range(len(earlier.people(field.name))))
         if any(key in earlier.spans and key not in spans for key in rows):
             entry = entry.doubting(field.name)
-        elif field.name in earlier.spans and field.name not in spans and kind != "tags":
+        elif field.name in earlier.spans and field.name not in spans and type(kind) is not TagsKind:
             # A tag's evidence is only some word on its subject, which proves nothing by going.
             entry = _with_changed_value(entry, field, earlier.spans[field.name], article, copy)
-        elif kind == "date" and not copy.same_days:
+        elif isinstance(kind, DateKind) and not copy.same_days:
             entry = entry.doubting(field.name, LINK)
-        elif kind in at_risk and (
+        elif changed.intersection(kind.upset_by) and (
             field.fields or not field.kind.is_stated or field.name not in spans
         ):
             # With no words that state it to follow, any change of the right kind may be the one.
@@ -199,7 +193,7 @@ def _may_be_touched(entry: Entry, field: Field, copy: NearCopy) -> bool:
         or change.paragraph in entry.evidence
         or (bool(change.old) and change.old.casefold() in shown)
         for change in copy.changes
-        if field.kind.name in _AT_RISK[change.kind]
+        if change.kind in field.kind.upset_by
     )
 
 
@@ -209,7 +203,7 @@ def _with_changed_value(
     """Where "400" became "700", lead with 700 and keep 400 as the next choice."""
     entry = entry.doubting(field.name)
     old_words = (copy.source.text or "")[old_span.start : old_span.end]
-    if field.kind.name not in ("size", "number", "date"):
+    if not field.kind.is_figure:
         return entry
     context = Context(today=article.published or article.crawled)
     for change in copy.changes:
@@ -227,7 +221,7 @@ def _date_or_place_changed(codebook: Codebook, earlier: Entry, entry: Entry) -> 
     return any(
         field.name in earlier.spans and field.name not in entry.spans
         for field in codebook.fields
-        if field.kind.name in ("date", "place")
+        if field.kind.tells_events_apart
     )
 
 
@@ -250,7 +244,7 @@ def _with_new_finds(codebook: Codebook, entry: Entry, guessed: Entry, copy: Near
         name = field.name
         if (value := guessed.values.get(name)) is None:
             continue
-        if field.kind.name == "people":
+        if field.fields:
             listed = set(map(_label, entry.people(name)))
             new = [
                 row

@@ -145,7 +145,7 @@ class Counting:
             entries.totals[_PEOPLE] += sum(heads.labels)
         for column, more in zip(entries.labels, labels, strict=True):
             column += more
-        size_field = book.field_of_kind("size")
+        size_field = book.size_field
         sizes = self._figure(book, size_field, numbers)
         entries.sizes += sizes.of_each(listed) if size_field else [0] * len(listed)
         entries.totals["attendees"] += sum(sizes.labels)
@@ -231,7 +231,7 @@ class _Guard:
             touched = found.passing(lambda labels: may_name(str(labels[0])))
         if not touched:
             return found
-        place = self._codebook.field_of_kind("place")
+        place = self._codebook.place_field
         values = search.values_of(self._store, touched, [*{name, place.name if place else name}])
         again = Labelled.of(
             (number, self._remembered(facet, own[name]))
@@ -274,7 +274,7 @@ def _are_options(facet: Facet, labels: Iterable[Label]) -> bool:
 
 
 def _figures(book: Codebook) -> list[str]:
-    sizes = ["attendees", "unsized"] if book.field_of_kind("size") else []
+    sizes = ["attendees", "unsized"] if book.size_field else []
     return ["events", *sizes, *([_PEOPLE] if book.people_field else [])]
 
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import accumulate, chain
 from typing import Literal
 
-from nightdesk.core.records import Record, Span
+from nightdesk.core.records import Matter, Record, Span
 from nightdesk.core.similarity.alignment import Passage, WordRun, align_paragraphs, align_words
-from nightdesk.core.similarity.words import GRAVEST_FIRST, Matter, Paragraph, words_that_matter
+from nightdesk.core.similarity.words import GRAVEST_FIRST, Paragraph, words_that_matter
 from nightdesk.core.text import paragraph_spans
 
 

@@ -7,18 +7,14 @@ import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
-from nightdesk.core.records import Span
+from nightdesk.core.records import Matter, Span
 
 # A figure stays whole, with its sign and separators: "-1,400.5" shares nothing with "400".
 _WORD = re.compile(
     r"(?:^\s+)?(?:(?:(?<![\w%)])[-+−](?=\d))?\w+(?:(?:['’]|(?<=\d)[.,:/×](?=\d))\w+)*|\S)\s*"
 )
 _PLAIN_MARKS = dict.fromkeys("‘’‚‹›`´", "'") | dict.fromkeys("“”„«»", '"') | {"×": "x"}
-
-
-Matter = Literal["number", "negation", "date", "name"]
 GRAVEST_FIRST: tuple[Matter, ...] = ("number", "negation", "date", "name")
 _YEAR_OR_DATE = re.compile(r"(?:19|20)\d\d|\d\d?/\d\d?(?:/\d+)?")
 _DAY = re.compile(r"\d\d?(?:st|nd|rd|th)?")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import log1p, prod
 
-from nightdesk.core.codebook import Codebook, Field
+from nightdesk.core.codebook import Codebook, DateKind, Field
 from nightdesk.core.records import Guess, Place, SuggestedReport, Suggestion, Value, Values
 from nightdesk.core.suggest.drafts import Odds
 from nightdesk.core.suggest.events import Findings
@@ -26,7 +26,6 @@ _FEWEST_TRIED = 30
 """A field is never sure until so many of its suggested values have been checked by a refit."""
 _ALTERNATIVES = 4
 _OFFERED_FROM = 0.02
-_MAY_BE_UNSTATED = ("size", "number", "text")
 _MOST_SPARE = 4
 _SPARE_FROM = 0.03
 _MOST_EVIDENCE = 4
@@ -158,7 +157,7 @@ def _value_features(event: Event, field: Field, values: Values, findings: Findin
 def _may_be_sure(event: Event, field: Field, values: Values) -> bool:
     """Not a date counted from the day of the crawl, nor an event that is nowhere."""
     story = event.story
-    if field.kind.name == "date" and not story.reading.article.published:
+    if isinstance(field.kind, DateKind) and not story.reading.article.published:
         return False
     return field.name in values or field.name != story.codebook.anchor
 
@@ -172,7 +171,7 @@ def _guess(event: Event, field: Field, values: Values, chance: float, is_sure: b
         return Guess(chance, is_sure, next(spans, None), others)
     odds = event.odds[field.name]
     offered = [value for value in odds.ranked if odds.chances.get(value, 0) >= _OFFERED_FROM]
-    if field.kind.name in _MAY_BE_UNSTATED:
+    if field.kind.is_often_unstated:
         offered.append(None)
     elif field.name == event.story.codebook.anchor:
         offered += _other_towns(event, odds)

@@ -184,7 +184,7 @@ def _event_features(event: Event, position: int, events: Sequence[Event]) -> Fea
 
 
 def _age_features(event: Event) -> dict[str, float]:
-    field, today = event.story.codebook.field_of_kind("date"), event.story.today
+    field, today = event.story.codebook.date_field, event.story.today
     day = event.odds[field.name].best if field else None
     if not (today and isinstance(day, PartialDate) and day.year):
         return {"undated": 1}

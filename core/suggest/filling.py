@@ -4,7 +4,17 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from nightdesk.core.codebook import Codebook, Field
+from nightdesk.core.codebook import (
+    Codebook,
+    DateKind,
+    Field,
+    NumberKind,
+    PlaceKind,
+    SizeKind,
+    StatusKind,
+    TagsKind,
+    TextKind,
+)
 from nightdesk.core.records import Place, Value
 from nightdesk.core.suggest import stated_values as stated
 from nightdesk.core.suggest.drafts import Anchor, Candidate, Draft, Odds
@@ -29,11 +39,11 @@ IsRight = Callable[[Field, Value | None, Value | None], bool]
 GROUP_COLUMNS = ("name", "keywords", "size")
 """These come with the person or group, as they do when a coder types "12 students"."""
 _STATED = {
-    "date": (stated.date_candidates, stated.IS_DATE),
-    "place": (stated.place_candidates, stated.IS_PLACE),
-    "size": (stated.amount_candidates, stated.IS_AMOUNT),
-    "number": (stated.amount_candidates, stated.IS_AMOUNT),
-    "text": (stated.text_candidates, stated.IS_TEXT),
+    DateKind: (stated.date_candidates, stated.IS_DATE),
+    PlaceKind: (stated.place_candidates, stated.IS_PLACE),
+    SizeKind: (stated.amount_candidates, stated.IS_AMOUNT),
+    NumberKind: (stated.amount_candidates, stated.IS_AMOUNT),
+    TextKind: (stated.text_candidates, stated.IS_TEXT),
 }
 
 
@@ -50,13 +60,13 @@ class Filler:
         self._ask(anchors, {field.name: question_for(codebook, field) for field in asked})
         drafts = [Draft(anchor, report=next(iter(anchor.reports), None)) for anchor in anchors]
         _lend_reports(drafts)
-        if day := codebook.field_of_kind("date"):
+        if day := codebook.date_field:
             self._fill(drafts, day, day.name)
             drafts = [each for draft in drafts for each in drafts_by_day(draft, day.name)]
         for field in codebook.fields:
             if field is not day and not field.fields:
                 self._fill(drafts, field, field.name)
-                if field.kind.name == "size":
+                if isinstance(field.kind, SizeKind):
                     one_crowd_each(drafts, field.name)
         return drafts
 
@@ -79,8 +89,8 @@ class Filler:
     def _fill(self, drafts: Sequence[Draft], field: Field, path: str) -> None:
         if not drafts:
             return
-        kind, is_right = field.kind.name, is_same_value
-        if kind == "tags":
+        kind, is_right = type(field.kind), is_same_value
+        if kind is TagsKind:
             candidates = tag_candidates(drafts, field, path, self.reader, self.weigher)
             design = IS_SET
         elif field.kind.options:
@@ -90,12 +100,12 @@ class Filler:
                 option_candidates(d, field, path, meanings, self.weigher.precedents(d.story, path))
                 for d in drafts
             ]
-            design = IS_STATUS if kind == "status" else IS_OPTION
+            design = IS_STATUS if kind is StatusKind else IS_OPTION
         elif path == self.codebook.anchor:
             candidates = [stated.venue_candidates(draft, field, path) for draft in drafts]
             design, is_right = stated.IS_TEXT, _is_same_venue
         else:
-            if kind == "place":
+            if kind is PlaceKind:
                 countries = [stated.country_candidates(draft, field, path) for draft in drafts]
                 name = f"{path} country"
                 self._weigh(drafts, field, name, stated.IS_COUNTRY, countries, _is_same_country)
@@ -103,7 +113,7 @@ class Filler:
             propose, design = _STATED[kind]
             candidates = [propose(draft, field, path) for draft in drafts]
         self._weigh(drafts, field, path, design, candidates, is_right)
-        for draft in drafts if kind == "status" else ():
+        for draft in drafts if kind is StatusKind else ():
             draft.odds[path] = with_cancellation(draft, draft.odds[path])
 
     def _weigh(

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
-from nightdesk.core.codebook import Field
+from nightdesk.core.codebook import Field, PlaceKind
 from nightdesk.core.codebook.names import name_likeness
 from nightdesk.core.records import Person, Place, Report, Value
 from nightdesk.core.suggest.mentions.people import Somebody
@@ -75,7 +75,7 @@ def _standing_for(story: Story, report: Report, row: Person) -> Iterator[Somebod
 
 def is_same_value(field: Field, given: Value | None, wanted: Value | None) -> bool:
     """Whether a coder could leave it. A place goes by town and country, and "no" is a blank."""
-    if field.kind.name == "place":
+    if isinstance(field.kind, PlaceKind):
         return (town_key(given), country_key(given)) == (town_key(wanted), country_key(wanted))
     if field.fields:
         return _rows(field, given) == _rows(field, wanted)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from math import log1p
 
-from nightdesk.core.codebook import Field
+from nightdesk.core.codebook import ChoiceKind, Field, FlagKind, StatusKind
 from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.kinds.base import Option
 from nightdesk.core.codebook.phrases import looks_ahead
@@ -43,7 +43,7 @@ _REACH = 400  # characters after a name in which a word may describe the person
 
 def options_of(field: Field) -> Sequence[Option]:
     """A flag has the one option "yes", which its label describes."""
-    if field.kind.name == "flag":
+    if isinstance(field.kind, FlagKind):
         return [Option("yes", field.label, field.definition)]
     return field.kind.options
 
@@ -57,7 +57,7 @@ def option_candidates(
 ) -> list[Candidate]:
     """Each value, with the sum of what speaks for its options. `meanings` embeds the options."""
     names = [option.name for option in options_of(field)]
-    keys = [path if field.kind.name == "flag" else f"{path}.{name}" for name in names]
+    keys = [path if isinstance(field.kind, FlagKind) else f"{path}.{name}" for name in names]
     likeness = _likeness(draft, meanings)
     firsts = Counter(_first_words(draft, keys))
     setting = _setting(draft, field, path)
@@ -90,12 +90,12 @@ def option_candidates(
 
 
 def _values(field: Field, signs: Mapping[str, Features]) -> Sequence[Value | None]:
-    match field.kind.name:
-        case "flag":
+    match field.kind:
+        case FlagKind():
             return [True, False]
-        case "status":
+        case StatusKind():
             return list(signs)
-        case "choice":
+        case ChoiceKind():
             return [*signs, None]
 
     def lead(name: str) -> float:
@@ -180,7 +180,7 @@ def _setting(draft: Draft, field: Field, path: str) -> dict[str, float]:
                 for term in terms_of(value):
                     name = f"{other.name}.{term}"
                     setting[name] = setting.get(name, 0) + chance
-    return setting | (_tense(draft) if field.kind.name == "status" else {})
+    return setting | (_tense(draft) if isinstance(field.kind, StatusKind) else {})
 
 
 def with_cancellation(draft: Draft, odds: Odds) -> Odds:
@@ -198,7 +198,7 @@ def with_cancellation(draft: Draft, odds: Odds) -> Odds:
 
 
 def _tense(draft: Draft) -> dict[str, float]:
-    story, field = draft.story, draft.story.codebook.field_of_kind("date")
+    story, field = draft.story, draft.story.codebook.date_field
     odds = draft.odds.get(field.name) if field else None
     day = as_date(odds.best) if odds and isinstance(odds.best, PartialDate) else None
     dates = (

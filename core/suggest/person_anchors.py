@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from heapq import nlargest
 from math import log1p
 
+from nightdesk.core.codebook import ChoicesKind
 from nightdesk.core.suggest.drafts import Anchor
 from nightdesk.core.suggest.labels import is_background, rows_of
 from nightdesk.core.suggest.mentions.people import Somebody
@@ -102,7 +103,7 @@ def _has_role(story: Story, field: str, sentences: Iterable[int]) -> bool:
     roles = tuple(
         f"{field}.{column.name}."
         for column in story.codebook.field(field).fields
-        if column.kind.name == "choices"
+        if isinstance(column.kind, ChoicesKind)
     )
     lists = (
         name

@@ -26,34 +26,21 @@ _PASSAGE_CHARACTERS = 1000
 _SPANS_KEPT = 12
 _LONGEST_ANSWER = 14  # tokens
 _ASKS = re.compile(r"(?:who|whom|what|when|where|which|why|how)\b[^.:?]*", re.IGNORECASE)
-_OF_EVENT = {
-    "date": "When was the {noun}'s {label}?",
-    "place": "Where was the {noun}'s {label}?",
-    "size": "How many {label} were there?",
-    "number": "How many {label} were there?",
-    "text": "What was the {label} in the {noun}?",
-    "people": "Who were the {label} of the {noun}?",
-}
-_NAMED_AFTER_KIND = {
-    "date": "When was the {noun}{of}?",
-    "place": "Where was the {noun}{of}?",
-    "size": "How many people took part in the {noun}{of}?",
-}
 
 
 def question_for(codebook: Codebook, field: Field, is_column: bool = False) -> str:
     """The field's own, or else one from its definition or label. Options need none."""
-    if field.question or field.kind.name not in _OF_EVENT:
+    if field.question or not field.kind.question:
         return field.question
     if is_column:
         return f"What is the {field.label} of {{anchor}}?"
-    if field.name in _NAMED_AFTER_KIND and field.name == field.kind.name:
+    if field.kind.is_main and field.kind.main_question:
         on_people = codebook.anchor and codebook.field(codebook.anchor).fields
         of = " of {anchor}" if on_people else " in {anchor}"
-        return _NAMED_AFTER_KIND[field.name].format(noun=codebook.noun, of=of)
+        return field.kind.main_question.format(noun=codebook.noun, of=of)
     if asking := _ASKS.match(field.definition):
         return f"{asking[0]}?"
-    return _OF_EVENT[field.kind.name].format(noun=codebook.noun, label=field.label)
+    return field.kind.question.format(noun=codebook.noun, label=field.label)
 
 
 def ask(asked: Sequence[tuple[Anchor, str, str]], reader: Reader) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import Field
+from nightdesk.core.codebook import DateKind, Field, NumberKind, PlaceKind, SizeKind
 from nightdesk.core.codebook.kinds.base import Context
 from nightdesk.core.records import Place, Span, Value
 from nightdesk.core.suggest.mentions.places import PlaceMention
@@ -25,14 +25,14 @@ _MOST_MENTIONS = 400
 def values_mentioned(story: Story, field: Field) -> Mentioned:
     """Every date, place, size or number in the article. Other kinds have no mentions."""
     found: Iterable[tuple[Value | None, Mention]] = ()
-    match field.kind.name:
-        case "date":
+    match field.kind:
+        case DateKind():
             found = ((day, each) for each in story.dates for day in (each.date, *each.others))
-        case "place":
+        case PlaceKind():
             found = _places(story)
-        case "size":
+        case SizeKind():
             found = ((each.size, each) for each in story.sizes)
-        case "number":
+        case NumberKind():
             found = _numbers(story, field)
     mentioned: Mentioned = defaultdict(list)
     for _, (value, mention) in zip(range(_MOST_MENTIONS), found, strict=False):

@@ -107,8 +107,8 @@ def added_columns(codebook: Codebook) -> list[Field]:
 
 
 def _lacking(fields: Sequence[Field], known: Sequence[Field]) -> list[Field]:
-    kinds = {field.name: field.kind.name for field in known}
-    return [field for field in fields if kinds.get(field.name) != field.kind.name]
+    kinds = {field.name: type(field.kind) for field in known}
+    return [field for field in fields if kinds.get(field.name) is not type(field.kind)]
 
 
 def is_attack(codebook: Codebook, values: Values) -> bool:

@@ -10,7 +10,6 @@ from nightdesk.core.suggest.mentions.words import EVENT
 from nightdesk.core.suggest.reading import TITLE, Mention
 from nightdesk.core.suggest.story import Story
 
-_STATED = ("date", "place", "size", "number", "text")
 _WHY_TAKEN = 0.15
 """Even an article with nothing in it shows a word for which the crawl took it."""
 
@@ -47,7 +46,8 @@ def _of_event(event: Event) -> Iterator[Sight]:
             yield _any_of(story, chance * listed, whole)
     for field in story.codebook.fields:
         odds = event.odds.get(field.name)
-        if odds and field.kind.name in _STATED and field.name != story.codebook.anchor:
+        is_stated = field.kind.is_stated and not field.fields
+        if odds and is_stated and field.name != story.codebook.anchor:
             for value in odds.ranked[:4]:
                 mentions = odds.mentions.get(value, ())[:3]
                 shows = {
@@ -59,8 +59,10 @@ def _of_event(event: Event) -> Iterator[Sight]:
 def _marked(story: Story, score: float) -> Iterator[Sight]:
     """Whatever the marks point to, in case the heads have passed over it."""
     towns = [each for each in story.places if each.level == "city"]
-    for kind, mentions in (("date", story.dates), ("size", story.sizes), ("place", towns)):
-        if field := story.codebook.field_of_kind(kind):
+    fields = story.codebook.date_field, story.codebook.size_field, story.codebook.place_field
+    found: tuple[Sequence[Mention], ...] = story.dates, story.sizes, towns
+    for field, mentions in zip(fields, found, strict=True):
+        if field:
             by_words: dict[str, list[Mention]] = {}
             for mention in mentions:
                 by_words.setdefault(story.reading.words_at(mention), []).append(mention)

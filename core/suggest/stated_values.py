@@ -8,7 +8,7 @@ from math import log1p, log10
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import Field
+from nightdesk.core.codebook import Field, SizeKind
 from nightdesk.core.codebook.dates import as_date, from_date, iso
 from nightdesk.core.codebook.sizes import counts_people, specificity
 from nightdesk.core.records import PartialDate, Place, Size, Value
@@ -174,7 +174,7 @@ def amount_candidates(draft: Draft, field: Field, path: str) -> list[Candidate]:
         first = firsts.setdefault(field.kind.identity(value), value)
         merged.setdefault(first, []).extend(mentions)
     candidates = _mentioned(draft, path, merged, cues)
-    if field.kind.name == "size":
+    if isinstance(field.kind, SizeKind):
         candidates = _with_count_loves_rule(field, candidates)
     own = max((each.features["marked, its own"] for each in candidates), default=0)
     return [*candidates, _blank(draft, path, {**_best_of(candidates), "marked, its own": own})]

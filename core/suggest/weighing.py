@@ -166,7 +166,7 @@ def _terms(story: Story) -> dict[str, tuple[str, ...]]:
     return {
         each.name: tuple(sorted(terms_of(values.get(each.name))))
         for each in story.codebook.fields
-        if each.kind.options or each.kind.name == "tags"
+        if each.kind.options or each.kind.is_list
     }
 
 

@@ -162,7 +162,7 @@ class Editor:
             if not grid.rows and not self.offers:
                 self.sheet.type(Typing("person"))
         elif field.kind.edited_by == "stepping":
-            stepped = edits.with_field(self.known, self.form, edits.next_option(field, value))
+            stepped = edits.with_field(self.known, self.form, field.kind.next_value(value))
             self.sheet.edit(stepped, stay=True)
         else:
             self.sheet.type(Typing("field", text=_to_retype(field, value)))
@@ -269,7 +269,7 @@ class Editor:
         self.column = name
         is_one_option = column.kind.options and column.kind.holds is str
         if is_one_option or column.kind.edited_by == "stepping":
-            self.sheet.edit(grid.with_cell(name, edits.next_option(column, value)), stay=True)
+            self.sheet.edit(grid.with_cell(name, column.kind.next_value(value)), stay=True)
         else:
             self.sheet.type(
                 Typing("cell", name, "" if name == "name" else _to_retype(column, value))

@@ -225,7 +225,7 @@ class FollowUpsScreen(_RulingScreen[Event]):
             self.reload()
 
     def _set_status(self, plan: Event, outcome: str) -> None:
-        if status := self.dataset.codebook(plan.codebook).field_of_kind("status"):
+        if status := self.dataset.codebook(plan.codebook).status_field:
             edit_event(self.dataset, self.sitting.coder, plan, status.name, outcome)
             self.desk.say(f"Event {plan.number} was {outcome}.")
 

@@ -200,7 +200,7 @@ class PersonScreen(TableScreen[Row]):
         codebook = self.dataset.codebook(attack.event.codebook)
         columns = codebook.people_field.fields if codebook.people_field else ()
         harms = (c.kind.show(attack.victim.values.get(c.name)) for c in columns if c.defaults_to)
-        place = codebook.field_of_kind("place")
+        place = codebook.place_field
         where = place.kind.show(attack.event.values.get(place.name)) if place else ""
         return joined(
             DOT, [("; ".join(filter(None, harms)) or codebook.noun, f"bold {HARM}"), (where, PLACE)]

@@ -186,8 +186,8 @@ class SearchScreen(TableScreen[Row]):
             return (str(number), QUIET), "", event_line(self.dataset, event), ""
         rest = dict(event.values)
         date, size = (
-            rest.pop(field.name, None) if (field := codebook.field_of_kind(kind)) else None
-            for kind in ("date", "size")
+            rest.pop(field.name, None) if field else None
+            for field in (codebook.date_field, codebook.size_field)
         )
         style = {"verified": GOOD, "retracted": WARNING}.get(event.verdict)
         what = joined(" ", [(event.verdict, style) if style else "", values_line(codebook, rest)])

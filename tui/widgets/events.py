@@ -16,7 +16,12 @@ _DOT = (" · ", QUIET)
 
 def values_line(codebook: Codebook, values: Values) -> Content:
     """With the venue and any names, which a summary leaves out: this is for the team's eyes."""
-    first = [codebook.field_of_kind(kind) for kind in ("status", "date", "place", "people")]
+    first = [
+        codebook.status_field,
+        codebook.date_field,
+        codebook.place_field,
+        codebook.people_field,
+    ]
     fields = [*filter(None, first), *(each for each in codebook.fields if each not in first)]
     shown = (
         (field.kind.show(value), colour_of(field))

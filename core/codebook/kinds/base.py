@@ -4,12 +4,12 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from datetime import date
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple, TypeVar
 
 import msgspec
 
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.records import Person, Place, Record, Span, Value
+from nightdesk.core.records import Matter, Person, Place, Record, Span, Value
 from nightdesk.core.text import clean_line
 
 Item = TypeVar("Item")
@@ -67,11 +67,22 @@ class Part(Record, frozen=True):
     """It is finer than a month or a region."""
 
 
+class TableColumns(NamedTuple):
+    names: Sequence[str]
+    cells: Callable[[Any], Iterable[Label | None]]
+    """From a value that fits the kind to a cell for each of the names."""
+
+
 class Kind(ABC):
-    """A field's stored value may date from when it was of another kind. The public methods
-    take any value, and hand the underscored ones only those that fit."""
+    """A kind of field: how its values are typed, shown, found in a text, combined and recorded.
+
+    Other code asks a kind what it is like, through the attributes here, and never for its name.
+    A stored value may date from when its field was of another kind, so the public methods take
+    any value, and hand the underscored ones only those that fit.
+    """
 
     name: ClassVar[str]
+    """What a codebook calls it, after `kind =`."""
     holds: ClassVar[type]
     hint: str
     """What to type, to follow the word "Type"."""
@@ -85,6 +96,26 @@ class Kind(ABC):
     """What the field's key does: open an input, take the next option, or open the grid."""
     is_stated: ClassVar[bool] = True
     """An article gives the value in so many words. If not, its words only point to the value."""
+    is_often_unstated: ClassVar[bool] = False
+    """Many articles never give it, so a blank is always worth offering."""
+    is_told_by_label: ClassVar[bool] = False
+    """The field's label, such as "arrests", is a word that stands near the value in an article."""
+    is_list: ClassVar[bool] = False
+    """Its value is several names, each of which is put in or taken out alone."""
+    is_figure: ClassVar[bool] = False
+    """If a copy of the article changes its words, the new words can be read as its value."""
+    is_forecast: ClassVar[bool] = False
+    """Until the event is held, its value is what was expected, and is never counted."""
+    is_provisional: ClassVar[bool] = False
+    """What a plan has for it gives way to news of what became of the plan."""
+    tells_events_apart: ClassVar[bool] = False
+    """A report with another value may well be of another event."""
+    upset_by: ClassVar[tuple[Matter, ...]] = ()
+    """The changes in a copy of an article that put the value in doubt."""
+    question: ClassVar[str] = ""
+    """What the pre-fill asks of an article, given the codebook's `noun` and the field's `label`."""
+    main_question: ClassVar[str] = ""
+    """The same for the field that is named after its kind. `of` says which event is meant."""
 
     def __init__(self, key: str) -> None:
         self.key = key
@@ -99,8 +130,12 @@ class Kind(ABC):
         return self._show(value) if self.fits(value) else _in_plain_words(value)
 
     def brief(self, value: Value) -> str:
-        """For a one-line summary."""
+        """In few words, and none that could give a victim away."""
         return self._brief(value) if self.fits(value) else ""
+
+    def in_summary(self, value: Value, label: str) -> str:
+        """For a one-line summary, where a value has its label only if it means nothing alone."""
+        return self.brief(value)
 
     def show_beside(self, value: Value | None, other: Value | None) -> str:
         """For a value that stands under another, which the coder has just read."""
@@ -151,6 +186,11 @@ class Kind(ABC):
         """Where options are ticked: each, whether it is ticked, and the value if that changes."""
         return []
 
+    def next_value(self, value: Value | None) -> Value | None:
+        """Where one key steps through the options: the value after this one."""
+        steps = self._steps()
+        return steps[(steps.index(value) + 1) % len(steps)] if value in steps else steps[0]
+
     def other_side(self, value: Value, context: Context) -> Value | None:
         """The value that those who oppose the event would have, if there is one."""
         return None
@@ -185,6 +225,11 @@ class Kind(ABC):
         return value
 
     @property
+    def is_main(self) -> bool:
+        """Whether the field is named after its kind, as an event's own `date` and `place` are."""
+        return self.key == self.name
+
+    @property
     def keys(self) -> tuple[str, ...]:
         """Every key that it may write in a record."""
         return (self.key,)
@@ -194,6 +239,12 @@ class Kind(ABC):
             return self._to_record(value)
         return self._to_record(None) | {FORMER + self.key: msgspec.to_builtins(value)}
 
+    def in_table(self, *, with_venue: bool) -> TableColumns:
+        """The columns that a tidy table has for the field."""
+        if self.is_list:
+            return TableColumns([self.key], lambda names: ["; ".join(names)])
+        return TableColumns([self.key], lambda value: [value])
+
     @abstractmethod
     def from_record(self, record: Json) -> Value | None: ...
 
@@ -202,6 +253,9 @@ class Kind(ABC):
 
     def _find(self, value: Any, text: str, context: Context) -> list[Span]:
         return [span for span, each in self.mentions(text, context) if self.same(each, value)]
+
+    def _steps(self) -> list[Value | None]:
+        return [*(option.name for option in self.options), None]
 
     def _show(self, value: Any) -> str:
         return str(value)
@@ -231,7 +285,7 @@ class Kind(ABC):
 
     def _part_key(self, part: str) -> str:
         """`city` in the field that is named after its kind; `origin_city` in any other."""
-        return part if self.key == self.name else f"{self.key}_{part}"
+        return part if self.is_main else f"{self.key}_{part}"
 
 
 def commonest(items: Sequence[Item], identity: Callable[[Item], Hashable]) -> Item:

@@ -33,12 +33,20 @@ class FlagKind(Kind):
     is_stated = False
     hint = "yes or no"
     options = (Option("yes", "yes"), Option("no", "no"))
+    is_told_by_label = True
+    upset_by = ("negation",)
+
+    def in_summary(self, value: Value, label: str) -> str:
+        return ""
 
     def from_record(self, record: Json) -> bool | None:
-        return read_flag(record, self.key)
+        return _read_flag(record, self.key)
 
     def _offers(self, typed: str, context: Context) -> list[bool]:
         return [flag for word, flag in _YES_OR_NO.items() if word.startswith(typed.lower())]
+
+    def _steps(self) -> list[Value | None]:
+        return [True, False, None]
 
     def _show(self, value: bool) -> str:
         return "yes" if value else "no"
@@ -66,7 +74,7 @@ class OptionsKind(Kind):
 
     def mentions(self, text: str, context: Context) -> list[Mention]:
         found = [
-            (span, (option.name,) if self.holds is tuple else option.name)
+            (span, (option.name,) if self.is_list else option.name)
             for option in self.options
             for span in stems_in(text, option.words or [option.label])
         ]
@@ -77,7 +85,7 @@ class OptionsKind(Kind):
         return [span for each in chosen for span in stems_in(text, each.words or [each.label])]
 
     def parts(self) -> tuple[Part, ...]:
-        return (Part(self.key, stored="terms", show=self._label, is_list=self.holds is tuple),)
+        return (Part(self.key, stored="terms", show=self._label, is_list=self.is_list),)
 
     def _label(self, name: str) -> str:
         """An option that the team has since removed goes by its name."""
@@ -134,6 +142,8 @@ class ChoicesKind(OptionsKind):
     name = "choices"
     holds = tuple
     colour = "harm"
+    is_list = True
+    upset_by = ("negation",)
 
     def fits(self, value: Value) -> bool:
         return is_names(value)
@@ -185,6 +195,8 @@ class StatusKind(ChoiceKind):
     name = "status"
     default = "held"
     edited_by = "stepping"
+    is_provisional = True
+    upset_by = ("date", "negation")
 
     def __init__(self, key: str) -> None:
         options = (
@@ -205,7 +217,7 @@ class StatusKind(ChoiceKind):
         return isinstance(value, str) and value in self.labels
 
     def from_record(self, record: Json) -> str:
-        future, cancelled = read_flag(record, "future"), read_flag(record, "cancelled")
+        future, cancelled = _read_flag(record, "future"), _read_flag(record, "cancelled")
         return "cancelled" if cancelled else "planned" if future else "held"
 
     def mentions(self, text: str, context: Context) -> list[Mention]:
@@ -216,6 +228,10 @@ class StatusKind(ChoiceKind):
 
     def _find(self, value: Value, text: str, context: Context) -> list[Span]:
         return [span for span, status in self.mentions(text, context) if status == value]
+
+    def _steps(self) -> list[Value | None]:
+        """Every event has a status."""
+        return [option.name for option in self.options]
 
     def _brief(self, value: str) -> str:
         return "" if value == self.default else value
@@ -231,7 +247,7 @@ class StatusKind(ChoiceKind):
         return {"future": value == "planned"}
 
 
-def read_flag(record: Json, key: str) -> bool | None:
+def _read_flag(record: Json, key: str) -> bool | None:
     given = record.get(key)
     word = str(given).strip().lower()
     if given is None or not word:

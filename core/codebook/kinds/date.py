@@ -1,7 +1,7 @@
 """A date, of which the year, the month and the day may each be unknown."""
 
 from datetime import date
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from msgspec.structs import astuple
@@ -21,6 +21,7 @@ from nightdesk.core.codebook.kinds.base import (
     Kind,
     Mention,
     Part,
+    TableColumns,
     most_specific,
     refusal,
 )
@@ -37,6 +38,12 @@ class DateKind(Kind):
     holds = PartialDate
     colour = "date"
     hint = "a date, such as fri, yesterday, 3/13, march 2026 or 2026-03-13"
+    is_figure = True
+    is_provisional = True
+    tells_events_apart = True
+    upset_by = ("date",)
+    question = "When was the {noun}'s {label}?"
+    main_question = "When was the {noun}{of}?"
 
     def __init__(self, key: str, record_parts: bool = False) -> None:
         super().__init__(key)
@@ -57,6 +64,9 @@ class DateKind(Kind):
             part(self._part_key("month"), reduce=partial(_period, "2026-03")),
             part(self._part_key("year"), reduce=partial(_period, "2026")),
         )
+
+    def in_table(self, *, with_venue: bool) -> TableColumns:
+        return TableColumns(self.keys, cache(lambda day: (iso(day), *astuple(day))))
 
     def from_record(self, record: Json) -> PartialDate | None:
         """Separate parts are kept even if they make no date, as five of HRDsAttack's do not.

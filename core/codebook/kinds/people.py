@@ -13,10 +13,12 @@ from nightdesk.core.codebook.kinds.base import (
     Json,
     Kind,
     Part,
+    TableColumns,
     read_text,
     read_texts,
     refusal,
 )
+from nightdesk.core.codebook.kinds.plain import NumberKind, TextKind
 from nightdesk.core.codebook.names import name_key
 from nightdesk.core.codebook.numerals import read_count
 from nightdesk.core.codebook.phrases import sizes_in, words_in
@@ -38,12 +40,14 @@ class PeopleKind(Kind):
     edited_by = "grid"
     hint = "names, or groups such as 12 students, with ; between them"
     longest = 20_000
+    upset_by = ("number", "name")
+    question = "Who were the {label} of the {noun}?"
 
     def __init__(self, key: str, columns: Sequence[Field], noun: str) -> None:
         super().__init__(key)
         self.columns = tuple(columns)
         self.noun = noun
-        self._kinds = {column.name: column.kind.name for column in columns}
+        self._kinds = {column.name: type(column.kind) for column in columns}
 
     def fits(self, value: Value) -> bool:
         return isinstance(value, tuple) and all(isinstance(row, Person) for row in value)
@@ -51,6 +55,9 @@ class PeopleKind(Kind):
     def parts(self) -> tuple[Part, ...]:
         """How many they are. Each column has parts of its own."""
         return (Part(self.key, lambda rows: sum(map(headcount, rows)), is_number=True),)
+
+    def in_table(self, *, with_venue: bool) -> TableColumns:
+        return TableColumns([self.key], lambda rows: [self.show(rows)])
 
     def from_record(self, record: Json) -> tuple[Person, ...] | None:
         rows = record.get(self.key)
@@ -87,7 +94,7 @@ class PeopleKind(Kind):
             size, words = group
         else:
             return Person({"name": typed})
-        parts = {("size", "number"): size, ("keywords", "text"): words or None}
+        parts = {("size", NumberKind): size, ("keywords", TextKind): words or None}
         columns = self._kinds.items()
         return Person({c[0]: v for c, v in parts.items() if c in columns and v is not None})
 

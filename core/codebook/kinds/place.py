@@ -13,6 +13,7 @@ from nightdesk.core.codebook.kinds.base import (
     Kind,
     Mention,
     Part,
+    TableColumns,
     most_specific,
     read_text,
     refusal,
@@ -47,6 +48,10 @@ class PlaceKind(Kind):
     holds = Place
     colour = "place"
     hint = "a place, such as columbus oh, or statehouse, columbus oh, or Oaxaca, Mexico"
+    tells_events_apart = True
+    upset_by = ("name",)
+    question = "Where was the {noun}'s {label}?"
+    main_question = "Where was the {noun}{of}?"
 
     def __init__(self, key: str) -> None:
         super().__init__(key)
@@ -76,6 +81,10 @@ class PlaceKind(Kind):
 
     def standard(self, value: Value) -> Value:
         return with_region(value) if isinstance(value, Place) else value
+
+    def in_table(self, *, with_venue: bool) -> TableColumns:
+        parts = [*(["venue"] if with_venue else []), "city", "region", "country", *_DEGREES]
+        return TableColumns([self._part_key(part) for part in parts], attrgetter(*parts))
 
     def from_record(self, record: Json) -> Place | None:
         """Names stay as written. Only codes are put in capitals, and a country becomes its code."""

@@ -24,6 +24,9 @@ class TextKind(Kind):
     holds = str
     hint = "a line of text"
     longest = 20_000
+    is_often_unstated = True
+    is_told_by_label = True
+    question = "What was the {label} in the {noun}?"
 
     def from_record(self, record: Json) -> str | None:
         return read_text(record, self.key)
@@ -46,6 +49,14 @@ class NumberKind(Kind):
     holds = int
     colour = "size"
     hint = "a whole number, such as 12 or 1,500"
+    is_often_unstated = True
+    is_told_by_label = True
+    is_figure = True
+    upset_by = ("number",)
+    question = "How many {label} were there?"
+
+    def in_summary(self, value: Value, label: str) -> str:
+        return f"{label} {brief}" if (brief := self.brief(value)) else ""
 
     def from_record(self, record: Json) -> int | None:
         return read_number(record, self.key)

@@ -5,12 +5,15 @@ from collections.abc import Hashable
 from operator import attrgetter
 from typing import Any
 
+from msgspec.structs import astuple
+
 from nightdesk.core.codebook.kinds.base import (
     Context,
     Json,
     Kind,
     Mention,
     Part,
+    TableColumns,
     commonest,
     read_text,
 )
@@ -37,18 +40,29 @@ class SizeKind(Kind):
     holds = Size
     colour = "size"
     hint = "a number or the article's words, such as 1,500, dozens or 200-300"
+    is_often_unstated = True
+    is_told_by_label = True
+    is_figure = True
+    is_forecast = True
+    is_provisional = True
+    upset_by = ("number",)
+    question = "How many {label} were there?"
+    main_question = "How many people took part in the {noun}{of}?"
 
     @property
     def keys(self) -> tuple[str, str]:
-        return f"{self.key}_text", "attendees" if self.key == self.name else self.key
+        return f"{self.key}_text", "attendees" if self.is_main else self.key
 
     def parts(self) -> tuple[Part, ...]:
         phrase_key, number_key = self.keys
-        stored, phrase = ("size", "size_text") if self.key == self.name else (None, None)
+        stored, phrase = ("size", "size_text") if self.is_main else (None, None)
         return (
             Part(number_key, attrgetter("number"), stored, is_number=True, once_held=True),
             Part(phrase_key, attrgetter("phrase"), phrase, once_held=True),
         )
+
+    def in_table(self, *, with_venue: bool) -> TableColumns:
+        return TableColumns(self.keys[::-1], astuple)
 
     def from_record(self, record: Json) -> Size | None:
         phrase_key, number_key = self.keys

@@ -31,6 +31,8 @@ class TagsKind(Kind):
     holds = tuple
     is_stated = False
     hint = "part of a tag's name, with ; between several"
+    is_list = True
+    upset_by = ("negation",)
 
     def __init__(
         self,

@@ -9,7 +9,17 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import Codebook, Field, TagsKind
+from nightdesk.core.codebook import (
+    ChoiceKind,
+    Codebook,
+    DateKind,
+    Field,
+    PeopleKind,
+    PlaceKind,
+    SizeKind,
+    TagsKind,
+    TextKind,
+)
 from nightdesk.core.codebook.dates import MONTHS, WEEKDAYS
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import people_in, place_in
@@ -323,27 +333,27 @@ class Redaction:
         self, codebook: Codebook, field: Field, value: Any, setting: _Setting
     ) -> Value | None:
         has_victims = setting.attacked_at is not None
-        match field.kind.name:
-            case "text":
+        match field.kind:
+            case TextKind():
                 return self._text(value, setting)
-            case "choice" if all(option.name != value for option in field.kind.options):
+            case ChoiceKind() if all(option.name != value for option in field.kind.options):
                 # The team has removed the option, or this was typed while the field was text.
                 is_typed = has_victims and not _OPTION_NAME.fullmatch(value)
                 return None if is_typed else self._text(value)
-            case "size":
+            case SizeKind():
                 phrase = None if has_victims else self._text(value.phrase, setting)
                 return Size(value.number, phrase)
-            case "tags":
+            case TagsKind():
                 tags = tuple(tag for tag in value if self.is_safe_tag(tag, setting.article_ids))
                 self.withheld += len(value) - len(tags)
                 return tags or None
-            case "date" if has_victims and not self._exact:
+            case DateKind() if has_victims and not self._exact:
                 return PartialDate(value.year, value.month)
-            case "place" if has_victims:
+            case PlaceKind() if has_victims:
                 return _in_gazetteer(value, with_town=self._exact)
-            case "place":
+            case PlaceKind():
                 return self._place(value, setting)
-            case "people":
+            case PeopleKind():
                 return tuple(
                     Person(
                         self._values(codebook, field.fields, row.values, setting),

@@ -74,7 +74,7 @@ class ExportSource:
 
     def events(self, codebook: Codebook) -> Iterator[CoveredEvent]:
         """Each with all its sources and none of its reports, as a tidy table has it."""
-        sizes = [field for field in codebook.fields if field.kind.name == "size"]
+        sizes = [field for field in codebook.fields if field.kind.is_forecast]
         chosen = (self.dataset.store, codebook.name, self.selection)
         cases = self._cases() if codebook.people_field else {}
         for covered, sources in zip(

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from functools import cache
-from operator import attrgetter, itemgetter
+from operator import itemgetter
 from types import NoneType
 from typing import IO, Any, NamedTuple
 
 from msgspec.structs import astuple
 
-from nightdesk.core.codebook import Codebook, Field, TagsKind
-from nightdesk.core.codebook.dates import iso
+from nightdesk.core.codebook import Codebook, Field, OptionsKind, TagsKind
 from nightdesk.core.dataset.event_values import place_in
 from nightdesk.core.formats.json_values import write_array
 from nightdesk.core.formats.workbook import Cell, Worksheet
@@ -21,7 +19,6 @@ from nightdesk.core.records import Person, Place, Values
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.exports import CaseSince, Coverage, CoveredEvent
 
-_PLACE_PARTS = ("venue", "city", "region", "country", "latitude", "longitude")
 _OWN_COLUMNS = {
     "articles": "How many articles report it, copies included.",
     "url": "The address of one of those articles.",
@@ -78,7 +75,7 @@ class TidyTable:
         self._forecast_columns = {
             each.field.name: f"forecast_{each.names[0]}"
             for each in self._of_event
-            if each.field.kind.name == "size" and codebook.field_of_kind("status")
+            if each.field.kind.is_forecast and codebook.status_field
         }
         self.event_header = [
             *("event_id", "event_number"),
@@ -132,7 +129,7 @@ class TidyTable:
         for field, names, _ in self._of_event + self._of_person:
             kind, columns = field.kind, ", ".join(names)
             yield [name, columns, None, " ".join(field.definition.split())]
-            for option in kind.options if kind.name != "flag" else ():
+            for option in kind.options if isinstance(kind, OptionsKind) else ():
                 yield [name, columns, option.name, option.definition or option.label]
             for tag in kind.known.values() if isinstance(kind, TagsKind) else ():
                 if is_safe_tag(tag.name):
@@ -265,25 +262,8 @@ def _feature(table: TidyTable, covered: CoveredEvent) -> dict[str, Any]:
 
 def _columns(field: Field, prefix: str, *, with_venue: bool) -> _Columns:
     """Columns are named as the keys of a record are."""
-    kind = field.kind
-
-    def named(names: Iterable[str], cells: Callable[[Any], Iterable[Cell]]) -> _Columns:
-        return _Columns(field, tuple(prefix + name for name in names), cells)
-
-    match kind.name:
-        case "date":
-            return named(kind.keys, cache(lambda date: (iso(date), *astuple(date))))
-        case "size":
-            return named(reversed(kind.keys), astuple)
-        case "place":
-            parts = _PLACE_PARTS if with_venue else _PLACE_PARTS[1:]
-            own = "" if field.name == kind.name else f"{field.name}_"
-            return named((own + part for part in parts), attrgetter(*parts))
-        case "tags" | "choices":
-            return named([field.name], lambda names: ["; ".join(names)])
-        case "people":
-            return named([field.name], lambda rows: [kind.show(rows)])
-    return named([field.name], lambda value: [value])
+    names, cells = field.kind.in_table(with_venue=with_venue)
+    return _Columns(field, tuple(prefix + name for name in names), cells)
 
 
 def _cells(columns: list[_Columns], values: Values) -> list[Cell]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from nightdesk.core.codebook import Codebook, Field
+from nightdesk.core.codebook import Codebook, Field, OptionsKind
 from nightdesk.core.records import Span
 from nightdesk.core.suggest.reading import Mention, Reading
 from nightdesk.core.suggest.sentences import english, tokenized
@@ -57,9 +57,8 @@ def find_words(reading: Reading, lists: WordLists) -> dict[str, list[Mention]]:
 
 
 def _field_lists(field: Field, path: str) -> Iterator[tuple[str, tuple[str, ...]]]:
-    is_told_by_label = field.kind.name in ("flag", "number", "size", "text")
-    yield path, field.words or (_stems(field.label) if is_told_by_label else ())
-    if field.kind.name in ("choice", "choices", "status") and not field.defaults_to:
+    yield path, field.words or (_stems(field.label) if field.kind.is_told_by_label else ())
+    if isinstance(field.kind, OptionsKind) and not field.defaults_to:
         for option in field.kind.options:
             yield f"{path}.{option.name}", option.words or _stems(option.label)
 
