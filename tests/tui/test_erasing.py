@@ -49,6 +49,6 @@ async def test_it_shows_what_it_will_touch_and_takes_a_typed_word(dataset, names
         await ana.press("enter")
         await ana.until("Erased from the database")
         await ana.press("escape")
-        assert "erased person" in ana.screen and "Ysolde" not in ana.screen
+        assert len(ana.top.desk.screens) == 1 and "Quénvar" not in ana.screen
     assert names(dataset) == [None, NAME][: 1 + namesake]
     assert namesake or traces(dataset.folder, "ysolde|izzy") == []

@@ -60,7 +60,7 @@ class EraseScreen(PageScreen):
 
     def actions(self) -> list[Action]:
         if self._erased:
-            return super().actions()
+            return [Action("back", self._close_all, "close"), *super().actions()]
         names = [f"erase or keep {each.code}" for each in self._bearers[:9]]
         return [
             Action("erase", self._ask, "erase…", words="erase this person for good"),
@@ -73,8 +73,12 @@ class EraseScreen(PageScreen):
     def status(self) -> Part:
         return self._job.doing
 
+    def _close_all(self) -> None:
+        """With the screens that led here, which remember the name: a search has it typed in."""
+        self.desk.close(self.desk.screens[1])
+
     def _bearer_line(self, number: int, bearer: Bearer) -> Part:
-        fate = ("erased ", WARNING) if bearer.code in self._chosen else ("stays  ", GOOD)
+        fate = ("erase  ", WARNING) if bearer.code in self._chosen else ("keep   ", GOOD)
         names = (" / ".join(bearer.names), PEOPLE)
         return line("  ", (f"{number} ", KEY), fate, names, (f"  {bearer.whereabouts}", QUIET))
 

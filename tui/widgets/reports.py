@@ -11,6 +11,7 @@ from nightdesk.core.dataset.case_history import Status
 from nightdesk.core.desk.evidence import Evidence
 from nightdesk.core.records import Article, Person, Ruling, Span, Verdict, span_key
 from nightdesk.core.store.articles import get_article
+from nightdesk.core.store.erasing.erasures import erasures_of
 from nightdesk.core.store.events import SourceReport
 from nightdesk.core.store.reviews import version_reported_on
 from nightdesk.core.store.rulings import retraction_of
@@ -58,7 +59,7 @@ class Reports:
 
     def __init__(self, dataset: Dataset) -> None:
         self._dataset = dataset
-        self._seen = lru_cache(maxsize=64)(self._read)
+        self._read_once = lru_cache(maxsize=64)(self._read)
 
     def article(self, source: SourceReport) -> Article:
         return self._seen(source.article_id, source.report_id)[0]
@@ -102,7 +103,11 @@ class Reports:
         for passage in sorted(passages, key=lambda each: each.start):
             yield from _quoted(evidence, passage, marks, width)
 
-    def _read(self, article_id: int, report_id: int) -> tuple[Article, Evidence]:
+    def _seen(self, article_id: int, report_id: int) -> tuple[Article, Evidence]:
+        """A version never changes, but for an erasure."""
+        return self._read_once(article_id, report_id, erasures_of(self._dataset.store.path))
+
+    def _read(self, article_id: int, report_id: int, _: object) -> tuple[Article, Evidence]:
         store = self._dataset.store
         article = get_article(store, article_id, version_reported_on(store, report_id))
         return article, Evidence(article, self._dataset.all_codebooks)

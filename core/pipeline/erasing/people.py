@@ -1,7 +1,6 @@
 """Who is meant by a name, and every way in which theirs may be written."""
 
 import re
-import secrets
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import combinations
@@ -149,7 +148,7 @@ def _differ(dataset: Dataset, one: Bearer, other: Bearer) -> bool:
     )
 
 
-def name_from(spellings: Collection[str]) -> Name:
+def name_from(spellings: Collection[str], salt: str) -> Name:
     """All that gives the person away, as fingerprints."""
     written = [words for each in spellings if (words := _name_words(each))]
     in_longer = {word for words in written if len(words) > 1 for word in words}
@@ -168,9 +167,9 @@ def name_from(spellings: Collection[str]) -> Name:
     cased = (each for each in spellings if not each.islower())
     small = {"jr", *words_of(" ".join(_SMALL_WORD.findall(" ".join(cased))))}
     parts = {word for words in whole for word in words if word[1:]} - PARTICLES - small
-    name = Name(secrets.token_hex(16))
+    name = Name(salt)
     return Name(
-        name.salt,
+        salt,
         forms=frozenset(map(name.phrase, forms)),
         runs=frozenset(name.phrase(runs)),
         parts=frozenset(name.phrase(parts)),

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
+from secrets import token_hex
 
 from msgspec.structs import replace
 
@@ -102,18 +103,18 @@ class Plan(Record, frozen=True):
             "Blacked out": _one_line(f"{form} ×{n:,}" for form, n in self.written.items()),
             "Left, as somebody else's name": _one_line(self.others),
             "Changed in the database": _one_line(rows),
-            "Articles": articles,
-            "Files rewritten": self._named(self.files),
-            "Backups and other databases, cleaned likewise": self._named(self.copies),
             "Trained models, deleted": self._named(self.models),
             "Exports with names that went elsewhere, out of reach": [
                 export_line(each) for each in self.elsewhere
             ],
+            "Articles": articles,
+            "Files rewritten": self._named(self.files),
+            "Backups and other databases, cleaned likewise": self._named(self.copies),
         }
         return [(heading, lines) for heading, lines in sections.items() if lines]
 
     def _named(self, paths: Sequence[Path]) -> list[str]:
-        return [clean_line(str(each.relative_to(self.folder))) for each in paths]
+        return _one_line(clean_line(str(each.relative_to(self.folder))) for each in paths)
 
 
 def export_line(export: LoggedExport) -> str:
@@ -145,11 +146,12 @@ def plan_erasure(
     store, name = dataset.store, clean_line(name)
     if not all(words_of(each) and len(each) <= LONGEST_NAME for each in (name, *also, *spare)):
         raise NightdeskError(f"A name needs a letter, and has at most {LONGEST_NAME} characters.")
+    salt = next((each.name.salt for each in erasures_of(store.path)), token_hex(16))
     with store.read():
         chosen, namesakes = _chosen(dataset, name, people)
         spellings = _spellings(name, chosen) | set(map(clean_line, also))
         progress("Searching the database", 0, 0)
-        erasure = _erasure(dataset, coder, name_from(spellings), chosen, namesakes)
+        erasure = _erasure(dataset, coder, name_from(spellings, salt), chosen, namesakes)
         if not (erasure.name.forms or chosen):
             raise NightdeskError(
                 f"Nobody is coded as “{name}”, and that word is too common to erase wherever it "
@@ -165,7 +167,7 @@ def plan_erasure(
         ordinary = _ordinary_words(dataset, [each.text or "" for each in texts])
         for each in texts:
             spellings.update(eraser.finder.fuller_names_in(each.text or "", ordinary))
-        erasure = _erasure(dataset, coder, name_from(spellings), chosen, namesakes)
+        erasure = _erasure(dataset, coder, name_from(spellings, salt), chosen, namesakes)
         finder = NameFinder(_sparing(erasure, others).name)
         relatives = {n for each in texts for n in finder.relatives_in(each.text or "", ordinary)}
         keys = map(Eraser(erasure).id_of, databases.keys_of_articles(store, theirs))
@@ -266,7 +268,7 @@ def _erasure(
 
     events = (event for each in chosen for event in each.events)
     fellows = {code for e in events for row in people_in(e.values) for code in row.codes}
-    erasure, theirs = Erasure(coder, now(), name), ids(chosen)
+    erasure, theirs = Erasure(coder, now(), name, token_hex(4)), ids(chosen)
     id_of = Eraser(erasure).id_of
     return replace(
         erasure,

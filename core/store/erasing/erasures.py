@@ -6,7 +6,7 @@ written later passes through `without_erased`, so that nothing brings a name bac
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from hashlib import sha256
@@ -29,7 +29,7 @@ NO_ADDRESS = "https://erased.invalid/"
 """An address that holds the name gives way to this and its fingerprint. No such host can exist."""
 
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
-_RANDOM = re.compile(r"[0-9a-f-]{16,}|P[2-9B-DF-HJ-NP-TV-XZ]{9}")
+_RANDOM = re.compile(r"(?=.*\d)[0-9a-f-]{8,}|P[2-9B-DF-HJ-NP-TV-XZ]{9}")
 """An id or a code, whose letters spell a short name only by chance."""
 _LONGEST_ID = 2000
 _CODE_KEYS = ("code", "person_id", "victim_code")
@@ -45,6 +45,8 @@ class Erasure(Record, frozen=True):
     coder: str
     made: str
     name: Name
+    token: str
+    """Random. Their rows have it in place of a name."""
     theirs: frozenset[str] = frozenset()
     """The fingerprints of the person's codes, and of the ids of their articles and attacks."""
     spared: frozenset[str] = frozenset()
@@ -64,11 +66,6 @@ class Erasure(Record, frozen=True):
         """With a namesake about, nobody can tell whom a new article means."""
         everywhere = self.everywhere and not self.has_namesakes
         return replace(self, cleaned=None, forgets_models=False, everywhere=everywhere)
-
-    @property
-    def token(self) -> str:
-        """What their rows have in place of a name."""
-        return self.name.salt[:8]
 
 
 class Eraser:
@@ -183,15 +180,27 @@ def _finder(name: Name) -> NameFinder:
     return NameFinder(name)
 
 
+@lru_cache(maxsize=4)
+def _finders_of_all(erasures: tuple[Erasure, ...]) -> list[NameFinder]:
+    """A team's erasures share a salt, so that one look at a text serves for them all."""
+    by_salt: dict[str, Name] = {}
+    for name in (each.name for each in erasures):
+        known = by_salt.get(name.salt, name)
+        words, lengths = known.words | name.words, known.lengths | name.lengths
+        by_salt[name.salt] = Name(name.salt, parts=words, lengths=lengths)
+    return list(map(NameFinder, by_salt.values()))
+
+
 def without_erased(database: Path, value: Kept, *ids: str | None) -> Kept:
     """A record, a text or plain data, as it may be stored. `ids` say what it belongs to."""
-    erasers = [Eraser(each) for each in erasures_of(database)]
-    if not erasers:
+    if not (erasures := erasures_of(database)):
         return value
     plain = given = msgspec.to_builtins(value)
-    written = msgspec.json.encode(given).decode()
-    for eraser in erasers:
-        if eraser.finder.traces_in(written):
+    written = value if isinstance(value, str) else msgspec.json.encode(given).decode()
+    traces = {word for finder in _finders_of_all(erasures) for word in finder.traces_in(written)}
+    for erasure in erasures if traces else ():
+        if not traces.isdisjoint(erasure.name.words):
+            eraser = Eraser(erasure)
             plain = eraser.value(plain, eraser.listed(ids))
     if plain == given:
         return value
@@ -202,7 +211,7 @@ def erasures_path(database: Path) -> Path:
     return database.with_name(f"{database.name}-erased.json")
 
 
-def erasures_of(database: Path) -> Sequence[Erasure]:
+def erasures_of(database: Path) -> tuple[Erasure, ...]:
     """Oldest first."""
     path = erasures_path(database)
     try:

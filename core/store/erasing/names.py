@@ -74,6 +74,10 @@ class Name(Record, frozen=True):
     others: frozenset[Phrase] = frozenset()
     """Other people's names that share a word with it."""
 
+    @property
+    def words(self) -> frozenset[str]:
+        return self.parts.union(self.runs, *self.forms)
+
     def fingerprint(self, text: str) -> str:
         data = text.encode(errors="replace")
         return blake2b(data, digest_size=8, key=self.salt.encode()).hexdigest()
@@ -100,7 +104,7 @@ class _Word(NamedTuple):
 class NameFinder:
     def __init__(self, name: Name) -> None:
         self.name = name
-        self._own = name.parts.union(name.runs, *name.forms)
+        self._own = name.words
         self.fingerprint = lru_cache(_WORDS_REMEMBERED)(self._fingerprint_of)
         self.pieces = lru_cache(_WORDS_REMEMBERED)(self._pieces_of)
         self._harmless: set[bytes] = set()

@@ -154,7 +154,7 @@ def test_every_column_of_the_schema_is_covered(dataset):
         store.execute(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
     store.execute("INSERT INTO article_words (article_words) VALUES ('rebuild')")
     assert len(tables_of(store)) > 30
-    erasure = erasing.Erasure("ana", "", erasing.people.name_from([NAME]))
+    erasure = erasing.Erasure("ana", "", erasing.people.name_from([NAME], "salt"), "0")
     erasing.erase_from(store, erasing.Eraser(erasure))
     store.compact()
     assert traces(dataset.folder, ANY_TRACE) == []

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from nightdesk.core.pipeline.erasing.people import name_from
 from nightdesk.core.store.erasing.names import MASK, NameFinder
 
-FINDER = NameFinder(name_from(["Ysolde Quénvar"]))
+FINDER = NameFinder(name_from(["Ysolde Quénvar"], "salt"))
 
 
 def shown(text, finder=FINDER, parts=True):
@@ -60,11 +60,11 @@ def test_one_word_of_it_is_found_only_in_a_text_about_them(text, left):
     ],
 )
 def test_names_of_other_shapes(name, text, left):
-    assert shown(text, NameFinder(name_from([name]))) == left
+    assert shown(text, NameFinder(name_from([name], "salt"))) == left
 
 
 def test_the_common_words_of_a_long_name_are_not_somebody_elses_whole_name():
-    finder = NameFinder(name_from(["Juan Carlos Quénvar"]))
+    finder = NameFinder(name_from(["Juan Carlos Quénvar"], "salt"))
     text = "King Juan Carlos met Juan Quénvar."
     assert shown(text, finder, parts=False) == "King Juan Carlos met ************."
 
