@@ -121,6 +121,8 @@ def time_coding(watch, articles):
     press("previous article", "[" * articles)
     for _ in range(articles // 10):
         press("scroll", "j bk")
+        press("whole text", "ww")
+        press("next event", "JK")
         press("new event", "n")
         press("next field", "\t\t")
         for field, keys in (("a date", "dfri"), ("a place", "lspringf"), ("tags", "tgun con")):
@@ -129,6 +131,7 @@ def time_coding(watch, articles):
             press(f"taking {field}", "\r")
         press("help", "?")
         press("close a screen", ESCAPE)
+        press("palette", [":", ESCAPE])
         press("next article", "]")
     while len(watch.costs["confirm to next article"]) < articles // 2:
         decide_or_accept(watch)
@@ -176,6 +179,7 @@ def run(database, articles):
         time_coding(watch := Stopwatch(terminal), articles)
         for what, costs in watch.costs.items():
             show(what, costs)
+        show("every key", [cost for costs in watch.costs.values() for cost in costs])
         print(f"peak memory {terminal.peak_megabytes():.0f} MB")
 
 

@@ -4,6 +4,7 @@ Textual would post a key to whichever widget has the focus, and so lose or reord
 burst that opens an input or a screen. Here each is acted on in full before the next is looked at.
 """
 
+import gc
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -80,6 +81,9 @@ class DeskApp(App[None], inherit_bindings=False):
         self.set_interval(POLL_SECONDS, self._poll)
         await self._turn(lambda: self.desk.push(CodingScreen(self.desk)))
 
+    def on_unmount(self) -> None:
+        gc.enable()
+
     def on_resize(self) -> None:
         self._terminal.forget()
         self.desk.soon()
@@ -115,6 +119,7 @@ class DeskApp(App[None], inherit_bindings=False):
         """Act, wait for any screen that this opens, and draw. It is painted as one frame."""
         if self._exit:
             return
+        gc.disable()  # until the next poll: a collection within a key would double its time
         with self.batch_update():
             with self.desk.warning_of_errors():
                 act()
@@ -263,6 +268,7 @@ class DeskApp(App[None], inherit_bindings=False):
         return None if prompt and prompt.has_list else screen.clicked(click)
 
     def _poll(self) -> None:
+        gc.enable()
         desk = self.desk
         if self._held or self._exit:
             return

@@ -131,7 +131,11 @@ class PromptBox(Pane):
         room, width = max(1, self.options.size.height), self.options.size.width
         self._first = max(0, prompt.index - room + 1)
         picks = prompt.picks[self._first : self._first + room] if prompt.has_list else []
-        listed = [spread(line("   ", pick.label), (f" {pick.key} ", KEY), width) for pick in picks]
+        listed = [
+            spread(line(" ▸ " if n == prompt.index else "   ", pick.label), key, width)
+            for n, pick in enumerate(picks, self._first)
+            for key in [(f" {pick.key} ", KEY)]
+        ]
         if len(listed) != len(self._listed) or not all(map(Content.is_same, listed, self._listed)):
             self._listed = listed
             self.options.set_options(listed)
