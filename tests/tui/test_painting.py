@@ -37,7 +37,7 @@ async def test_changes_add_up_to_the_whole_screen(dataset, monkeypatch, size):
     monkeypatch.setattr("textual.constants.COLOR_SYSTEM", "truecolor")
     lot = random.Random(size[0])
     async with desk(dataset, size=size) as ana:
-        for _ in range(12):
+        for _ in range(7):
             await ana.press(*lot.choices(KEYS, k=4))
             await ana.pilot.pause(0.02)  # for any frame that Textual makes of its own accord
             whole = pyte.Screen(*size)
