@@ -10,7 +10,7 @@ from nightdesk.core.records import Record
 from nightdesk.core.text import clean_line
 
 
-class Outcome(Record, frozen=True):
+class StepOutcome(Record, frozen=True):
     summary: str = ""
     problem: str | None = None
     """Set if the step failed, wholly or in part."""
@@ -18,7 +18,7 @@ class Outcome(Record, frozen=True):
 
 def nightly(
     dataset: Dataset, models: bool = True, progress: Progress = no_progress
-) -> Iterator[tuple[str, Outcome]]:
+) -> Iterator[tuple[str, StepOutcome]]:
     """Each step's name and outcome, as it ends. Every step runs, whatever became of the others.
 
     The steps save as they go, so running this again after a kill takes up what is left.
@@ -35,37 +35,37 @@ def nightly(
             try:
                 outcome = step()
             except (NightdeskError, OSError) as error:
-                outcome = Outcome(problem=str(error))
+                outcome = StepOutcome(problem=str(error))
             except Exception as error:  # a broken model library must not cost the night's articles
-                outcome = Outcome(problem=clean_line(f"{type(error).__name__}: {error}"))
+                outcome = StepOutcome(problem=clean_line(f"{type(error).__name__}: {error}"))
             yield name, outcome
 
 
 # Each step imports its own libraries, so that one which fails to load stops only that step.
 
 
-def _back_up(dataset: Dataset) -> Outcome:
+def _back_up(dataset: Dataset) -> StepOutcome:
     from nightdesk.core.store.backups import back_up
 
-    return Outcome(str(back_up(dataset.store, dataset.settings.backups_kept)))
+    return StepOutcome(str(back_up(dataset.store, dataset.settings.backups_kept)))
 
 
-def _crawl(dataset: Dataset, progress: Progress) -> Outcome:
+def _crawl(dataset: Dataset, progress: Progress) -> StepOutcome:
     from nightdesk.core.crawl.crawler import crawl
 
     crawled = crawl(dataset, progress)
-    return Outcome(crawled.summary(), crawled.problem)
+    return StepOutcome(crawled.summary(), crawled.problem)
 
 
-def _prepare(dataset: Dataset, models: bool, progress: Progress) -> Outcome:
+def _prepare(dataset: Dataset, models: bool, progress: Progress) -> StepOutcome:
     from nightdesk.core.pipeline.prepare import prepare
 
     dataset.follow_codebooks()  # a coder may have switched one during the crawl
     prepared = prepare(dataset, models, progress)
-    return Outcome(str(prepared), prepared.models_problem)
+    return StepOutcome(str(prepared), prepared.models_problem)
 
 
-def _retrain(dataset: Dataset, progress: Progress) -> Outcome:
+def _retrain(dataset: Dataset, progress: Progress) -> StepOutcome:
     from nightdesk.core.pipeline.learning import retrain_if_due
 
-    return Outcome(" ".join(map(str, retrain_if_due(dataset, progress))) or "Not due.")
+    return StepOutcome(" ".join(map(str, retrain_if_due(dataset, progress))) or "Not due.")

@@ -7,7 +7,7 @@ import click
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline import erasing
-from nightdesk.core.pipeline.erasing import Erased, Plan
+from nightdesk.core.pipeline.erasing import Erased, ErasurePlan
 from nightdesk.core.store.erasing.erasures import erasures_of
 from nightdesk.tui.commands.invocation import Invocation
 from nightdesk.tui.commands.progress import progress_bars
@@ -77,12 +77,12 @@ def erase_command(
 
 
 def _ask_who(dataset: Dataset, name: str) -> list[str] | None:
-    bearers = [each for each in erasing.bearers_of(dataset, name) if each.events]
-    if len(bearers) < 2 or not sys.stdin.isatty():
+    named = [each for each in erasing.find_people(dataset, name) if each.events]
+    if len(named) < 2 or not sys.stdin.isatty():
         return None
-    for number, bearer in enumerate(bearers, 1):
-        click.echo(f"{number}  {bearer}")
-    codes = {str(number): each.code for number, each in enumerate(bearers, 1)}
+    for number, person in enumerate(named, 1):
+        click.echo(f"{number}  {person}")
+    codes = {str(number): each.code for number, each in enumerate(named, 1)}
 
     def read(answer: str) -> list[str]:
         numbers = list(codes) if answer.strip() == "all" else answer.replace(",", " ").split()
@@ -94,7 +94,7 @@ def _ask_who(dataset: Dataset, name: str) -> list[str] | None:
     return chosen
 
 
-def _show(plan: Plan) -> None:
+def _show(plan: ErasurePlan) -> None:
     for heading, lines in plan.sections():
         click.secho(heading, bold=True)
         more = [f"and {len(lines) - _MOST_LINES:,} more"] if len(lines) > _MOST_LINES else []

@@ -6,7 +6,7 @@ from functools import partial
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline import erasing
-from nightdesk.core.pipeline.erasing import Bearer, Erased, Plan
+from nightdesk.core.pipeline.erasing import Erased, ErasurePlan, NamedPerson
 from nightdesk.tui.actions import Action, numbered
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.screens.base import Desk, Job
@@ -23,13 +23,13 @@ class EraseScreen(PageScreen):
         super().__init__(desk)
         self.heading = f"Erase {name} for good"
         self._person = name
-        self._bearers = [each for each in erasing.bearers_of(self.dataset, name) if each.events]
-        own = [each for each in self._bearers if code in each.codes]
-        likely = erasing.likely_meant(self.dataset, name, self._bearers)
+        self._people = [each for each in erasing.find_people(self.dataset, name) if each.events]
+        own = [each for each in self._people if code in each.codes]
+        likely = erasing.likely_meant(self.dataset, name, self._people)
         self._chosen = {each.code for each in (likely if all(b in likely for b in own) else own)}
         self._also: list[str] = []
         self._spare: list[str] = []
-        self._plan: Plan | None = None
+        self._plan: ErasurePlan | None = None
         self._erased: Erased | None = None
         self._job, self._is_erasing = Job(desk), False
         self._look()
@@ -44,16 +44,16 @@ class EraseScreen(PageScreen):
             "No undo or restore brings the name back. Counts keep an unnamed victim.",
             WARNING,
         )
-        if len(self._bearers) > 1:
+        if len(self._people) > 1:
             yield ""
             yield line(("Who is meant", STRONG), ("  a number changes it", QUIET))
-            for number, bearer in enumerate(self._bearers, 1):
-                yield from wrap(self._bearer_line(number, bearer), width, 2)
+            for number, person in enumerate(self._people, 1):
+                yield from wrap(self._person_line(number, person), width, 2)
         if self._plan is None:
             yield ""
             yield self._job.failure, WARNING
             return
-        for heading, lines in self._plan.sections(with_people=len(self._bearers) < 2):
+        for heading, lines in self._plan.sections(with_people=len(self._people) < 2):
             yield ""
             yield heading, STRONG
             yield from (each for text in lines for each in wrap(f"  {text}", width, 4))
@@ -61,7 +61,7 @@ class EraseScreen(PageScreen):
     def actions(self) -> list[Action]:
         if self._erased:
             return [Action("back", self._close_all, "close"), *super().actions()]
-        names = [f"erase or keep {each.code}" for each in self._bearers[:9]]
+        names = [f"erase or keep {each.code}" for each in self._people[:9]]
         return [
             Action("erase", self._ask, "erase…", words="erase this person for good"),
             Action("new", self._ask_for_spelling, "add a spelling", words="add a spelling"),
@@ -77,23 +77,23 @@ class EraseScreen(PageScreen):
         """With the screens that led here, which remember the name: a search has it typed in."""
         self.desk.close(self.desk.screens[1])
 
-    def _bearer_line(self, number: int, bearer: Bearer) -> Part:
-        fate = ("erase  ", WARNING) if bearer.code in self._chosen else ("keep   ", GOOD)
-        names = (" / ".join(bearer.names), PEOPLE)
-        return line("  ", (f"{number} ", KEY), fate, names, (f"  {bearer.whereabouts}", QUIET))
+    def _person_line(self, number: int, person: NamedPerson) -> Part:
+        choice = ("erase  ", WARNING) if person.code in self._chosen else ("keep   ", GOOD)
+        names = (" / ".join(person.names), PEOPLE)
+        return line("  ", (f"{number} ", KEY), choice, names, (f"  {person.whereabouts}", QUIET))
 
     def _look(self) -> None:
         if self._is_erasing:
             raise NightdeskError("The erasure has begun, and cannot be changed.")
         chosen, also, spare = set(self._chosen), list(self._also), list(self._spare)
 
-        def work(dataset: Dataset) -> Plan:
+        def work(dataset: Dataset) -> ErasurePlan:
             coder = self.sitting.coder
             return erasing.plan_erasure(
                 dataset, coder, self._person, people=chosen, also=also, spare=spare
             )
 
-        def show(plan: Plan) -> None:
+        def show(plan: ErasurePlan) -> None:
             if job is self._job:
                 self._plan = plan
                 self.reload()
@@ -104,7 +104,7 @@ class EraseScreen(PageScreen):
         self.reload()
 
     def _toggle(self, index: int) -> None:
-        chosen = self._chosen ^ {self._bearers[index].code}
+        chosen = self._chosen ^ {self._people[index].code}
         if not chosen:
             raise NightdeskError("Choose the right person first, or close the screen.")
         self._chosen = chosen
@@ -138,7 +138,7 @@ class EraseScreen(PageScreen):
         hint = f"Type the word {CONFIRMATION}, then Enter. Esc keeps everything."
         self.prompt = Prompt("are you sure?", picks, hint=hint, weight=Weight.DECIDING)
 
-    def _erase(self, plan: Plan) -> None:
+    def _erase(self, plan: ErasurePlan) -> None:
         def show(erased: Erased) -> None:
             self._erased, self.heading = erased, "Erased"
             self.reload()

@@ -17,14 +17,14 @@ from nightdesk.core.errors import NightdeskError, StorageError
 from nightdesk.core.jobs import Progress, locked, no_progress, running_alone
 from nightdesk.core.pipeline.erasing import files
 from nightdesk.core.pipeline.erasing.people import (
-    Bearer,
+    NamedPerson,
     WhichPersonError,
-    bearers_of,
+    find_people,
     likely_meant,
 )
 from nightdesk.core.pipeline.erasing.plans import (
     LONGEST_NAME,
-    Plan,
+    ErasurePlan,
     export_line,
     exports_elsewhere,
     plan_erasure,
@@ -48,15 +48,15 @@ from nightdesk.core.text import clean_line, counted
 
 __all__ = [
     "LONGEST_NAME",
-    "Bearer",
     "Erased",
-    "Plan",
+    "ErasurePlan",
+    "NamedPerson",
     "WhichPersonError",
     "allow",
-    "bearers_of",
     "carry_out",
     "erase",
     "erase_again",
+    "find_people",
     "finish_erasing",
     "likely_meant",
     "plan_erasure",
@@ -106,7 +106,7 @@ def erase(
     return carry_out(dataset, plan)
 
 
-def carry_out(dataset: Dataset, plan: Plan, progress: Progress = no_progress) -> Erased:
+def carry_out(dataset: Dataset, plan: ErasurePlan, progress: Progress = no_progress) -> Erased:
     with _alone(dataset):
         save_erasure(dataset.store.path, plan.erasure)
         return _Run(dataset, plan.erasure, progress).finish()

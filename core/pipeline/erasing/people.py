@@ -28,7 +28,7 @@ _SMALL_WORD = re.compile(r"\b[a-z]{2,3}\b")
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
-class Bearer(Record, frozen=True):
+class NamedPerson(Record, frozen=True):
     """A coded person who has the name."""
 
     code: str
@@ -48,15 +48,15 @@ class Bearer(Record, frozen=True):
 class WhichPersonError(NightdeskError):
     """Several people have the name, and something says that they are not one."""
 
-    def __init__(self, bearers: Sequence[Bearer]) -> None:
-        listed = "".join(f"\n  {each}" for each in bearers)
+    def __init__(self, named: Sequence[NamedPerson]) -> None:
+        listed = "".join(f"\n  {each}" for each in named)
         super().__init__(
-            f"That name fits {counted(len(bearers), 'person', 'people')} who may not be the one "
+            f"That name fits {counted(len(named), 'person', 'people')} who may not be the one "
             f"you mean, so nothing was erased. Give --person CODE for each to erase:{listed}"
         )
 
 
-def bearers_of(dataset: Dataset, name: str) -> list[Bearer]:
+def find_people(dataset: Dataset, name: str) -> list[NamedPerson]:
     """Those with this code or name, or a fuller or shorter one. Some may have no event any more."""
     names: defaultdict[str, dict[str, bool]] = defaultdict(dict)
     for code, spelling, stands in named_people(dataset.store):
@@ -65,13 +65,13 @@ def bearers_of(dataset: Dataset, name: str) -> list[Bearer]:
     for code in names:
         families[surviving_code(dataset.store, code)].add(code)
 
-    def having(wanted: Collection[str]) -> list[Bearer]:
-        found: dict[str, Bearer] = {}
+    def having(wanted: Collection[str]) -> list[NamedPerson]:
+        found: dict[str, NamedPerson] = {}
         for root, family in families.items():
             spellings = _spellings(names[code] for code in family)
             if name in family or any(_fits(a, b) for a in wanted for b in spellings):
-                bearer = _bearer(dataset, root, families, names)
-                found.setdefault(min(bearer.codes), bearer)
+                person = _named_person(dataset, root, families, names)
+                found.setdefault(min(person.codes), person)
         return sorted(found.values(), key=lambda each: [event.number for event in each.events])
 
     # Somebody may be coded again under another of their spellings.
@@ -93,9 +93,9 @@ def _spellings(by_code: Iterable[dict[str, bool]]) -> list[str]:
     )
 
 
-def _bearer(
+def _named_person(
     dataset: Dataset, root: str, families: dict[str, set[str]], names: dict[str, dict[str, bool]]
-) -> Bearer:
+) -> NamedPerson:
     codes, known = {root}, set[str]()
     while codes != known:
         known = set(codes)
@@ -111,7 +111,7 @@ def _bearer(
         told = (day and day.year, place and (place.city or place.region), place and place.country)
         known_of = ", ".join(str(each) for each in told if each)
         lines.append(f"event {event.number}" + (f" ({known_of})" if known_of else ""))
-    return Bearer(
+    return NamedPerson(
         code=next((row.code for row in rows if row.code), root),
         codes=frozenset(codes),
         names=tuple(_spellings(names.get(code, {}) for code in codes)),
@@ -122,17 +122,17 @@ def _bearer(
     )
 
 
-def likely_meant(dataset: Dataset, name: str, bearers: Sequence[Bearer]) -> list[Bearer]:
+def likely_meant(dataset: Dataset, name: str, named: Sequence[NamedPerson]) -> list[NamedPerson]:
     """All of them, unless some differ: then those of exactly this name, unless they differ too."""
-    by_code = [each for each in bearers if name in each.codes]
-    exact = [each for each in bearers if name_key(name) in map(name_key, each.names)]
-    for group in (by_code, bearers, exact):
+    by_code = [each for each in named if name in each.codes]
+    exact = [each for each in named if name_key(name) in map(name_key, each.names)]
+    for group in (by_code, named, exact):
         if group and not any(_differ(dataset, *pair) for pair in combinations(group, 2)):
             return list(group)
     return []
 
 
-def _differ(dataset: Dataset, one: Bearer, other: Bearer) -> bool:
+def _differ(dataset: Dataset, one: NamedPerson, other: NamedPerson) -> bool:
     """A coder, a file or what is reported of them says that they are two."""
     store = dataset.store
     from_files = [

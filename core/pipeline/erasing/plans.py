@@ -17,9 +17,9 @@ from nightdesk.core.errors import NightdeskError, StorageError
 from nightdesk.core.jobs import Progress, no_progress
 from nightdesk.core.pipeline.erasing import files
 from nightdesk.core.pipeline.erasing.people import (
-    Bearer,
+    NamedPerson,
     WhichPersonError,
-    bearers_of,
+    find_people,
     likely_meant,
     name_from,
 )
@@ -56,10 +56,10 @@ _NOUNS = {
 """What the rows of these tables are to a coder. Those of any other are counted together."""
 
 
-class Plan(Record, frozen=True):
+class ErasurePlan(Record, frozen=True):
     erasure: Erasure
-    people: tuple[Bearer, ...]
-    namesakes: tuple[Bearer, ...]
+    people: tuple[NamedPerson, ...]
+    namesakes: tuple[NamedPerson, ...]
     """Those of the same name who stay."""
     written: dict[str, int]
     """How often each form of the name stands in the articles."""
@@ -138,7 +138,7 @@ def plan_erasure(
     also: Collection[str] = (),
     spare: Collection[str] = (),
     progress: Progress = no_progress,
-) -> Plan:
+) -> ErasurePlan:
     """`name` may be a person's code. `people` are the codes of those who are meant by it.
 
     `also` are further spellings of it, and `spare` other people's names that look like it.
@@ -193,7 +193,7 @@ def plan_erasure(
         named = [path for path in named if _copy_has_name(path, eraser)]
     erasure = replace(erasure, forgets_models=was_learnt or bool(others_named))
     models = {path.parent for path, sort in found.items() if sort == "model"}
-    return Plan(
+    return ErasurePlan(
         erasure,
         people=tuple(each for each in chosen if each.events),
         namesakes=tuple(namesakes),
@@ -222,48 +222,52 @@ def exports_elsewhere(dataset: Dataset) -> list[LoggedExport]:
 
 def _chosen(
     dataset: Dataset, name: str, codes: Collection[str] | None
-) -> tuple[list[Bearer], list[Bearer]]:
+) -> tuple[list[NamedPerson], list[NamedPerson]]:
     """Those to erase, and their namesakes."""
-    bearers = bearers_of(dataset, name)
-    current = [each for each in bearers if each.events]
+    named = find_people(dataset, name)
+    current = [each for each in named if each.events]
     if codes is None:
         chosen = likely_meant(dataset, name, current)
         if current and (not chosen or any(was_spared(dataset, each) for each in chosen)):
             raise WhichPersonError(current)
     else:
-        if unknown := set(codes) - _codes(bearers):
+        if unknown := set(codes) - _codes(named):
             raise NightdeskError(f"Nobody of that name has the code {min(unknown)}.")
         chosen = [each for each in current if not each.codes.isdisjoint(codes)]
     namesakes = [each for each in current if each not in chosen]
-    return chosen if namesakes else bearers, namesakes
+    return chosen if namesakes else named, namesakes
 
 
-def was_spared(dataset: Dataset, bearer: Bearer) -> bool:
+def was_spared(dataset: Dataset, person: NamedPerson) -> bool:
     """As a namesake, so that repeating the command must not erase them."""
     erasers = (Eraser(each) for each in erasures_of(dataset.store.path) if each.has_namesakes)
     return any(
-        eraser.listed(bearer.codes) == "namesake" and any(map(eraser.is_named_in, bearer.names))
+        eraser.listed(person.codes) == "namesake" and any(map(eraser.is_named_in, person.names))
         for eraser in erasers
     )
 
 
-def _codes(bearers: Sequence[Bearer]) -> set[str]:
-    return {code for each in bearers for code in each.codes}
+def _codes(named: Sequence[NamedPerson]) -> set[str]:
+    return {code for each in named for code in each.codes}
 
 
-def _spellings(name: str, chosen: Sequence[Bearer]) -> set[str]:
+def _spellings(name: str, chosen: Sequence[NamedPerson]) -> set[str]:
     """What was typed is one, unless it is only a code, or a word to look them up by."""
     known = {spelling for each in chosen for spelling in each.names}
     return known if known and (name in _codes(chosen) or " " not in name) else known | {name}
 
 
 def _erasure(
-    dataset: Dataset, coder: str, name: Name, chosen: Sequence[Bearer], namesakes: Sequence[Bearer]
+    dataset: Dataset,
+    coder: str,
+    name: Name,
+    chosen: Sequence[NamedPerson],
+    namesakes: Sequence[NamedPerson],
 ) -> Erasure:
-    def ids(bearers: Sequence[Bearer]) -> set[str]:
-        codes = _codes(bearers)
+    def ids(named: Sequence[NamedPerson]) -> set[str]:
+        codes = _codes(named)
         reports = databases.reports_with(dataset.store, codes)
-        events = [event.id for each in bearers for event in each.events]
+        events = [event.id for each in named for event in each.events]
         return {*codes, *events, *(each for pair in reports for each in pair if each)}
 
     events = (event for each in chosen for event in each.events)
@@ -279,7 +283,7 @@ def _erasure(
 
 
 def _names_of_others(
-    dataset: Dataset, name: Name, chosen: Sequence[Bearer], spellings: Collection[str]
+    dataset: Dataset, name: Name, chosen: Sequence[NamedPerson], spellings: Collection[str]
 ) -> set[str]:
     """The other victims' names that share a word with it, and the codebooks' tags that do."""
     codes, own = _codes(chosen), list(map(words_of, spellings))

@@ -7,7 +7,6 @@ from click.testing import CliRunner
 
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.dataset.reviews import import_reviews, reviews_of
-from nightdesk.core.pipeline import ordering
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import Article, Review
 from nightdesk.core.store import copies, queue
@@ -88,7 +87,7 @@ def test_a_short_story_inside_a_long_one_is_diffed(dataset):
 
 
 def test_shingles_are_kept_for_the_latest_reviews_only(dataset, monkeypatch):
-    monkeypatch.setattr(ordering, "LATEST_REVIEWS", 1)
+    monkeypatch.setattr("nightdesk.core.pipeline.prepare.LATEST_REVIEWS", 1)
     for topic in ("nurses", "teachers"):
         source = add(dataset, topic, story(topic, 3000), reviewed=True)
         prepare(dataset, models=False)
@@ -99,7 +98,7 @@ def test_shingles_are_kept_for_the_latest_reviews_only(dataset, monkeypatch):
 
 
 def test_a_copy_of_something_reviewed_long_ago_is_found(dataset, monkeypatch):
-    monkeypatch.setattr(ordering, "LATEST_REVIEWS", 1)
+    monkeypatch.setattr("nightdesk.core.pipeline.prepare.LATEST_REVIEWS", 1)
     source = add(dataset, "old", story("teachers"), reviewed=True)
     add(dataset, "since", story("nurses"), reviewed=True)
     for number in range(60):  # more twins than are looked at in one band
@@ -111,7 +110,7 @@ def test_a_copy_of_something_reviewed_long_ago_is_found(dataset, monkeypatch):
 
 
 def test_articles_are_signed_again_when_the_hashing_changes(dataset, monkeypatch):
-    monkeypatch.setattr(ordering, "LATEST_REVIEWS", 0)
+    monkeypatch.setattr("nightdesk.core.pipeline.prepare.LATEST_REVIEWS", 0)
     source = add(dataset, "old", story("teachers"), reviewed=True)
     prepare(dataset, models=False)
     dataset.store.execute("UPDATE band_scheme SET scheme = 'another'")
@@ -198,7 +197,7 @@ def test_a_coder_who_started_early_keeps_their_article_and_has_the_rest_ahead(da
 
 
 def test_copies_are_found_across_the_lots_of_a_long_backlog(dataset, monkeypatch):
-    monkeypatch.setattr(ordering, "LOT", 3)
+    monkeypatch.setattr("nightdesk.core.pipeline.prepare.LOT", 3)
     topics = add_night(dataset, versions=2)
     prepare(dataset, models=False)
     first, second = sorted(topics["nurses"])
