@@ -30,6 +30,7 @@ VersionOrigin = Literal["arrived", "edited", "withdrawn"]
 _PLAIN = dict(
     zip("øłđðħıŧəŋæœþß", [*"olddhiten", "ae", "oe", "th", "ss"], strict=True),
 )
+_PLAIN |= {letter.upper(): plain for letter, plain in _PLAIN.items() if letter not in "ıß"}
 _SPECIAL = re.compile(f"[{''.join(_PLAIN)}]")
 
 _ADD = "INSERT INTO article_words (rowid, title, text) VALUES (?, ?, ?)"
@@ -244,9 +245,6 @@ def version_late_texts(store: Store) -> None:
             [article_id, second_look],
         )
     store.execute("DELETE FROM changes WHERE cell = 'look_again'")
-
-
-_PLAIN |= {letter.upper(): plain for letter, plain in _PLAIN.items() if letter not in "ıß"}
 
 
 def plain_letters(text: str) -> str:
