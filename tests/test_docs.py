@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from openpyxl import Workbook
 
 from docs.make_keys import PAGE, page_with_keys
+from nightdesk import core
 from nightdesk.core.pipeline.demo import SAMPLE_NIGHT
 from nightdesk.core.settings import Settings
 from nightdesk.tui.cli import COMMAND_MODULES, main
@@ -80,6 +81,21 @@ def test_the_commands_run(page, folder, outlet):
 def test_the_python_examples_run(page, folder):
     for example in blocks(page, "python"):
         exec(example, {})
+
+
+def test_the_examples_of_release_0_1_0_run_unchanged(folder, capsys):
+    for example in blocks(ROOT / "tests/releases/manual-0.1.0.md", "python"):
+        exec(example, {})
+    printed = capsys.readouterr().out
+    assert (
+        printed.startswith("new 1 article waiting") and "https://gazette.example/march" in printed
+    )
+    assert "Columbus" in Path("2026.csv").read_text()
+
+
+def test_the_library_page_lists_every_public_name():
+    table = (ROOT / "docs/library.md").read_text().split("## Every name")[1].split("\n\n")[2]
+    assert set(re.findall(r"`(\w+)`", table)) == set(core.__all__)
 
 
 def test_every_command_and_setting_is_documented():
