@@ -31,6 +31,7 @@ NO_ADDRESS = "https://erased.invalid/"
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+", re.IGNORECASE)
 _RANDOM = re.compile(r"(?=.*\d)[0-9a-f-]{8,}|P[2-9B-DF-HJ-NP-TV-XZ]{9}")
 """An id or a code, whose letters spell a short name only by chance."""
+_JSON_STRING = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"')
 _LONGEST_ID = 2000
 _CODE_KEYS = ("code", "person_id", "victim_code")
 _NAME_KEYS = ("name", "name_key", "victim_name")
@@ -198,9 +199,14 @@ def without_erased(database: Path, value: Kept, *ids: str | None) -> Kept:
     plain = given = msgspec.to_builtins(value)
     written = value if isinstance(value, str) else msgspec.json.encode(given).decode()
     traces = {word for finder in _finders_of_all(erasures) for word in finder.traces_in(written)}
-    for erasure in erasures if traces else ():
-        if not traces.isdisjoint(erasure.name.words):
-            eraser = Eraser(erasure)
+    if not traces:
+        return value
+    texts = {written, *filter(None, ids), *_JSON_STRING.findall(written)}
+    marks: dict[str, set[str]] = {}
+    for eraser in map(Eraser, erasures):
+        if (salt := eraser.erasure.name.salt) not in marks:
+            marks[salt] = {eraser.id_of(each) for each in texts if len(each) < _LONGEST_ID}
+        if eraser.finder.may_be_in_full(traces) or marks[salt] & eraser.erasure.theirs:
             plain = eraser.value(plain, eraser.listed(ids))
     if plain == given:
         return value
