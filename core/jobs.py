@@ -1,6 +1,5 @@
 """What long jobs share: a way to report progress, and a lock so that none runs twice at once."""
 
-import fcntl
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -22,15 +21,16 @@ def locked(path: Path, *, if_held: str | None) -> Iterator[int]:
     The system frees the lock when its holders end, so a kill leaves nothing to clean up. A child
     that is handed the descriptor holds it too.
     """
+    from filelock import lock_descriptor  # 30 ms, which opening the desk need not spend
+
     with path.open("a") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | (fcntl.LOCK_NB if if_held else 0))
-        except BlockingIOError:
-            raise NightdeskError(if_held) from None
+        if not lock_descriptor(file.fileno(), blocking=if_held is None):
+            raise NightdeskError(if_held)
         yield file.fileno()
 
 
 def running_alone(database: Path, job: str) -> AbstractContextManager[int]:
+    """Refuses while another process runs this job on this database."""
     database = database.resolve()
     return locked(
         database.with_name(f"{database.name}-{job}.lock"),

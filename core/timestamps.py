@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
-from importlib import import_module
 from zoneinfo import ZoneInfo
 
 from nightdesk.core.codebook.dates import MONTHS
@@ -147,11 +146,13 @@ def _offset(name: str | None, seconds: int | None) -> int | None:
 @lru_cache(maxsize=1024)
 def _month(name: str, language: str) -> int:
     """The number of a month in the page's language or a widely used one, or 0."""
+    from dateparser.languages.loader import default_loader
+
     for code in dict.fromkeys(filter(str.isalpha, (language, *_MONTH_LANGUAGES))):
-        with suppress(ImportError):
-            names = import_module(f"dateparser.data.date_translation_data.{code}").info
+        with suppress(ValueError):  # a language that it does not know
+            names = default_loader.get_locale(code).info
             for number, month in enumerate(MONTHS, 1):
-                if fold(name) in map(fold, names[month]):
+                if _month_key(name) in map(_month_key, names[month]):
                     return number
     return 0
 
@@ -170,3 +171,8 @@ def _places_meant(place: Place) -> list[Place]:
         if entry.level == "region" and entry.population and entry.place.country == place.country
     ]
     return regions or [Place(country=place.country)]
+
+
+def _month_key(name: str) -> str:
+    """dateparser spells Persian with the Arabic yeh and kaf."""
+    return fold(name).replace("\u06cc", "\u064a").replace("\u06a9", "\u0643")

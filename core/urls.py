@@ -33,7 +33,11 @@ def without_tracking(url: str) -> str:
 
 
 def canonical_url(url: str) -> str:
-    """What identifies the article: equal for http and https, `www.`, a last slash and escapes."""
+    """What identifies the article: equal for http and https, `www.`, a last slash and escapes.
+
+    It is a stored key, so it must never change. That rules out w3lib's `canonicalize_url`, which
+    respells queries such as `?print`, and whose own form changes between its releases.
+    """
     if plain := _PLAIN.fullmatch(url):
         return f"https://{plain[1]}{plain[2].rstrip('/')}"
     try:

@@ -8,13 +8,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime
-from functools import cache
-from importlib.resources import files
 from typing import Any
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 from lxml.html import HtmlElement
+from pytz import country_timezones
 
 from nightdesk.core.crawl.page_text import PageBlock, is_furniture, is_prose, names_of
 from nightdesk.core.records import Record
@@ -94,18 +93,8 @@ def _zones_of_domain(url: str) -> list[ZoneInfo]:
     with suppress(ValueError):
         ending = (urlsplit(url).hostname or "").rpartition(".")[2]
         if ending not in _SOLD_ABROAD:
-            return [ZoneInfo(name) for name in _zone_names().get(ending.replace("uk", "gb"), [])]
+            return list(map(ZoneInfo, country_timezones.get(ending.replace("uk", "gb"), [])))
     return []
-
-
-@cache
-def _zone_names() -> dict[str, list[str]]:
-    zones: dict[str, list[str]] = {}
-    for line in files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8").splitlines():
-        if not line.startswith("#"):
-            country, _, name, *_ = line.split("\t")
-            zones.setdefault(country.lower(), []).append(name)
-    return zones
 
 
 def read_dates(

@@ -1,4 +1,8 @@
-"""The values in a JSON file, one at a time: a value a line, an array, or indented objects."""
+"""The values in a JSON file, one at a time: a value a line, an array, or indented objects.
+
+The standard decoder does the parsing. The streaming libraries refuse a whole file for what real
+exports hold: ijson for `NaN` or a very long id, and json-stream for half an emoji.
+"""
 
 import json
 import re

@@ -8,7 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nightdesk.core.timestamps import EARLIEST, is_possible, local_day, read_stamp, zones_of
+from nightdesk.core.timestamps import (
+    EARLIEST,
+    find_days,
+    is_possible,
+    local_day,
+    read_stamp,
+    zones_of,
+)
 
 OHIO, TOKYO = ZoneInfo("America/New_York"), ZoneInfo("Asia/Tokyo")
 
@@ -94,3 +101,11 @@ def test_any_text_gives_a_day_or_none(written):
 )
 def test_a_town_has_its_own_zone_or_that_of_its_area(town, zones):
     assert [zone.key for zone in zones_of(town)] == zones
+
+
+@pytest.mark.parametrize(
+    ("line", "language"),
+    [("14 ژانویه 2026", "fa"), ("14 جنوری 2026", "ur"), ("14 enero 2026", "xx")],
+)
+def test_a_month_is_read_in_the_language_of_its_page_or_a_widely_used_one(line, language):
+    assert [day for day, _ in find_days(line, language)] == [date(2026, 1, 14)]

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -26,3 +27,8 @@ def test_an_address_is_one_article_however_its_letters_are_escaped():
     keys = {canonical_url(f"https://g.example/{each}") for each in spellings}
     assert keys == {"https://g.example/caf%C3%A9~?q=%C3%A9"}
     assert canonical_url("https://g.example/a%2fb") == "https://g.example/a%2Fb"
+
+
+@pytest.mark.parametrize("query", ["print", "id=/2018/7", "from=home:top", "q=a+b", "q=a%20b"])
+def test_a_query_keeps_the_spelling_that_stored_keys_have(query):
+    assert canonical_url(f"http://g.example/a/?{query}") == f"https://g.example/a?{query}"
