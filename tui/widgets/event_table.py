@@ -14,7 +14,8 @@ from nightdesk.core.desk.form import Cursor, Entry
 from nightdesk.core.records import PartialDate, Place, Size, Value
 from nightdesk.tui.text import Part, fit, joined, line, width_of, wrap
 from nightdesk.tui.themes import KEY, QUIET, STRONG
-from nightdesk.tui.widgets.form import ROW, Item, Rows, Showing, colour_of, more, quoted
+from nightdesk.tui.widgets.events import colour_of
+from nightdesk.tui.widgets.form import ROW, Item, Rows, Showing, more, quoted
 
 COLUMNS = {"date": 22, "place": 26, "size": 12}
 """By the colour of their field, each with its greatest width."""

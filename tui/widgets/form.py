@@ -17,6 +17,7 @@ from nightdesk.tui.actions import link_to
 from nightdesk.tui.keymap import Keymap, key_label
 from nightdesk.tui.text import Part, columns, fit, joined, line, width_of, wrap
 from nightdesk.tui.themes import KEY, QUIET, UNSURE, WARNING
+from nightdesk.tui.widgets.events import colour_of
 from nightdesk.tui.widgets.lines import Lines
 
 WIDEST_LABEL = 12
@@ -367,10 +368,6 @@ class _Layout:
         elif quote and (self.tightness == ROOMY or (cursor == self.here and self.room > 8)):
             lines.append(line(" " * 7, quoted(quote, self.width - 7, colour)))
         return lines
-
-
-def colour_of(field: Field) -> str:
-    return f"${field.kind.colour}" if field.kind.colour else ""
 
 
 def grid_columns(field: Field) -> list[Field]:
