@@ -102,14 +102,16 @@ def crawl(
             stopped = last and not last.finished and _is_recent(last)
             crawl_id = last.id if last and stopped else crawling.start_crawl(store)
             crawling.link_articles_without_text(store)
-        night = _Crawler(dataset, crawl_id, limits, today or date.today())
-        asyncio.run(night.run(progress))
+        crawler = _Crawler(dataset, crawl_id, limits, today or date.today())
+        asyncio.run(crawler.run(progress))
         with store.write():
             crawling.tally(store, crawl_id, "finished")
         return Crawled(crawling.get_crawl(store, crawl_id), *crawling.count_sources(store))
 
 
 class _Crawler:
+    """Visits many hosts at once, and each host's sources and stories one after another."""
+
     def __init__(self, dataset: Dataset, crawl_id: int, limits: Limits, today: date) -> None:
         settings, store = dataset.settings, dataset.store
         hosts = HostTurns(
@@ -230,7 +232,7 @@ class _Crawler:
 
 
 class _Filing:
-    """Each method is one transaction, which settles a link together with its article."""
+    """Stores what came of each link. Each method is one transaction, for it and its article."""
 
     def __init__(self, dataset: Dataset, crawl_id: int, today: date) -> None:
         self._dataset = dataset

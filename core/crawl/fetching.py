@@ -75,6 +75,8 @@ class _Host:
 
 
 class HostTurns:
+    """Whose turn it is: one request at a time to a host, with a pause after each."""
+
     def __init__(
         self,
         delay: float,
@@ -134,6 +136,8 @@ class Limits(Record, frozen=True):
 
 
 class Response(Record, frozen=True):
+    """What a server sent for one address."""
+
     url: str
     """Where the redirects ended."""
     status: int

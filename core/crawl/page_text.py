@@ -15,6 +15,9 @@ from w3lib.encoding import html_to_unicode
 from nightdesk.core.text import clean_line, count_words
 from nightdesk.core.walls import reports
 
+with warnings.catch_warnings(action="ignore"):  # it warns that its downloader has no SOCKS support
+    import trafilatura as trafilatura
+
 _INLINE = {
     *("a", "abbr", "acronym", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em"),
     *("font", "i", "img", "ins", "kbd", "link", "mark", "meta", "nobr", "q", "ruby", "s", "samp"),
@@ -48,9 +51,6 @@ _SELECTOR = re.compile(r"(?:[a-z]+\d?)?[.#]([\w-]+)")
 
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।:][\"'”’»)\]」]*$")
 LEAST_PROSE_WORDS = 8
-
-with warnings.catch_warnings(action="ignore"):  # it warns that its downloader has no SOCKS support
-    import trafilatura as trafilatura
 
 
 @dataclass(eq=False, slots=True)

@@ -24,7 +24,7 @@ from nightdesk.core.records import (
     Value,
     span_key,
 )
-from nightdesk.core.similarity.diff import Change, Diff, diff_articles
+from nightdesk.core.similarity.diff import Diff, WordChange, diff_articles
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.copies import reviewed_neighbour
 from nightdesk.core.text import fold
@@ -38,7 +38,7 @@ class NearCopy(Record, frozen=True):
     likeness: Neighbour | None
     """None where the source is an earlier version of the same article."""
     diff: Diff
-    changes: tuple[Change, ...]
+    changes: tuple[WordChange, ...]
     """Those that matter, in the title and the text."""
     same_days: bool
     old_words: str

@@ -21,8 +21,14 @@ from nightdesk.core.formats.date_column import DateColumn, DateOrder
 from nightdesk.core.formats.entries import FileEntry, read_each
 from nightdesk.core.formats.files import MB, InputFile, Refusal, is_blank, quoted, refuse_if_over
 from nightdesk.core.formats.json_values import Located, write_array
-from nightdesk.core.formats.tables import TableRow, columns_in, date_column, read_table, write_csv
-from nightdesk.core.formats.workbook import Cell
+from nightdesk.core.formats.tables import (
+    Cell,
+    TableRow,
+    columns_in,
+    date_column,
+    read_table,
+    write_csv,
+)
 from nightdesk.core.places.locations import as_written, format_location, parse_location
 from nightdesk.core.records import Article, PartialDate, Place, Record, Report, Review, Size, Values
 from nightdesk.core.store.exports import CoveredEvent
@@ -115,7 +121,7 @@ def protest_cells(values: Values) -> tuple[str | None, str | None, int | None, l
     )
 
 
-def primary_url(covered: CoveredEvent) -> str | None:
+def _primary_url(covered: CoveredEvent) -> str | None:
     """An imported source as it was written, or else the first article's."""
     for each in covered.coverage:
         if SOURCE in each.report.extras:
@@ -280,7 +286,7 @@ def _row(covered: CoveredEvent, categories: frozenset[str]) -> tuple[float, list
         position if isinstance(position, int) else float("inf"),
         [
             *cells,
-            primary_url(covered),
+            _primary_url(covered),
             imported[TOTAL] if imported and covered.event.articles == 1 else total,
         ],
     )
@@ -338,7 +344,7 @@ def _event(codebook: Codebook, covered: CoveredEvent) -> dict[str, Any]:
         "event_location": location,
         "event_attendees": attendees,
         "event_tags": "; ".join(tags),
-        "event_primary_url": primary_url(covered),
+        "event_primary_url": _primary_url(covered),
         "articles": _links(codebook, "article_id", reports),
     }
 

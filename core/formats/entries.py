@@ -41,6 +41,8 @@ class Amendment(Record, frozen=True):
 
 
 class FileEntry(Record, frozen=True):
+    """One article of a file, and all that the file says of it."""
+
     where: str
     article: Article
     reviews: tuple[Review, ...] = ()

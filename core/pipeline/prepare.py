@@ -18,10 +18,10 @@ from nightdesk.core.similarity.near_copies import (
     Comparison,
     Shingles,
     bands_of,
-    from_bytes,
-    scheme,
+    hashing_scheme,
+    shingles_from_bytes,
     shingles_of,
-    to_bytes,
+    shingles_to_bytes,
 )
 from nightdesk.core.similarity.order import Likeness, order_stories
 from nightdesk.core.store import Store, copies, queue
@@ -95,7 +95,7 @@ def _order_queue(dataset: Dataset, progress: Progress) -> int:
     Articles count as prepared only at the very end, so a run that is cut short is taken up again.
     """
     store = dataset.store
-    use_scheme(store, scheme())
+    use_scheme(store, hashing_scheme())
     new = unprepared(store)
     if not new:
         return carry_over_all(dataset)
@@ -174,11 +174,11 @@ def _latest_reviewed(store: Store) -> dict[int, Shingles]:
         latest_signed_reviews(store, LATEST_REVIEWS),
         kept_shingles(store),
     )
-    made = {each: to_bytes(_shingles(store, each)) for each in latest if each not in kept}
+    made = {each: shingles_to_bytes(_shingles(store, each)) for each in latest if each not in kept}
     store.batches(kept.keys() - set(latest), partial(drop_shingles, store))
     store.batches(made.items(), lambda entry: keep_shingles(store, *entry))
     kept |= made
-    return {each: from_bytes(kept[each]) for each in latest}
+    return {each: shingles_from_bytes(kept[each]) for each in latest}
 
 
 def _shingles(store: Store, article_id: int) -> Shingles:

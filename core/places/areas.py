@@ -91,7 +91,7 @@ def country_keys() -> dict[str, str]:
 
 
 @cache
-def state_keys() -> dict[str, str]:
+def _state_keys() -> dict[str, str]:
     keys = {place_key(name): code for code, name in state_names().items()}
     keys |= {place_key(entry[3:]): entry[:2] for entry in _NEWS_STATES.split("; ")}
     return keys | {
@@ -123,7 +123,7 @@ def region_name(region: str) -> str:
 
 def state_code(name: str) -> str | None:
     """`OH` for "Ohio" or "oh"."""
-    return state_keys().get(place_key(name))
+    return _state_keys().get(place_key(name))
 
 
 class WideArea(Record, frozen=True):

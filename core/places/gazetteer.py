@@ -46,6 +46,8 @@ class KnownPlace(Record, frozen=True):
 
 
 class Gazetteer:
+    """Looks places up by name. `gazetteer()` gives the one that a process shares."""
+
     def __init__(self, path: Path) -> None:
         # The file never changes, so any thread may read it, and without locks.
         address = f"{path.absolute().as_uri()}?immutable=1"

@@ -35,7 +35,7 @@ class DiffParagraph(Record, frozen=True):
         return any(piece.change != "same" for piece in self.pieces)
 
 
-class Change(Record, frozen=True):
+class WordChange(Record, frozen=True):
     """The words of one kind that one edit took out and put in. Either side may be empty."""
 
     kind: Matter
@@ -48,7 +48,7 @@ class Change(Record, frozen=True):
 class Diff(Record, frozen=True):
     paragraphs: tuple[DiffParagraph, ...]
     """In reading order. A cut paragraph comes after the one that it used to follow."""
-    changes_that_matter: tuple[Change, ...]
+    changes_that_matter: tuple[WordChange, ...]
     """Gravest first: edits, then added paragraphs, then cut ones."""
 
     def follow(self, span: Span) -> Span | None:
@@ -191,7 +191,7 @@ class _DiffWriter:
     def __init__(self, ordinary: set[str]) -> None:
         self.ordinary = ordinary
         self.pieces: defaultdict[int, list[Piece]] = defaultdict(list)
-        self.changes: list[Change] = []
+        self.changes: list[WordChange] = []
 
     def compare(self, passage: Passage) -> None:
         first = passage.new[0]
@@ -252,5 +252,5 @@ class _DiffWriter:
     ) -> Matter | None:
         """Record one edit's changes that matter, and give the gravest kind among them."""
         kinds = [kind for kind in GRAVEST_FIRST if gone.get(kind) != come.get(kind)]
-        self.changes += [Change(k, gone.get(k, ""), come.get(k, ""), number) for k in kinds]
+        self.changes += [WordChange(k, gone.get(k, ""), come.get(k, ""), number) for k in kinds]
         return kinds[0] if kinds else None

@@ -55,16 +55,16 @@ def shingles_of(text: str) -> Shingles:
     return _distinct((mixed >> np.uint64(32)).astype(np.uint32))
 
 
-def keywords_of(title: str) -> Shingles:
+def _keywords_of(title: str) -> Shingles:
     """Two titles seldom share three words in a row, so a title is the set of its longer words."""
     return _distinct(_hashed([w for w in _words(title) if len(w) >= _LEAST_KEYWORD_LETTERS]))
 
 
-def to_bytes(shingles: Shingles) -> bytes:
+def shingles_to_bytes(shingles: Shingles) -> bytes:
     return shingles.astype("<u4").tobytes()
 
 
-def from_bytes(stored: bytes) -> Shingles:
+def shingles_from_bytes(stored: bytes) -> Shingles:
     return np.frombuffer(stored, "<u4")
 
 
@@ -116,7 +116,7 @@ def bands_of(shingles: Shingles) -> list[int]:
     return [band << 32 | value for band, value in enumerate(sketch.hashvalues.tolist())]
 
 
-def scheme() -> str:
+def hashing_scheme() -> str:
     """Names the hashing. It holds a sample's result, so a library that changes is noticed too."""
     sample = bands_of(shingles_of("About 1,400 marched to the café’s door — and sang."))
     return f"{_BLANK.scheme}, seed {_SEED}, {BANDS} bands, sample {sum(sample):x}"
@@ -155,7 +155,7 @@ class Comparison:
         textless = [row for row, shingles in enumerate(self.shingles) if not len(shingles)]
         if not textless:
             return
-        titles: list[Shingles] = [keywords_of(article.title) for article in self.articles]
+        titles: list[Shingles] = [_keywords_of(article.title) for article in self.articles]
         index = ShingleIndex(titles)
         for start in range(0, len(textless), _BLOCK):
             rows = textless[start : start + _BLOCK]

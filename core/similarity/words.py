@@ -16,43 +16,10 @@ _WORD = re.compile(
 )
 _PLAIN_MARKS = dict.fromkeys("‘’‚‹›`´", "'") | dict.fromkeys("“”„«»", '"') | {"×": "x"}
 GRAVEST_FIRST: tuple[Matter, ...] = ("number", "negation", "date", "name")
-_YEAR_OR_DATE = re.compile(r"(?:19|20)\d\d|\d\d?/\d\d?(?:/\d+)?")
-_DAY = re.compile(r"\d\d?(?:st|nd|rd|th)?")
-_DIGIT = re.compile(r"\d")
-_BEFORE_A_SENTENCE = frozenset(".!?:\"'(")
 
 
 def listed(words: str) -> frozenset[str]:
     return frozenset(words.split())
-
-
-def lowered(text: str) -> str:
-    """Lower case, with straight quotes, and 4×4 as 4x4."""
-    text = text.lower()
-    for mark, plain in _PLAIN_MARKS.items():
-        text = text.replace(mark, plain)
-    return text
-
-
-@dataclass(frozen=True)
-class Paragraph:
-    number: int
-    span: Span
-    text: str
-
-    @cached_property
-    def wording(self) -> str:
-        return " ".join(lowered(self.text).split())
-
-    @cached_property
-    def words(self) -> list[str]:
-        """Words and marks as written, each with the space after it."""
-        return _WORD.findall(self.text)
-
-    @cached_property
-    def keys(self) -> list[str]:
-        """The same, as they are compared. One paper's double quotes are another's single."""
-        return lowered(" ".join(self.words)).replace('"', "'").split()
 
 
 _NUMBERS = listed("""
@@ -85,6 +52,39 @@ _OPENERS = listed("""
     others our over people police read she since so some still such that the their then there
     these they this those though to under we what when where which while who why with yet you
 """)
+_YEAR_OR_DATE = re.compile(r"(?:19|20)\d\d|\d\d?/\d\d?(?:/\d+)?")
+_DAY = re.compile(r"\d\d?(?:st|nd|rd|th)?")
+_DIGIT = re.compile(r"\d")
+_BEFORE_A_SENTENCE = frozenset(".!?:\"'(")
+
+
+def lowered(text: str) -> str:
+    """Lower case, with straight quotes, and 4×4 as 4x4."""
+    text = text.lower()
+    for mark, plain in _PLAIN_MARKS.items():
+        text = text.replace(mark, plain)
+    return text
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    number: int
+    span: Span
+    text: str
+
+    @cached_property
+    def wording(self) -> str:
+        return " ".join(lowered(self.text).split())
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Words and marks as written, each with the space after it."""
+        return _WORD.findall(self.text)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The same, as they are compared. One paper's double quotes are another's single."""
+        return lowered(" ".join(self.words)).replace('"', "'").split()
 
 
 def is_number_date_or_negation(key: str) -> bool:

@@ -18,7 +18,7 @@ from nightdesk.core.desk.reading import Block
 from nightdesk.core.desk.sheet import Sheet
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Review, Span
-from nightdesk.core.similarity.diff import Change
+from nightdesk.core.similarity.diff import WordChange
 from nightdesk.core.text import counted
 from nightdesk.tui.text import breaks, fit, joined, line, when, wrap
 from nightdesk.tui.themes import ADDED, KEY, QUIET, REMOVED, STRONG, UNSURE
@@ -374,7 +374,7 @@ def _above_text(opened: Opened, width: int) -> list[Content]:
     return lines
 
 
-def _change(change: Change) -> Content:
+def _change(change: WordChange) -> Content:
     old, new = change.old and f"[-{change.old}-]", change.new and f"{{+{change.new}+}}"
     return joined(" ", [(old, REMOVED), (new, ADDED)])
 

@@ -13,8 +13,7 @@ from nightdesk.core.dataset.case_history import updates_by_attack
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import countlove, hrdsattack, jsonl
 from nightdesk.core.formats.files import quoted
-from nightdesk.core.formats.tables import write_csv
-from nightdesk.core.formats.workbook import write_workbook
+from nightdesk.core.formats.tables import write_csv, write_workbook
 from nightdesk.core.pipeline.export.destinations import Destination, as_text, sending
 from nightdesk.core.pipeline.export.selection import ExportFilter, caption_for, selection_for
 from nightdesk.core.pipeline.export.source import ExportSource, sdg_table

@@ -8,8 +8,7 @@ from importlib.metadata import version
 from io import StringIO
 from typing import Any, NamedTuple
 
-from nightdesk.core.formats.tables import write_csv
-from nightdesk.core.formats.workbook import Cell
+from nightdesk.core.formats.tables import Cell, write_csv
 from nightdesk.core.pipeline.export.tidy import column_types
 from nightdesk.core.records import Record
 from nightdesk.core.settings import Settings

@@ -8,7 +8,7 @@ from itertools import chain, filterfalse
 
 from nightdesk.core.dataset import Dataset, sdg
 from nightdesk.core.dataset.statistics import coders_agreement
-from nightdesk.core.formats.workbook import Cell, Worksheet
+from nightdesk.core.formats.tables import Cell, Worksheet
 from nightdesk.core.pipeline.export.package import Files, Resource, table_rows
 from nightdesk.core.pipeline.export.redaction import Pseudonyms
 from nightdesk.core.pipeline.export.source import ExportSource, sdg_table

@@ -11,7 +11,7 @@ from msgspec.structs import astuple
 from nightdesk.core.codebook import Codebook, Field, OptionsKind, TagsKind
 from nightdesk.core.dataset.event_values import place_in
 from nightdesk.core.formats.json_values import write_array
-from nightdesk.core.formats.workbook import Cell, Worksheet
+from nightdesk.core.formats.tables import Cell, Worksheet
 from nightdesk.core.pipeline.export.destinations import EXPORTED_DATABASE
 from nightdesk.core.pipeline.export.redaction import is_confidential
 from nightdesk.core.pipeline.export.source import ExportSource

@@ -36,6 +36,7 @@ _LONGEST_TITLE = 200
 
 
 def read_saved_page(path: Path) -> Iterator[FileEntry]:
+    """One entry, whose text has yet to be extracted from its `page`."""
     from w3lib.encoding import html_to_unicode
 
     refuse_if_over(path, _LARGEST_PAGE)

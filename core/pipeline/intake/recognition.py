@@ -14,8 +14,7 @@ from nightdesk.core.formats.date_column import DateColumn, DateOrder
 from nightdesk.core.formats.entries import RecognisedFile
 from nightdesk.core.formats.files import InputFile, extension, first_bytes
 from nightdesk.core.formats.json_values import Located, read_values
-from nightdesk.core.formats.tables import columns_in
-from nightdesk.core.formats.workbook import is_workbook
+from nightdesk.core.formats.tables import columns_in, is_workbook
 from nightdesk.core.pipeline.intake import article_files, crawler_db, news_databases, url_lists
 from nightdesk.core.pipeline.intake.article_files import read_article_table, read_plain_text
 from nightdesk.core.pipeline.intake.markup import between_tags

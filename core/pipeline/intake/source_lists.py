@@ -11,7 +11,7 @@ from nightdesk.core.crawl.sources import Outlet
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import tables
 from nightdesk.core.formats.files import LARGEST_RECORD, InputFile, Refusal
-from nightdesk.core.formats.workbook import is_workbook
+from nightdesk.core.formats.tables import is_workbook
 from nightdesk.core.pipeline.intake import crawler_db
 from nightdesk.core.text import WESTERN_ENCODINGS
 from nightdesk.core.urls import web_address

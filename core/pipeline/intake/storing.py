@@ -56,6 +56,8 @@ Signed = TypeVar("Signed", Ruling, CaseUpdate)
 
 
 class IntakeWriter:
+    """Writes one file's entries in short transactions, and counts what came of them."""
+
     def __init__(
         self,
         dataset: Dataset,

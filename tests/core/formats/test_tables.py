@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats import files
 from nightdesk.core.formats.files import InputFile, Refusal
-from nightdesk.core.formats.tables import read_table, write_csv
-from nightdesk.core.formats.workbook import Worksheet, write_workbook
+from nightdesk.core.formats.tables import Worksheet, read_table, write_csv, write_workbook
 from tests.importing import zipped
 
 COLUMNS = {"url": ("link",), "title": ("headline",)}

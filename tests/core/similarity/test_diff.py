@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from nightdesk.core.records import Span
 from nightdesk.core.similarity import nilsimsa
-from nightdesk.core.similarity.diff import Change, diff_articles
+from nightdesk.core.similarity.diff import WordChange, diff_articles
 from nightdesk.core.similarity.words import lowered
 from nightdesk.core.text import clean_text, paragraph_spans
 
@@ -41,15 +41,15 @@ def test_a_changed_figure_is_shown_in_place():
 @pytest.mark.parametrize(
     ("before", "after", "change"),
     [
-        ("400", "700", Change("number", "400", "700", 1)),
-        ("400", "-400", Change("number", "400", "-400", 1)),
-        ("two", "three", Change("number", "two", "three", 3)),
-        ("Friday", "Monday", Change("date", "Friday", "Monday", 1)),
-        ("Friday", "May 3", Change("date", "Friday", "May 3", 1)),
-        ("on Friday", "last Friday", Change("date", "", "last", 1)),
-        ("Alvarez", "Okafor", Change("name", "Alvarez", "Okafor", 2)),
-        ("made arrests", "made no arrests", Change("negation", "", "no", 3)),
-        ("will come", "won’t come", Change("negation", "", "won’t", 2)),
+        ("400", "700", WordChange("number", "400", "700", 1)),
+        ("400", "-400", WordChange("number", "400", "-400", 1)),
+        ("two", "three", WordChange("number", "two", "three", 3)),
+        ("Friday", "Monday", WordChange("date", "Friday", "Monday", 1)),
+        ("Friday", "May 3", WordChange("date", "Friday", "May 3", 1)),
+        ("on Friday", "last Friday", WordChange("date", "", "last", 1)),
+        ("Alvarez", "Okafor", WordChange("name", "Alvarez", "Okafor", 2)),
+        ("made arrests", "made no arrests", WordChange("negation", "", "no", 3)),
+        ("will come", "won’t come", WordChange("negation", "", "won’t", 2)),
     ],
 )
 def test_a_change_that_matters_is_named(before, after, change):
@@ -114,7 +114,7 @@ def test_one_change_is_found_in_a_very_long_paragraph():
     chance = random.Random(1)
     words = [f"w{chance.randrange(3000)}" for _ in range(20_000)]
     diff = diff_articles(" ".join(words), " ".join([*words[:9000], "not", *words[9000:]]))
-    assert diff.changes_that_matter == (Change("negation", "", "not", 1),)
+    assert diff.changes_that_matter == (WordChange("negation", "", "not", 1),)
 
 
 fragments = st.sampled_from([*STORY.split(), LEAD, QUOTE, POLICE, "\n\n", "\n\n", "\n", "İ", "-5"])
