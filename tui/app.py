@@ -30,8 +30,8 @@ from nightdesk.tui.actions import Action, Click, distinct
 from nightdesk.tui.guard import CLICK, DOUBLE_CLICK_SECONDS, KeyGuard, Weight
 from nightdesk.tui.keyboard import TerminalDriver
 from nightdesk.tui.keymap import Keymap, key_label
+from nightdesk.tui.navigator import Navigator
 from nightdesk.tui.palette import palette, theme_prompt
-from nightdesk.tui.screens import doors
 from nightdesk.tui.screens.base import Desk, DeskScreen, Turn
 from nightdesk.tui.screens.coding import CodingScreen
 from nightdesk.tui.text import line
@@ -57,7 +57,7 @@ class DeskApp(App[None], inherit_bindings=False):
         """Without `themes_path`, the choice of a theme is not kept."""
         # Else Textual turns the terminal's own colours to grey for NO_COLOR: black on black.
         super().__init__(TerminalDriver, ansi_color="NO_COLOR" in os.environ or None)
-        self.desk = Desk(self, sitting, keymap)
+        self.desk = Desk(self, sitting, keymap, Navigator)
         self.crash: Exception | None = None
         self.animation_level = "none"
         self._terminal = painting.Terminal(COLOR_SYSTEMS[self.console.color_system or "standard"])
@@ -109,7 +109,7 @@ class DeskApp(App[None], inherit_bindings=False):
             screen.prompt_box.arrange_for(screen.prompt)
             return distinct(screen.input_actions(screen.prompt))
         everywhere = [
-            Action("help", lambda: self.desk.push(doors.keys(self.desk))),
+            Action("help", self.desk.go_to.help),
             Action("palette", self._open_palette),
             Action("", self._ask_for_theme, words="theme: change the colours"),
         ]

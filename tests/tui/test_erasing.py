@@ -4,7 +4,6 @@ import pytest
 
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.records import Article, Place
-from nightdesk.tui.screens import doors
 from tests.driving import desk
 from tests.making import attack, confirm, events
 from tests.traces import traces
@@ -25,7 +24,7 @@ def names(dataset):
 
 async def open_erasing(ana, dataset):
     code = events(dataset, "attacks")[0].values["victims"][0].code
-    ana.top.desk.soon(lambda: ana.top.desk.push(doors.person(ana.top.desk, code)))
+    ana.top.desk.soon(lambda: ana.top.desk.go_to.person(code))
     await ana.until(code)
     await ana.press("X")
     await ana.until("Blacked out")

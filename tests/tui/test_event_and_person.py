@@ -10,7 +10,6 @@ from nightdesk.core.dataset.decisions import decide
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.dataset.rulings import rule_event
 from nightdesk.core.records import Person, Size, Span
-from nightdesk.tui.screens import doors
 from tests.driving import desk
 from tests.making import COLUMBUS, article, attack, confirm, decision, events, protest, suggest
 
@@ -68,7 +67,7 @@ async def enter(coder, text):
 
 
 async def open_event(coder, number=1):
-    coder.app.desk.soon(lambda: coder.app.desk.push(doors.event(coder.app.desk, number)))
+    coder.app.desk.soon(lambda: coder.app.desk.go_to.event(number))
     await coder.until("Reported")
 
 

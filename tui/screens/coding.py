@@ -16,7 +16,7 @@ from nightdesk.core.store.suggestions import models_problem
 from nightdesk.core.text import counted
 from nightdesk.tui.actions import Action, Click, link_to
 from nightdesk.tui.guard import Weight
-from nightdesk.tui.screens import doors, rulings
+from nightdesk.tui.screens import rulings
 from nightdesk.tui.screens.base import Desk, DeskScreen
 from nightdesk.tui.screens.editing import Editor
 from nightdesk.tui.text import Part, fit, line, wrap
@@ -178,29 +178,25 @@ class CodingScreen(DeskScreen):
 
     def _elsewhere(self) -> list[Action]:
         """What needs no article."""
-        sitting, is_idle = self.sitting, self.editor is None
-
-        def door(name: str, screen: Callable[[Desk], DeskScreen], hint: str = "") -> Action:
-            return Action(name, lambda: self.desk.push(screen(self.desk)), hint)
-
+        sitting, go_to, is_idle = self.sitting, self.desk.go_to, self.editor is None
         if sitting.sheet and sitting.progress.number is None:
             back = Action("back", sitting.step, "back to the queue")
         else:
-            back = door("back", doors.queue, "queue")
+            back = Action("back", go_to.queue, "queue")
         return [
             *self._undoing(),
             back,
             Action("next_article", sitting.step, "skip" * (not is_idle)),
             Action("previous_article", partial(sitting.step, backwards=True)),
-            door("search", doors.search, "search"),
-            door("export", doors.export, "export"),
-            door("statistics", doors.statistics, "statistics" * is_idle),
-            door("tools", doors.tools, "more"),
-            door("triage", doors.triage),
-            door("questions", doors.questions),
-            door("carried", doors.carried),
-            door("versions", doors.versions),
-            Action("", door("", doors.codebooks).run, words="codebooks: turn one on or off"),
+            Action("search", go_to.search, "search"),
+            Action("export", go_to.export, "export"),
+            Action("statistics", go_to.statistics, "statistics" * is_idle),
+            Action("tools", go_to.tools, "more"),
+            Action("triage", go_to.triage),
+            Action("questions", go_to.questions),
+            Action("carried", go_to.carried),
+            Action("versions", go_to.versions),
+            Action("", go_to.codebooks, words="codebooks: turn one on or off"),
             Action("quit", self._quit, "quit" * is_idle, Weight.CAREFUL),
         ]
 
@@ -225,7 +221,7 @@ class CodingScreen(DeskScreen):
     def _history(self, sheet: Sheet) -> None:
         if sheet.opened.second_review:
             raise NightdeskError("This article is coded blind. Its history shows when it is done.")
-        self.desk.push(doors.history(self.desk, sheet.opened.article.id))
+        self.desk.go_to.history(sheet.opened.article.id)
 
     def _find(self) -> None:
         """Finds as you type. With nothing typed, Enter goes on to the last words' next place."""

@@ -19,7 +19,6 @@ from nightdesk.core.pipeline.export.counts import FORMATS, NOT_GIVEN
 from nightdesk.core.pipeline.export.destinations import Clipboard, Destination, suggested_name
 from nightdesk.tui.actions import Action, link_to
 from nightdesk.tui.guard import Weight
-from nightdesk.tui.screens import doors
 from nightdesk.tui.screens.base import Desk
 from nightdesk.tui.screens.releases import WritingScreen
 from nightdesk.tui.screens.search import BLIND_NOTE, query_prompt
@@ -232,7 +231,7 @@ class CountScreen(WritingScreen[Row]):
                 filters.append(f"+{name}=unknown")
             else:
                 filters.append(f"-has:{name}")
-        self.desk.push(doors.search(self.desk, " ".join([self._query, *filters]).strip()))
+        self.desk.go_to.search(" ".join([self._query, *filters]).strip())
 
     def _writer(self) -> Callable[[Dataset, Destination, str | None], None]:
         """With the settings as they are now, whatever keys come while it runs."""

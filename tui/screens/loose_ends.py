@@ -21,7 +21,6 @@ from nightdesk.core.store.articles import headings
 from nightdesk.core.store.events import sources_of
 from nightdesk.tui.actions import Action, link_to
 from nightdesk.tui.guard import Weight
-from nightdesk.tui.screens import doors
 from nightdesk.tui.screens.base import Desk, Job
 from nightdesk.tui.screens.listing import TableScreen
 from nightdesk.tui.text import Part, fit, line, wrap
@@ -50,7 +49,7 @@ class _RulingScreen(TableScreen[Row], Generic[Row]):
             self.unsee()
 
     def show_event(self, number: int) -> None:
-        self.desk.push(doors.event(self.desk, number))
+        self.desk.go_to.event(number)
 
 
 class _PairsScreen(_RulingScreen[Row], Generic[Row]):
@@ -240,4 +239,4 @@ class FollowUpsScreen(_RulingScreen[Event]):
 
     def _search(self) -> None:
         place = place_in(self.dataset.codebook(self.row.codebook), self.row.values)
-        self.desk.push(doors.search(self.desk, f"{place.city} " if place and place.city else ""))
+        self.desk.go_to.search(f"{place.city} " if place and place.city else "")

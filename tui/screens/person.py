@@ -15,7 +15,7 @@ from nightdesk.core.store.rulings import retraction_of, ruling_on
 from nightdesk.core.text import counted
 from nightdesk.tui.actions import Action
 from nightdesk.tui.guard import Weight
-from nightdesk.tui.screens import doors, rulings
+from nightdesk.tui.screens import rulings
 from nightdesk.tui.screens.base import Desk
 from nightdesk.tui.screens.listing import TableScreen
 from nightdesk.tui.text import Part, joined, line, when
@@ -160,7 +160,7 @@ class PersonScreen(TableScreen[Row]):
             number = row.event.number
             yield Action(
                 "open",
-                lambda: self.desk.push(doors.event(self.desk, number)),
+                lambda: self.desk.go_to.event(number),
                 "event",
                 words="open the event",
             )
@@ -188,7 +188,7 @@ class PersonScreen(TableScreen[Row]):
     def _erase(self) -> None:
         if not (name := self.case.person.name):
             raise NightdeskError("There is no name to erase.")
-        self.desk.push(doors.erase(self.desk, self.case.code, name))
+        self.desk.go_to.erase(self.case.code, name)
 
     def _remove(self, update: CaseUpdate) -> None:
         self.reload()

@@ -14,7 +14,6 @@ from nightdesk.core.store import published
 from nightdesk.core.store.published import Release
 from nightdesk.tui.actions import Action
 from nightdesk.tui.guard import Weight
-from nightdesk.tui.screens import doors
 from nightdesk.tui.screens.base import Desk, Job
 from nightdesk.tui.screens.listing import Row, TableScreen
 from nightdesk.tui.screens.loose_ends import (
@@ -270,11 +269,11 @@ class ReleaseCheckScreen(TableScreen[Concern]):
             case Flaw.SAME_PERSON:
                 self.desk.push(DuplicatePeopleScreen(self.desk))
             case Flaw.UNKNOWN_TOWN:
-                self.desk.push(doors.event(self.desk, int(self.row.cases[0])))
+                self.desk.go_to.event(int(self.row.cases[0]))
             case Flaw.OVERDUE_PLAN:
                 self.desk.push(FollowUpsScreen(self.desk))
             case Flaw.OPEN_QUESTION:
-                self.desk.push(doors.questions(self.desk))
+                self.desk.go_to.questions()
             case Flaw.UNSET_CITATION:
                 self.desk.say(f"Add it to {self.dataset.folder / 'nightdesk.toml'}.")
 

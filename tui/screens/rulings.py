@@ -38,7 +38,6 @@ from nightdesk.core.store.search import blind_articles
 from nightdesk.core.text import counted, fold
 from nightdesk.tui.actions import Action
 from nightdesk.tui.guard import Weight
-from nightdesk.tui.screens import doors
 from nightdesk.tui.screens.base import DeskScreen
 from nightdesk.tui.text import line
 from nightdesk.tui.themes import DATE, PEOPLE, QUIET
@@ -74,7 +73,7 @@ def article_actions(screen: DeskScreen, article: Article) -> list[Action]:
 def open_page(screen: DeskScreen, person: Person) -> None:
     """A row that is new on the form has no code yet, so those of its name are listed."""
     if person.code:
-        screen.desk.push(doors.person(screen.desk, person.code))
+        screen.desk.go_to.person(person.code)
     elif person.name:
         _ask_for_person(screen, "the page of", None, partial(open_page, screen), person.name)
     else:

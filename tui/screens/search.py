@@ -14,7 +14,6 @@ from nightdesk.core.records import PartialDate, Record, Size
 from nightdesk.core.store.search import ArticleHit, blind_articles, passage
 from nightdesk.core.text import counted
 from nightdesk.tui.actions import Action
-from nightdesk.tui.screens import doors
 from nightdesk.tui.screens.base import Desk
 from nightdesk.tui.screens.listing import TableScreen
 from nightdesk.tui.text import Part, fit, joined, line, wrap
@@ -168,14 +167,14 @@ class SearchScreen(TableScreen[Row]):
         super().move(step)
 
     def _keys(self) -> list[Action]:
-        def door(name: str, opening: doors.WithQuery) -> Action:
-            return Action(name, partial(self._go_on, opening), name)
+        def going_on(name: str, go_to: Callable[[str], None]) -> Action:
+            return Action(name, partial(self._go_on, go_to), name)
 
         return [
             Action("take", self._open, "open"),
-            door("count", doors.count),
-            door("statistics", doors.statistics),
-            door("export", doors.export),
+            going_on("count", self.desk.go_to.count),
+            going_on("statistics", self.desk.go_to.statistics),
+            going_on("export", self.desk.go_to.export),
             *self.moves(),
         ]
 
@@ -209,22 +208,22 @@ class SearchScreen(TableScreen[Row]):
         self._catch_up()
         match self.row:
             case ToCount():
-                self._go_on(doors.count)
+                self._go_on(self.desk.go_to.count)
             case Folded(nouns=nouns):
                 self._unfolded.add(nouns)
                 super().reload()
             case PersonHit(code=code):
-                self.desk.push(doors.person(self.desk, code))
+                self.desk.go_to.person(code)
             case ArticleHit(id=article_id):
                 self.desk.open_article(article_id)
             case number:
-                self.desk.push(doors.event(self.desk, number))
+                self.desk.go_to.event(number)
 
-    def _go_on(self, opening: doors.WithQuery) -> None:
+    def _go_on(self, go_to: Callable[[str], None]) -> None:
         """A slip is shown here, where it can be mended."""
         with self.dataset.store.read():
             self._search.selector.select(self._text).checked()
-        self.desk.push(opening(self.desk, self._text))
+        go_to(self._text)
 
     def _typed(self, text: str | None) -> None:
         if text is None:

@@ -10,7 +10,6 @@ from nightdesk.core.dataset.events import hidden_events
 from nightdesk.core.dataset.selection import Selector
 from nightdesk.core.dataset.statistics import ABOUT_EVENTS, PAGES, SLOW, Table, statistics_page
 from nightdesk.tui.actions import Action, Click, numbered
-from nightdesk.tui.screens import doors
 from nightdesk.tui.screens.base import Desk, Job
 from nightdesk.tui.screens.listing import PageScreen
 from nightdesk.tui.screens.search import BLIND_NOTE, query_prompt
@@ -96,7 +95,7 @@ class StatisticsScreen(PageScreen):
         self._open = index % len(PAGES)
 
     def _count(self) -> None:
-        self.desk.push(doors.count(self.desk, self._query))
+        self.desk.go_to.count(self._query)
 
     def _ask_for_query(self) -> None:
         def take(typed: str, reading: str) -> None:

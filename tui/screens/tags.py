@@ -12,7 +12,6 @@ from nightdesk.core.dataset.undo import Reverted, is_tag_next, redo, undo
 from nightdesk.core.text import counted
 from nightdesk.tui.actions import Action, link_to, numbered
 from nightdesk.tui.guard import Weight
-from nightdesk.tui.screens import doors
 from nightdesk.tui.screens.base import Desk, Job
 from nightdesk.tui.screens.listing import TableScreen
 from nightdesk.tui.text import Part, joined, line
@@ -121,7 +120,7 @@ class TagsScreen(TableScreen[TagInUse]):
         self.prompt = Prompt("find", hint=hint, on_change=self._narrow, actions=self.moves)
 
     def _search(self) -> None:
-        self.desk.push(doors.search(self.desk, f'tag:"{self.row.tag.name}" '))
+        self.desk.go_to.search(f'tag:"{self.row.tag.name}" ')
 
     def _ask_for_new(self) -> None:
         def add(name: str, kind: TagKind) -> None:
