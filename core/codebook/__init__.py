@@ -1,7 +1,6 @@
 """Codebooks: what is recorded about an event, and how each value is typed, shown and combined."""
 
 from nightdesk.core.codebook.codebook import Codebook, Problem, Status
-from nightdesk.core.codebook.fields import Field
 from nightdesk.core.codebook.kinds.base import Colour, Context, Kind, Label, Option, Part
 from nightdesk.core.codebook.kinds.choices import (
     ChoiceKind,
@@ -11,6 +10,7 @@ from nightdesk.core.codebook.kinds.choices import (
     StatusKind,
 )
 from nightdesk.core.codebook.kinds.date import DateKind
+from nightdesk.core.codebook.kinds.fields import Field
 from nightdesk.core.codebook.kinds.people import PeopleKind
 from nightdesk.core.codebook.kinds.place import PlaceKind
 from nightdesk.core.codebook.kinds.plain import NumberKind, TextKind

@@ -6,12 +6,11 @@ from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from nightdesk.core.codebook import fields as all_fields
 from nightdesk.core.codebook.dates import iso
-from nightdesk.core.codebook.fields import Field
 from nightdesk.core.codebook.kinds.base import Json, Kind
 from nightdesk.core.codebook.kinds.choices import ChoicesKind, StatusKind
 from nightdesk.core.codebook.kinds.date import DateKind
+from nightdesk.core.codebook.kinds.fields import Field, from_record, to_record
 from nightdesk.core.codebook.kinds.people import PeopleKind
 from nightdesk.core.codebook.kinds.place import PlaceKind
 from nightdesk.core.codebook.kinds.size import SizeKind
@@ -209,11 +208,11 @@ class Codebook(Record, frozen=True):
         return [Problem(field.name, f"{fault} the article came out on {published}. Is that right?")]
 
     def to_record(self, values: Values) -> dict[str, Any]:
-        return all_fields.to_record(self.fields, values)
+        return to_record(self.fields, values)
 
     def from_record(self, record: Json) -> tuple[Values, dict[str, Any]]:
         """The values, and the keys that belong to no field."""
-        return all_fields.from_record(self.fields, record)
+        return from_record(self.fields, record)
 
     def summary(self, values: Values) -> str:
         """One line that gives no victim away: people are only counted."""

@@ -6,10 +6,10 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from nightdesk.core.codebook.fields import Field
 from nightdesk.core.codebook.kinds.base import Kind, Option
 from nightdesk.core.codebook.kinds.choices import ChoiceKind, ChoicesKind, FlagKind, StatusKind
 from nightdesk.core.codebook.kinds.date import DateKind
+from nightdesk.core.codebook.kinds.fields import Field
 from nightdesk.core.codebook.kinds.people import PeopleKind
 from nightdesk.core.codebook.kinds.place import PlaceKind
 from nightdesk.core.codebook.kinds.plain import NumberKind, TextKind

@@ -14,7 +14,7 @@ from nightdesk.core.codebook.definitions import (
     checked,
     make_fields,
 )
-from nightdesk.core.codebook.fields import Field
+from nightdesk.core.codebook.kinds.fields import Field
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.settings import read_toml
 from nightdesk.core.text import clean_line

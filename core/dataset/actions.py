@@ -23,7 +23,7 @@ from nightdesk.core.store.changesets import (
     write_cell,
 )
 from nightdesk.core.store.connection import now
-from nightdesk.core.store.erasing.erasures import without_erased
+from nightdesk.core.store.erasures import without_erased
 from nightdesk.core.store.events import events_of_article, events_with_codes, events_with_term
 from nightdesk.core.store.people import codes_in_reviews, surviving_code
 from nightdesk.core.store.reviews import events_in_review

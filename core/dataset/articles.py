@@ -17,7 +17,7 @@ from nightdesk.core.records import Article, Part, Record
 from nightdesk.core.similarity.better_text import is_better_text, is_mended
 from nightdesk.core.store import Store, articles
 from nightdesk.core.store.articles import add_version, get_article, version_like, version_with
-from nightdesk.core.store.erasing.erasures import erasures_of, without_erased
+from nightdesk.core.store.erasures import erasures_of, without_erased
 from nightdesk.core.text import clean_line, clean_text
 from nightdesk.core.urls import canonical_url
 from nightdesk.core.walls import is_wall

@@ -13,7 +13,7 @@ from nightdesk.core.errors import ConflictError, NightdeskError
 from nightdesk.core.records import Choice, Event, Value
 from nightdesk.core.store import changesets
 from nightdesk.core.store.connection import to_json
-from nightdesk.core.store.erasing.erasures import without_erased
+from nightdesk.core.store.erasures import without_erased
 from nightdesk.core.store.events import choices_of, family_of
 from nightdesk.core.store.people import save_rows
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import cast
 
 from nightdesk.core.codebook import Codebook, Field, StatusKind
-from nightdesk.core.codebook.fields import combined as combined_columns
+from nightdesk.core.codebook.kinds.fields import combined as combined_columns
 from nightdesk.core.codebook.names import fullest_name, is_fuller
 from nightdesk.core.dataset.victims import Identities, Victim, victims_of
 from nightdesk.core.records import Choice, PartialDate, Person, Place, Value, Values

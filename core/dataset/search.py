@@ -59,7 +59,7 @@ class Search:
             query, events, articles = selected.query, selected.numbers, []
             if query.words:
                 unwanted = [each.text for each in query.filters if each.scope == "word"]
-                words, dates = search.Words(query.words, unwanted), (query.since, query.until)
+                words, dates = search.WordQuery(query.words, unwanted), (query.since, query.until)
                 articles = search.matching_articles(
                     store, words, most_articles + 1, selected.filters, dates
                 )

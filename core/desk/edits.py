@@ -1,15 +1,20 @@
-"""Edits to whole events, and moves of the cursor."""
+"""Edits to the form, and moves of its cursor.
+
+The functions work on whole events. `Grid` works on an event's people, who are shown a row each.
+"""
 
 from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook, Context, Field
+from nightdesk.core.codebook.names import words_fit
 from nightdesk.core.dataset.events import sources_of
 from nightdesk.core.desk.form import LINK, Cursor, Entry, Form
 from nightdesk.core.desk.known import Known
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.records import Event, Value
+from nightdesk.core.records import Event, Person, Value, span_key
+from nightdesk.core.text import paragraph_spans
 
 
 def with_new_event(form: Form, codebook: Codebook) -> Form:
@@ -35,25 +40,6 @@ def with_field(known: Known, form: Form, value: Value | None) -> Form:
     """Set the field under the cursor. What it held becomes an alternative."""
     entry, field = focused_field(known, form)
     return form.with_entry(_with_value(known, entry, field, value))
-
-
-def _with_value(known: Known, entry: Entry, field: Field, value: Value | None) -> Entry:
-    old = entry.values.get(field.name)
-    if others := entry.alternatives.get(field.name):
-        kept = (old, *others) if not field.fields else others
-        entry = replace(entry, alternatives=entry.alternatives | {field.name: kept})
-    if field.kind.tells_events_apart and _leaves_event(known, entry, field, value):
-        entry = entry.doubting(LINK)
-    return entry.with_value(known.codebook(entry), field.name, value)
-
-
-def _leaves_event(known: Known, entry: Entry, field: Field, value: Value | None) -> bool:
-    """Another day or town may well be another event than the one that other articles report."""
-    event = known.event(entry.event_id)
-    if event is None or value is None or field.kind.same(value, entry.values.get(field.name)):
-        return False
-    others = {each.article_id for each in sources_of(known.dataset, event)} - {known.article.id}
-    return bool(others) and not field.kind.same(value, event.values.get(field.name))
 
 
 def with_mark(form: Form) -> Form:
@@ -143,17 +129,6 @@ def with_link(known: Known, form: Form, entry: Entry, event: Event) -> Form:
     return form.with_entry(entry)
 
 
-def _with_people_named(known: Known, entry: Entry, field: Field, event: Event) -> Entry:
-    """Only those whom this article names, and as a stop, since it may name them for other ends."""
-    codebook, text = known.codebook(entry), known.article.text or ""
-    named = tuple(
-        row
-        for row in codebook.people(event.values)
-        if row.name and field.kind.find((row,), text, Context())
-    )
-    return entry.with_value(codebook, field.name, named).doubting(field.name) if named else entry
-
-
 def with_value_standing(known: Known, form: Form) -> Form:
     """Make this report's value the event's: the one under the cursor, or else all that differ."""
     entry = focused_entry(form)
@@ -191,16 +166,8 @@ def at_field(known: Known, form: Form, name: str) -> Form:
     return form.at(Cursor(form.cursor.entry, name))
 
 
-def tab_order(known: Known, form: Form) -> list[Cursor]:
-    return [Cursor()] + [
-        Cursor(entry.key, name)
-        for entry in form.entries
-        for name in (None, *(field.name for field in known.codebook(entry).fields))
-    ]
-
-
 def at_next_field(known: Known, form: Form, step: int) -> Form:
-    order = tab_order(known, form)
+    order = _tab_order(known, form)
     here = replace(form.cursor, row=None)
     return form.at(order[((order.index(here) if here in order else 0) + step) % len(order)])
 
@@ -221,3 +188,154 @@ def focused_field(known: Known, form: Form) -> tuple[Entry, Field]:
     if form.cursor.field is None:
         raise NightdeskError("Move to a field first.")
     return entry, known.codebook(entry).field(form.cursor.field)
+
+
+class Grid:
+    """The people field under the cursor. Each method gives the form after an edit."""
+
+    def __init__(self, known: Known, form: Form) -> None:
+        self.form = form
+        self.entry, self.field = focused_field(known, form)
+        self.text = known.article.text or ""
+        self.codebook = known.codebook(self.entry)
+        self.rows = self.entry.people(self.field.name)
+        self.row = min(form.cursor.row or 0, max(0, len(self.rows) - 1))
+
+    @property
+    def person(self) -> Person:
+        if not self.rows:
+            raise NightdeskError(f"There are no {self.field.label} yet. Add one first.")
+        return self.rows[self.row]
+
+    def column(self, name: str) -> Field:
+        for column in self.field.fields:
+            if column.name == name:
+                return column
+        raise NightdeskError(f"The {self.field.label} have no column {name}.")
+
+    def at_row(self, step: int) -> Form:
+        return self.form.at(self._cursor((self.row + step) % max(1, len(self.rows))))
+
+    def with_cell(self, column: str, value: Value | None) -> Form:
+        return self.with_person(_with_column(self.person, column, value))
+
+    def with_person(self, person: Person) -> Form:
+        return self._with_rows(
+            [*self.rows[: self.row], person, *self.rows[self.row + 1 :]], self.row
+        )
+
+    def with_identity(self, person: Person) -> Form:
+        """Saying who a row is changes no value, and so answers for no guess."""
+        rows = (*self.rows[: self.row], person, *self.rows[self.row + 1 :])
+        values = self.entry.values | {self.field.name: rows}
+        return self.form.with_entry(replace(self.entry, values=values))
+
+    def with_mark(self) -> Form:
+        """Mark the row or unmark it, and go on to the next."""
+        marks = set(self.entry.marked_rows) ^ {self.rows.index(self.person, self.row)}
+        return self.at_row(1).with_entry(replace(self.entry, marked_rows=tuple(sorted(marks))))
+
+    def with_column_for_all(self, column: str) -> Form:
+        """Give this cell's value to the marked rows or, with none marked, to every row."""
+        if column == "name":
+            raise NightdeskError("A name belongs to one row.")
+        value, marks = self.person.values.get(column), self.entry.marked_rows
+        rows = [
+            _with_column(row, column, value) if index in marks or not marks else row
+            for index, row in enumerate(self.rows)
+        ]
+        return self._with_rows(rows, self.row)
+
+    def adding(self, person: Person) -> Form:
+        return self._with_rows([*self.rows, person], len(self.rows))
+
+    def removing(self) -> Form:
+        """Remove the marked rows, or else this one."""
+        chosen = self._chosen()
+        left = [row for index, row in enumerate(self.rows) if index not in chosen]
+        return self._with_rows(left, min(self.row, len(left) - 1))
+
+    def moving_to_new_event(self) -> Form:
+        """The new event has the same values, which the coder then corrects.
+
+        The people take their evidence along. The rest of it, and the coder's answers, were about
+        the old event, and stay with it.
+        """
+        chosen, name = self._chosen(), self.field.name
+        if len(chosen) == len(self.rows):
+            raise NightdeskError("That would move every row. Mark only those of the other event.")
+        form = self.removing()
+        source = form.entry(self.entry.key)
+        spans = {
+            span_key(name, row): span
+            for row, index in enumerate(chosen)
+            if (span := self.entry.spans.get(span_key(name, index)))
+        }
+        paragraphs = enumerate(paragraph_spans(self.text), 1)
+        new = Entry(
+            0,
+            source.codebook,
+            source.values | {name: tuple(self.rows[index] for index in chosen)},
+            evidence=tuple(n for n, each in paragraphs if any(map(each.overlaps, spans.values()))),
+            spans=spans,
+            alternatives=source.alternatives,
+        )
+        return form.adding(new.doubting(*source.unsure).accepting(LINK), after=source)
+
+    def _chosen(self) -> Sequence[int]:
+        return self.entry.marked_rows or [self.rows.index(self.person, self.row)]
+
+    def _with_rows(self, rows: Sequence[Person], row: int) -> Form:
+        entry = self.entry.with_value(self.codebook, self.field.name, tuple(rows))
+        return self.form.with_entry(entry).at(self._cursor(row if rows else None))
+
+    def _cursor(self, row: int | None) -> Cursor:
+        return Cursor(self.entry.key, self.field.name, row)
+
+
+def _tab_order(known: Known, form: Form) -> list[Cursor]:
+    return [Cursor()] + [
+        Cursor(entry.key, name)
+        for entry in form.entries
+        for name in (None, *(field.name for field in known.codebook(entry).fields))
+    ]
+
+
+def _with_value(known: Known, entry: Entry, field: Field, value: Value | None) -> Entry:
+    old = entry.values.get(field.name)
+    if others := entry.alternatives.get(field.name):
+        kept = (old, *others) if not field.fields else others
+        entry = replace(entry, alternatives=entry.alternatives | {field.name: kept})
+    if field.kind.tells_events_apart and _leaves_event(known, entry, field, value):
+        entry = entry.doubting(LINK)
+    return entry.with_value(known.codebook(entry), field.name, value)
+
+
+def _leaves_event(known: Known, entry: Entry, field: Field, value: Value | None) -> bool:
+    """Another day or town may well be another event than the one that other articles report."""
+    event = known.event(entry.event_id)
+    if event is None or value is None or field.kind.same(value, entry.values.get(field.name)):
+        return False
+    others = {each.article_id for each in sources_of(known.dataset, event)} - {known.article.id}
+    return bool(others) and not field.kind.same(value, event.values.get(field.name))
+
+
+def _with_people_named(known: Known, entry: Entry, field: Field, event: Event) -> Entry:
+    """Only those whom this article names, and as a stop, since it may name them for other ends."""
+    codebook, text = known.codebook(entry), known.article.text or ""
+    named = tuple(
+        row
+        for row in codebook.people(event.values)
+        if row.name and field.kind.find((row,), text, Context())
+    )
+    return entry.with_value(codebook, field.name, named).doubting(field.name) if named else entry
+
+
+def _with_column(person: Person, column: str, value: Value | None) -> Person:
+    values = {name: old for name, old in person.values.items() if name != column}
+    if value is not None and value not in ((), ""):
+        values[column] = value
+    # A respelled or fuller name is the same person; another name is not.
+    old, new = person.name or "", str(value or "")
+    is_same = column != "name" or (words_fit(old, new) if old and new else old == new)
+    return replace(person, values=values) if is_same else Person(values)

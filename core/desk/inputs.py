@@ -12,6 +12,7 @@ from nightdesk.core.codebook.phrases import CAPITALISED_WORDS
 from nightdesk.core.codebook.sizes import read_group
 from nightdesk.core.desk.drafts import Typing
 from nightdesk.core.desk.edits import (
+    Grid,
     focused_entry,
     focused_field,
     with_clones,
@@ -19,7 +20,6 @@ from nightdesk.core.desk.edits import (
     with_link,
 )
 from nightdesk.core.desk.form import Form, Offer
-from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.known import Known
 from nightdesk.core.desk.options import UNKNOWN, describe_event, possible_events, story_events
 from nightdesk.core.places import gazetteer

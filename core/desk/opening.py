@@ -11,7 +11,7 @@ from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.dataset.digests import digest_of
 from nightdesk.core.dataset.renames import PrefillTags
 from nightdesk.core.dataset.reviews import reviews_of, up_to_date
-from nightdesk.core.desk.drafts import Draft, Prefilled
+from nightdesk.core.desk.drafts import Draft, Prefilled, followed_entries, revisions_since
 from nightdesk.core.desk.evidence import Evidence
 from nightdesk.core.desk.form import Form
 from nightdesk.core.desk.near_copy import NearCopy, find_near_copy, with_earlier_review
@@ -21,7 +21,6 @@ from nightdesk.core.desk.prefill import (
     form_to_settle,
     with_suggestion,
 )
-from nightdesk.core.desk.revisions import followed_entries, revisions_since
 from nightdesk.core.records import Article, Record, Review, Sample, SuggestedReport, Suggestion
 from nightdesk.core.store.articles import fingerprint, get_article
 from nightdesk.core.store.copies import keys_of_lone_articles

@@ -1,22 +1,32 @@
-"""The numbered options at the cursor. The first is what Enter takes at a stop."""
+"""The numbered options at the cursor. The first is what Enter takes at a stop.
 
+They offer a field's other values, the known events that this one may be, and the known people
+that a victim may be.
+"""
+
+import msgspec
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.codebook.kinds.people import describe
-from nightdesk.core.dataset.event_values import people_in
-from nightdesk.core.dataset.matching import LIKELY
-from nightdesk.core.desk.edits import focused_field, with_field, with_link, with_new_event
+from nightdesk.core.dataset.event_values import people_in, rows_in
+from nightdesk.core.dataset.events import sources_of
+from nightdesk.core.dataset.matching import LIKELY, Namesake
+from nightdesk.core.dataset.people import same_by_name
+from nightdesk.core.dataset.victims import Lookalikes, are_compatible, is_several, traits
+from nightdesk.core.desk.edits import Grid, focused_field, with_field, with_link, with_new_event
 from nightdesk.core.desk.form import LINK, Entry, Form, Offer, Quote
-from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.known import Known
-from nightdesk.core.desk.same_victims import WhoIsIt, describe_row, open_questions
-from nightdesk.core.records import Event, Person, Value, Values
+from nightdesk.core.records import Event, Person, Record, Value, Values
+from nightdesk.core.store.people import are_told_apart
 
 MOST_OPTIONS = 9
 MOST_ALTERNATIVES = 4
 MOST_MATCHES = 3
 UNKNOWN = "not stated"
+
+MOST_LOOKALIKES = 5
+MOST_NAMESAKES = 3
 
 
 def options(known: Known, form: Form) -> list[Offer]:
@@ -52,25 +62,6 @@ def options(known: Known, form: Form) -> list[Offer]:
     return offers
 
 
-def _quote(known: Known, entry: Entry, field: Field, value: Value | None) -> Quote | None:
-    own = entry.spans.get(field.name) if value == entry.values.get(field.name) else None
-    return known.evidence.quote(own or known.evidence.find(entry, field, value))
-
-
-def _candidate_values(entry: Entry, field: Field) -> list[Value | None]:
-    """The value itself, the runners-up, then unknown. None of it, if there is nothing to pick."""
-    others = list(entry.alternatives.get(field.name, ()))
-    if field.kind.holds is str:
-        others += [option.name for option in field.kind.options]
-    if not others and field.name not in entry.unsure:
-        return []
-    distinct: dict[str, Value | None] = {}
-    for value in (entry.values.get(field.name), *others, field.kind.default):
-        distinct.setdefault(field.kind.show(value), value)
-    values = [each for each in distinct.values() if each or not field.kind.default]
-    return values[: 1 + MOST_ALTERNATIVES]
-
-
 def story_events(known: Known, form: Form, codebook: str | None = None) -> list[Event]:
     """The events already coded from this story that are not on the form."""
     if form.blind:
@@ -99,18 +90,41 @@ def possible_events(known: Known, form: Form, entry: Entry, points: float = LIKE
 
 
 def has_open_match(known: Known, form: Form, entry: Entry) -> bool:
-    """Whether `open_matches` has any. The first likely one settles it, unless some had a no."""
+    """Whether `_open_matches` has any. The first likely one settles it, unless some had a no."""
     if form.blind or entry.event_id or entry.dismissed or story_matches(known, form, entry):
-        return bool(open_matches(known, form, entry))
+        return bool(_open_matches(known, form, entry))
     taken = known.linked_events(form)
     return any(m.points >= LIKELY and m.event.id not in taken for m in known.matches(entry))
 
 
-def open_matches(known: Known, form: Form, entry: Entry) -> list[Event]:
-    """The likely matches, the story's own first, until the coder has said no to all of them."""
-    found = (*story_matches(known, form, entry), *possible_events(known, form, entry))
-    likely = list({event.id: event for event in found}.values())[:MOST_MATCHES]
-    return likely if any(event.id not in entry.dismissed for event in likely) else []
+class WhoIsIt(Record, frozen=True):
+    """One row of the form, and those whom it may be."""
+
+    row: Person
+    candidates: tuple[Namesake, ...]
+    is_probable: bool
+    """Enter takes the first candidate, or else all who overlap. Otherwise it takes none."""
+    overlapping: tuple[Person, ...] = ()
+    """The groups that this person may be one of, or the people whom this group may include."""
+
+    @property
+    def question(self) -> str:
+        if self.row.name:
+            return f"Is {self.row.name} somebody whom we have counted already?"
+        return "Have we counted this group already?"
+
+    def same_as(self, candidate: Namesake) -> Person:
+        return replace(self.row, code=candidate.person.code, also=self.row.codes)
+
+    def among(self, *others: Person) -> Person:
+        row = self.somebody_else() if self.row.name else self.row  # a group may include more
+        codes = [other.code for other in others if other.code]
+        apart = tuple(code for code in row.apart if code not in codes)
+        return replace(row, apart=apart, among=(*row.among, *codes))
+
+    def somebody_else(self) -> Person:
+        others = (*(each.person for each in self.candidates), *self.overlapping)
+        return replace(self.row, apart=(*self.row.apart, *(c for row in others for c in row.codes)))
 
 
 def open_people(known: Known, form: Form, entry: Entry) -> dict[int, WhoIsIt]:
@@ -123,6 +137,47 @@ def describe_event(known: Known, event: Event) -> str:
     names = ", ".join(name for row in people_in(event.values) if (name := row.name))
     parts = [f"event {event.number} ({event.backing})", summary, names]
     return " · ".join(filter(None, parts))
+
+
+def open_questions(known: Known, entry: Entry) -> dict[int, WhoIsIt]:
+    """By row. Those of the linked event are asked about first, and then namesakes elsewhere."""
+    field = known.codebook(entry).people_field
+    if field is None or not (rows := entry.people(field.name)):
+        return {}
+    key = ("who", entry.event_id, entry.dismissed, msgspec.json.encode(rows))
+    return known.once(key, lambda: _questions(known, entry, field))
+
+
+def _open_matches(known: Known, form: Form, entry: Entry) -> list[Event]:
+    """The likely matches, the story's own first, until the coder has said no to all of them."""
+    found = (*story_matches(known, form, entry), *possible_events(known, form, entry))
+    likely = list({event.id: event for event in found}.values())[:MOST_MATCHES]
+    return likely if any(event.id not in entry.dismissed for event in likely) else []
+
+
+def _describe_row(field: Field, row: Person) -> str:
+    """With enough to tell a father from his son."""
+    shown = (column.kind.show(row.values.get(column.name)) for column in traits(field))
+    return ", ".join(filter(None, [describe(row), *shown]))
+
+
+def _quote(known: Known, entry: Entry, field: Field, value: Value | None) -> Quote | None:
+    own = entry.spans.get(field.name) if value == entry.values.get(field.name) else None
+    return known.evidence.quote(own or known.evidence.find(entry, field, value))
+
+
+def _candidate_values(entry: Entry, field: Field) -> list[Value | None]:
+    """The value itself, the runners-up, then unknown. None of it, if there is nothing to pick."""
+    others = list(entry.alternatives.get(field.name, ()))
+    if field.kind.holds is str:
+        others += [option.name for option in field.kind.options]
+    if not others and field.name not in entry.unsure:
+        return []
+    distinct: dict[str, Value | None] = {}
+    for value in (entry.values.get(field.name), *others, field.kind.default):
+        distinct.setdefault(field.kind.show(value), value)
+    values = [each for each in distinct.values() if each or not field.kind.default]
+    return values[: 1 + MOST_ALTERNATIVES]
 
 
 def _events_to_add(known: Known, form: Form) -> list[Offer]:
@@ -162,7 +217,7 @@ def _telling(codebook: Codebook, spare: Entry, form: Form) -> Values:
 
 def _links(known: Known, form: Form, entry: Entry) -> list[Offer]:
     linked = known.event(entry.event_id) if LINK in entry.unsure else None
-    events = [linked] if linked else open_matches(known, form, entry)
+    events = [linked] if linked else _open_matches(known, form, entry)
     if not events:
         return []
     same = [
@@ -185,7 +240,7 @@ def _who_it_is(known: Known, form: Form) -> list[Offer]:
     linked = known.event(grid.entry.event_id)
     same = [
         Offer(
-            f"same as {describe_row(grid.field, each.person)}"
+            f"same as {_describe_row(grid.field, each.person)}"
             if each.event == linked
             else f"same person as in {describe_event(known, each.event)}",
             grid.with_identity(asked.same_as(each)),
@@ -227,3 +282,66 @@ def _people_to_add(known: Known, form: Form) -> list[Offer]:
                 added = added.with_entry(entry).at(cursor)
                 offers.append(Offer(label, added, stays=True, quote=quote))
     return offers[:MOST_ALTERNATIVES]
+
+
+def _questions(known: Known, entry: Entry, field: Field) -> dict[int, WhoIsIt]:
+    rows, event = entry.people(field.name), known.event(entry.event_id)
+    in_event = rows_in(event.values, field) if event else []
+    namesakes_here = same_by_name(rows, in_event).items()
+    confirmed = {at: each for at, each in namesakes_here if are_compatible(field, rows[at], each)}
+    counted_with = {code: row.code for row in in_event for code in row.codes}
+    taken = {counted_with.get(row.code or "") for row in (*rows, *confirmed.values())}
+    shared = _codes_of_other_articles(known, event) if event and in_event else set()
+    shared_rows = [row for row in in_event if not shared.isdisjoint(row.codes)]
+    settled = {code for row in shared_rows for code in row.codes}
+    lookalikes = Lookalikes(field, [row for row in shared_rows if row.code not in taken])
+    not_elsewhere = {*counted_with, *entry.dismissed, *(row.code for row in rows)}
+    has_group = any(map(is_several, rows))
+    questions = {}
+    for position, row in enumerate(rows):
+        if position in confirmed or row.code in settled:
+            continue
+        alike = [each for each in lookalikes.of(row) if not _is_apart(known, row, each)]
+        # A report that has a group of its own has said already who is outside it.
+        may_overlap = not (has_group if row.name else alike) and not _is_placed(row)
+        overlapping = lookalikes.overlapping(row) if may_overlap else []
+        overlapping = [each for each in overlapping if not _is_apart(known, row, each)]
+        if event and (alike or overlapping):
+            candidates = tuple(Namesake(each, event) for each in alike[:MOST_LOOKALIKES])
+            if alike:
+                is_probable = lookalikes.is_probable(row, alike[0])
+            elif row.name:  # as many new names as the group has people
+                is_probable = overlapping[0].values["size"] == len(rows) - len(confirmed)
+            else:
+                is_probable = row.values["size"] == len(overlapping) and not row.among
+            questions[position] = WhoIsIt(row, candidates, is_probable, tuple(overlapping))
+        elif row.name and not row.code:
+            namesakes = [
+                each
+                for each in known.namesakes(row)
+                if each.person.code not in not_elsewhere and each.person.code not in row.apart
+            ]
+            if namesakes:
+                questions[position] = WhoIsIt(row, tuple(namesakes[:MOST_NAMESAKES]), True)
+    return questions
+
+
+def _codes_of_other_articles(known: Known, event: Event) -> set[str | None]:
+    def find() -> set[str | None]:
+        codebook = known.dataset.all_codebooks[event.codebook]
+        others = (s for s in sources_of(known.dataset, event) if s.article_id != known.article.id)
+        return {row.code for source in others for row in codebook.people(source.report.values)}
+
+    return known.once(("codes", event.number), find)
+
+
+def _is_placed(row: Person) -> bool:
+    """A person is in one group at most, and a group has only so many people."""
+    return bool(row.among) if row.name else len(row.among) == row.values.get("size")
+
+
+def _is_apart(known: Known, row: Person, other: Person) -> bool:
+    store = known.dataset.store
+    return other.code in (*row.apart, *row.among) or bool(
+        row.code and are_told_apart(store, row.codes, other.codes)
+    )

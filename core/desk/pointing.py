@@ -7,14 +7,13 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Field
 from nightdesk.core.codebook.phrases import CAPITALISED_WORDS
-from nightdesk.core.desk.edits import at_field, focused_entry, with_field
+from nightdesk.core.desk.edits import Grid, at_field, focused_entry, with_field
 from nightdesk.core.desk.evidence import Evidence
 from nightdesk.core.desk.form import Entry, Form, Offer
-from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.inputs import names_in, readings
 from nightdesk.core.desk.known import Known
 from nightdesk.core.desk.options import MOST_OPTIONS
-from nightdesk.core.desk.reading import Block, Reading
+from nightdesk.core.desk.reading import Block, ReadingView
 from nightdesk.core.places import gazetteer
 from nightdesk.core.records import Person, Span, Value
 
@@ -27,7 +26,7 @@ _WORD = re.compile(r"\w+(?:[-'’,.]\w+)*")
 class Pointer:
     """Moves among the sentences and phrases that are unfolded."""
 
-    def __init__(self, reading: Reading, evidence: Evidence) -> None:
+    def __init__(self, reading: ReadingView, evidence: Evidence) -> None:
         self._reading, self._evidence = reading, evidence
 
     def at(self, offset: int) -> Span:

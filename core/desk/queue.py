@@ -1,21 +1,30 @@
-"""The night as one coder may see it: a row for each article that waits or was done tonight."""
+"""The queue as one coder sees it.
 
+`Claims` keeps their place and their hold on the story that they are in, `Progress` says how far
+the night has got, and `Queue` has a row for each article that waits or was done tonight.
+"""
+
+import time
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import reduce
 from typing import Literal, NamedTuple, get_args
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.reviews import reviews_of
+from nightdesk.core.desk.drafts import Drafts
 from nightdesk.core.desk.opening import draw_samples
-from nightdesk.core.errors import NightdeskError
+from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.records import Record, Values
-from nightdesk.core.store import queue
+from nightdesk.core.store import Store, queue
 from nightdesk.core.store.articles import get_article, headings
-from nightdesk.core.store.queue import done_tonight
+from nightdesk.core.store.queue import Totals, done_tonight, totals_tonight
 from nightdesk.core.store.reviews import open_questions
 from nightdesk.core.store.search import articles_with_words, blind_articles
 from nightdesk.core.store.suggestions import suggested_counts, suggestions_for
+
+BEFORE_ALL, AFTER_ALL = -(1 << 62), 1 << 62
 
 State = Literal["waiting", "draft", "second", "held", "asked", "done", "carried", "skipped"]
 """`second` waits for this coder's blind second review, and `held` is claimed by another coder."""
@@ -33,7 +42,127 @@ _DONE: Mapping[str, State] = {"confirmed": "done", "carried": "carried", "title"
 _LEAD_CHARACTERS = 600
 
 
-class Filter(Record, frozen=True):
+class Claims:
+    def __init__(self, dataset: Dataset, coder: str, drafts: Drafts) -> None:
+        self._store = dataset.store
+        self._seconds = dataset.settings.claim_seconds
+        self._coder = coder
+        self._drafts = drafts
+        self._place: int | None = None
+        """The last article that the queue gave, which a reopened one does not move."""
+        self._on_screen: int | None = None
+        self._renew_at = 0.0
+
+    def take_next(self, *, backwards: bool = False) -> int | None:
+        """The next free article, going round the end. It is picked and claimed in one write."""
+
+        def pick() -> int | None:
+            end = AFTER_ALL if backwards else BEFORE_ALL
+            here = queue.position_of(self._store, self._place) if self._place else end
+            for start in (here, end):
+                if found := queue.next_free(self._store, self._coder, start, backwards=backwards):
+                    return found.article_id
+            return None
+
+        self._place = self._claim(pick)
+        return self._place
+
+    def take_back_place(self) -> int | None:
+        """After a detour to a reviewed article: the one that was on screen, if it is still free."""
+        place = self._place and queue.queued(self._store, self._coder, self._place)
+        if place and place.claimed_by in (None, self._coder):
+            return self.take(place.article_id)
+        return self.take_next()
+
+    def is_at_place(self) -> bool:
+        return self._on_screen == self._place
+
+    def take(self, article_id: int) -> int:
+        if queue.queued(self._store, self._coder, article_id):
+            self._place = article_id
+        self._claim(lambda: article_id)
+        return article_id
+
+    def take_if_free(self, article_id: int) -> int:
+        """Like `take`, but the check and the claim are one write, so two coders cannot both."""
+
+        def pick() -> int:
+            holder = queue.held_by_others(self._store, self._coder).get(article_id)
+            if holder and article_id != self._on_screen:
+                raise NightdeskError(f"{holder} holds #{article_id}. Choose another article.")
+            return article_id
+
+        self._claim(pick)
+        if queue.queued(self._store, self._coder, article_id):
+            self._place = article_id
+        return article_id
+
+    def renew(self) -> None:
+        if time.monotonic() >= self._renew_at:
+            self._claim(lambda: self._on_screen)
+
+    def release(self) -> None:
+        with suppress(BusyError, StorageError), self._store.write():
+            queue.claim(self._store, self._coder, None, [], 0)
+
+    def _claim(self, pick: Callable[[], int | None]) -> int | None:
+        """If the database cannot be written, reading goes on, and the claim is made when it can."""
+        try:
+            with self._store.write():
+                self._on_screen = pick()
+                held = [*self._story(), *self._drafts.articles()]
+                queue.claim(self._store, self._coder, self._on_screen, held, self._seconds)
+            self._renew_at = time.monotonic() + self._seconds / 4
+        except (BusyError, StorageError):
+            self._on_screen = pick()
+            self._renew_at = time.monotonic() + 1
+        return self._on_screen
+
+    def _story(self) -> list[int]:
+        shown = self._on_screen
+        queued = queue.queued(self._store, self._coder, shown) if shown else None
+        story = queue.story_of(self._store, self._coder, queued) if queued else []
+        return [each.article_id for each in story]
+
+
+class Progress(Record, frozen=True):
+    totals: Totals
+    left: int
+    number: int | None
+    """The article's place in the night, counting those already done; None outside the queue."""
+    story: tuple[int, int] | None
+    """Its place in what is left of its story, and how many that is."""
+    claimed_by: str | None
+    """Whoever else holds it."""
+    partners: Mapping[str, int | None]
+    questions: int
+
+    @property
+    def total(self) -> int:
+        return self.totals.confirmed + self.totals.title + self.left
+
+
+def progress_of(store: Store, coder: str, article_id: int | None) -> Progress:
+    totals = totals_tonight(store)
+    number = story = claimed_by = None
+    if article_id and (place := queue.queued(store, coder, article_id)):
+        ahead = queue.count_left(store, coder, place.position)
+        number = totals.confirmed + totals.title + ahead + 1
+        members = [each.article_id for each in queue.story_of(store, coder, place)]
+        story = (members.index(article_id) + 1, len(members))
+        claimed_by = place.claimed_by if place.claimed_by != coder else None
+    return Progress(
+        totals,
+        queue.count_left(store, coder),
+        number,
+        story,
+        claimed_by,
+        queue.partners_at_work(store, coder),
+        len(open_questions(store)),
+    )
+
+
+class QueueFilter(Record, frozen=True):
     """An article has to have all of the words, and pass one choice of each other kind."""
 
     words: tuple[str, ...] = ()
@@ -43,7 +172,7 @@ class Filter(Record, frozen=True):
     states: tuple[str, ...] = ()
 
 
-class Row(Record, frozen=True):
+class QueueRow(Record, frozen=True):
     """One article of the queue."""
 
     article_id: int
@@ -69,7 +198,7 @@ class Preview(NamedTuple):
     events: tuple[tuple[str, Values], ...]
 
 
-def read_filter(typed: str, codebooks: Iterable[str]) -> Filter:
+def read_filter(typed: str, codebooks: Iterable[str]) -> QueueFilter:
     """Read `march outlet:gazette suggested:attacks is:waiting`. A choice may be cut short."""
     choices = {"is": (*STATES, UNLIKELY), "suggested": (*codebooks, "any", "nothing")}
     words, given = [], {"outlet": list[str](), "suggested": [], "is": []}
@@ -84,7 +213,7 @@ def read_filter(typed: str, codebooks: Iterable[str]) -> Filter:
             if not meant:
                 raise NightdeskError(f"After {kind}: type one of {', '.join(choices[kind])}.")
             given[kind] += meant
-    return Filter(tuple(words), *map(tuple, given.values()))
+    return QueueFilter(tuple(words), *map(tuple, given.values()))
 
 
 class Queue:
@@ -124,7 +253,7 @@ class Queue:
     def state(self, article_id: int) -> State:
         return self._states[article_id][0] if article_id in self._states else "waiting"
 
-    def matching(self, *filters: Filter) -> list[int]:
+    def matching(self, *filters: QueueFilter) -> list[int]:
         """The articles that pass every filter, in the order of review."""
         return reduce(self._narrowed, filters, list(self.stories))
 
@@ -134,7 +263,7 @@ class Queue:
         counts["waiting"] = len(self.stories) - counts.total()
         return sum(counts[each] for each in STATES[state])
 
-    def rows(self, article_ids: Sequence[int]) -> list[Row]:
+    def rows(self, article_ids: Sequence[int]) -> list[QueueRow]:
         """Read only those that are to be drawn."""
         with self._dataset.store.read():
             titles = headings(self._dataset.store, article_ids)
@@ -146,11 +275,13 @@ class Queue:
                     reviews = reviews_of(self._dataset, each)
                     events[each] = {name: len(one.reports) for name, one in reviews.items()}
         return [
-            Row(n, *titles[n], *self._states.get(n, ("waiting", None)), events.get(n), n in blind)
+            QueueRow(
+                n, *titles[n], *self._states.get(n, ("waiting", None)), events.get(n), n in blind
+            )
             for n in article_ids
         ]
 
-    def preview(self, row: Row) -> Preview:
+    def preview(self, row: QueueRow) -> Preview:
         store, number = self._dataset.store, row.article_id
         lead = " ".join((get_article(store, number).text or "")[:_LEAD_CHARACTERS].split())
         is_done = self._is_done(number)
@@ -159,7 +290,7 @@ class Queue:
         shown = (name for name in codebooks if name in known and name in (row.events or ()))
         return Preview(lead, tuple((name, r.values) for name in shown for r in known[name].reports))
 
-    def _narrowed(self, found: list[int], wanted: Filter) -> list[int]:
+    def _narrowed(self, found: list[int], wanted: QueueFilter) -> list[int]:
         store = self._dataset.store
         if wanted.states:
             states = {state for name in wanted.states for state in STATES.get(name, ())}

@@ -59,7 +59,7 @@ class Block(Record, frozen=True):
         return next((at for at, origin in offsets if origin.start <= at < origin.end), None)
 
 
-class Reading:
+class ReadingView:
     """The text of the article on the desk, as far as it is unfolded.
 
     Evidence unfolds its sentence, and that stays when the value goes, so that an edit never takes

@@ -1,7 +1,10 @@
-"""One article on the desk: its form, the way back through its edits, and what Enter does next."""
+"""One article on the desk: its form, the way back through its edits, and what Enter does next.
+
+Enter stops at whatever is in doubt before it confirms, so that nothing enters the dataset unseen.
+"""
 
 import time
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Literal
 from uuid import uuid4
 
@@ -11,20 +14,31 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.decisions import Decision
 from nightdesk.core.desk.drafts import Draft, Typing
 from nightdesk.core.desk.edits import with_marks
-from nightdesk.core.desk.form import Cursor, Entry, Form, Offer, Quote
+from nightdesk.core.desk.form import LINK, Cursor, Entry, Form, Offer, Quote
 from nightdesk.core.desk.known import Known
 from nightdesk.core.desk.opening import Opened, evidence_in
-from nightdesk.core.desk.options import options
+from nightdesk.core.desk.options import has_open_match, open_people, options, story_matches
 from nightdesk.core.desk.pointing import values_at, with_evidence_at
-from nightdesk.core.desk.reading import Reading
-from nightdesk.core.desk.stops import Stop, accept, find_stops, must_be_seen
+from nightdesk.core.desk.reading import ReadingView
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.records import Review, Span, span_key
+from nightdesk.core.records import Record, Review, Span, span_key
 
 EDITS_KEPT = 20
 LONGEST_PAUSE_SECONDS = 120
 
 Step = Literal["moved", "accepted", "problem", "revealed", "confirm"]
+
+
+class Stop(Record, frozen=True):
+    cursor: Cursor
+    kind: Literal["count", "unsure", "doubt", "problem", "match", "lookalike"]
+    """A problem has to be corrected. Enter accepts any other:
+    a match as the same, and a lookalike as another."""
+    question: str = ""
+
+    @property
+    def is_guess(self) -> bool:
+        return self.kind in ("count", "unsure", "doubt")
 
 
 class Sheet:
@@ -39,7 +53,9 @@ class Sheet:
         self.opened = opened
         self.draft = draft
         self.known = Known(dataset, coder, opened.article, evidence_in(dataset, opened))
-        self.reading = Reading(opened, self.known.codebooks, self.known.evidence, draft.unfolded)
+        self.reading = ReadingView(
+            opened, self.known.codebooks, self.known.evidence, draft.unfolded
+        )
         self.reading.follow(self.form)
         self.pointed: Span | None = None
         """The words that the coder is pointing at, to take their value or make them evidence."""
@@ -50,7 +66,7 @@ class Sheet:
         self._seen: set[Cursor] = set()
         self._to_see: tuple[tuple[Entry, ...], list[Cursor]] = ((), [])
         self._last_key = time.monotonic()
-        self.stops: list[Stop] = find_stops(self.known, self.form)
+        self.stops: list[Stop] = _find_stops(self.known, self.form)
         if not draft.earlier and not draft.typing:
             first = self.form.entries[0].key if self.form.entries else None
             self.move(self.form.at(self.stops[0].cursor if self.stops else Cursor(first)))
@@ -116,7 +132,7 @@ class Sheet:
 
     def look_up_again(self) -> None:
         self.known.forget()
-        self.stops = find_stops(self.known, self.form)
+        self.stops = _find_stops(self.known, self.form)
 
     def move(self, form: Form) -> None:
         """Moving the cursor is no edit, unless it took a new event to get there."""
@@ -169,7 +185,7 @@ class Sheet:
         if here := self.stops_here:
             if any(stop.kind == "problem" for stop in here):
                 return "problem"
-            self._edit_and_go_on(accept(self.known, self.form, here))
+            self._edit_and_go_on(_with_stops_accepted(self.known, self.form, here))
             return "accepted"
         if waiting := [*(stop.cursor for stop in self.stops), *self.unseen()]:
             self.move(self.form.at(waiting[0]))
@@ -177,7 +193,7 @@ class Sheet:
         if self.form.blind and not self.draft.second_review:
             # The coding is done, so known events can be shown now; a duplicate is worse.
             revealed = replace(self.form, blind=False)
-            if stops := find_stops(self.known, revealed):
+            if stops := _find_stops(self.known, revealed):
                 self.edit(revealed.at(stops[0].cursor))
                 return "revealed"
         return "confirm"
@@ -192,7 +208,7 @@ class Sheet:
         for stop in self.stops:
             is_shown_guess = stop.is_guess and stop.cursor in self._seen
             if is_shown_guess and stop.cursor.entry in chosen:
-                form = accept(self.known, form.at(stop.cursor), [stop])
+                form = _with_stops_accepted(self.known, form.at(stop.cursor), [stop])
         if form is self.form:
             raise NightdeskError("This event has no ? on the screen.")
         is_done = not any(stop.is_guess and stop.cursor not in self._seen for stop in self.stops)
@@ -271,7 +287,7 @@ class Sheet:
         self._keep(replace(self.draft, form=form, earlier=earlier))
 
     def _arrive_at(self, form: Form) -> None:
-        self.stops, self.pointed = find_stops(self.known, form), None
+        self.stops, self.pointed = _find_stops(self.known, form), None
         self.reading.follow(form)
 
     def _unfold(self, unfolded: tuple[Span, ...]) -> None:
@@ -281,3 +297,62 @@ class Sheet:
     def _keep(self, draft: Draft) -> None:
         self.draft = draft
         self._save(draft)
+
+
+def must_be_seen(known: Known, form: Form) -> Iterator[Cursor]:
+    """Every event, every value and every person on the form."""
+    for entry in form.entries:
+        yield Cursor(entry.key)
+        for field in known.codebook(entry).fields:
+            if rows := entry.people(field.name):
+                yield from (Cursor(entry.key, field.name, row) for row in range(len(rows)))
+            elif field.name in entry.values:
+                yield Cursor(entry.key, field.name)
+
+
+def _with_stops_accepted(known: Known, form: Form, stops: list[Stop]) -> Form:
+    """The form after a yes to the stops at its cursor."""
+    if any(stop.kind in ("match", "lookalike") for stop in stops):
+        return options(known, form)[0].form
+    if form.cursor.field is None:
+        return replace(form, count_sure=True)
+    entry = form.entry(form.cursor.entry).accepting(form.cursor.field)
+    return form.with_entry(
+        entry.dismissing(stop.question for stop in stops if stop.kind == "doubt")
+    )
+
+
+def _find_stops(known: Known, form: Form) -> list[Stop]:
+    count = (
+        [] if form.count_sure else [Stop(Cursor(), "count", "Is that the right number of events?")]
+    )
+    return count + [stop for entry in form.entries for stop in _entry_stops(known, form, entry)]
+
+
+def _entry_stops(known: Known, form: Form, entry: Entry) -> Iterator[Stop]:
+    codebook = known.codebook(entry)
+    problems = codebook.problems(entry.values)
+    doubts = codebook.doubts(entry.values, known.article.published)
+    match = Stop(Cursor(entry.key), "match", "Is this an event that we already have?")
+    # An event of the same story comes before the fields, since linking answers for most of them.
+    if is_of_story := bool(story_matches(known, form, entry)):
+        yield match
+    for field in codebook.fields:
+        cursor = Cursor(entry.key, field.name)
+        yield from (Stop(cursor, "problem", p.message) for p in problems if p.field == field.name)
+        for doubt in doubts:
+            if doubt.field == field.name and doubt.message not in entry.dismissed:
+                yield Stop(cursor, "doubt", doubt.message)
+        if field.name in entry.unsure:
+            yield Stop(cursor, "unsure")
+    # Any other comes after them, since a corrected date or place changes what matches.
+    is_in_doubt = LINK in entry.unsure and known.event(entry.event_id)
+    if not is_of_story and (is_in_doubt or has_open_match(known, form, entry)):
+        yield match
+    if people := codebook.people_field:
+        for row, asked in open_people(known, form, entry).items():
+            yield Stop(
+                Cursor(entry.key, people.name, row),
+                "match" if asked.is_probable else "lookalike",
+                asked.question,
+            )

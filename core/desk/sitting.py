@@ -11,19 +11,24 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.decisions import Decision, DecisionOutcome, decide, triage
 from nightdesk.core.dataset.reviews import article_to_open, up_to_date
 from nightdesk.core.dataset.undo import Reverted, redo, undo
-from nightdesk.core.desk.claims import Claims
-from nightdesk.core.desk.drafts import Draft, Drafts, recovered_draft, refile_drafts
+from nightdesk.core.desk.drafts import (
+    Draft,
+    Drafts,
+    followed_draft,
+    is_on_version,
+    recovered_draft,
+    refile_drafts,
+)
 from nightdesk.core.desk.form import Form
 from nightdesk.core.desk.opening import Opened, first_draft, open_article
 from nightdesk.core.desk.prefill import form_asked_about, form_from_reviews, form_taking
-from nightdesk.core.desk.progress import Progress, progress_of
-from nightdesk.core.desk.revisions import followed_draft, is_on
+from nightdesk.core.desk.queue import Claims, Progress, progress_of
 from nightdesk.core.desk.sheet import Sheet
 from nightdesk.core.desk.switching import codebooks_for, switch_codebook, under_todays_codebooks
 from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.records import Review
 from nightdesk.core.store.changesets import is_done
-from nightdesk.core.store.erasing.erasures import erasures_of
+from nightdesk.core.store.erasures import erasures_of
 from nightdesk.core.store.reviews import is_question, reviews_by_changeset
 from nightdesk.core.store.suggestions import suggestions_for
 
@@ -264,7 +269,7 @@ class Sitting:
             saved
             and not saved.earlier
             and (before := saved.before_revision)
-            and is_on(before, article)
+            and is_on_version(before, article)
         ):
             self._save(article.id, before)  # the revision has been undone
             saved = self._draft_of(article.id)
@@ -273,7 +278,7 @@ class Sitting:
         fresh = partial(first_draft, self.dataset, opened)
         draft = followed_draft(self.dataset, saved, article)
         draft = under_todays_codebooks(self.dataset, draft, fresh)
-        return replace(opened, is_newer_than_draft=not is_on(saved, article)), draft
+        return replace(opened, is_newer_than_draft=not is_on_version(saved, article)), draft
 
     def _put_on_desk(self, opened: Opened, draft: Draft) -> None:
         dataset = self.dataset.under(codebooks_for(self.dataset, draft))

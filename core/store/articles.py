@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Part, Record
 from nightdesk.core.store.connection import Store, now, to_json
-from nightdesk.core.store.erasing.erasures import Kept, erasures_of, without_erased
+from nightdesk.core.store.erasures import Kept, erasures_of, without_erased
 from nightdesk.core.urls import site_of
 
 UNPLACED = 1 << 40

@@ -9,7 +9,7 @@ import msgspec
 from nightdesk.core.records import Article, Record
 from nightdesk.core.store.articles import article_from_row, unnamed
 from nightdesk.core.store.connection import Store, now
-from nightdesk.core.store.erasing.erasures import NO_ADDRESS, without_erased
+from nightdesk.core.store.erasures import NO_ADDRESS, without_erased
 from nightdesk.core.walls import Sighting
 
 Tally = Literal["new", "by_title", "filled", "revised", "failed", "postponed", "finished"]

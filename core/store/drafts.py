@@ -12,7 +12,7 @@ from urllib.parse import quote
 from nightdesk.core.errors import StorageError
 from nightdesk.core.records import Record
 from nightdesk.core.store.connection import IN_LIST, Store, to_json
-from nightdesk.core.store.erasing.erasures import without_erased
+from nightdesk.core.store.erasures import without_erased
 
 
 class DraftFolder:

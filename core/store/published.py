@@ -11,7 +11,7 @@ from pyzstd import CParameter, ZstdDict, ZstdError, compress, decompress
 from nightdesk.core.errors import StorageError
 from nightdesk.core.records import Record
 from nightdesk.core.store.connection import Store, now
-from nightdesk.core.store.erasing.erasures import without_erased
+from nightdesk.core.store.erasures import without_erased
 from nightdesk.core.text import clean_line
 
 _WINDOW_BITS = 27

@@ -10,8 +10,8 @@ from nightdesk.core.errors import BusyError, NightdeskError, StorageError
 from nightdesk.core.jobs import running_alone
 from nightdesk.core.store.backups import timestamp, verified_copy
 from nightdesk.core.store.connection import Store
-from nightdesk.core.store.erasing.databases import erase_from
-from nightdesk.core.store.erasing.erasures import Eraser, erasures_of, save_erasure
+from nightdesk.core.store.erasing import erase_from
+from nightdesk.core.store.erasures import Eraser, erasures_of, save_erasure
 from nightdesk.core.store.opening import refuse_strangers
 
 

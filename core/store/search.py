@@ -61,7 +61,7 @@ _FACETS = {
 }
 
 
-class Words(Record, frozen=True):
+class WordQuery(Record, frozen=True):
     wanted: Sequence[str]
     unwanted: Sequence[str] = ()
 
@@ -229,7 +229,7 @@ def articles_with_words(store: Store, words: Sequence[str], lowest: int) -> set[
 
 
 def matching_articles(
-    store: Store, words: Words, limit: int, reporting: Condition | None, dates: Dates
+    store: Store, words: WordQuery, limit: int, reporting: Condition | None, dates: Dates
 ) -> list[ArticleHit]:
     """Latest first. An article has to report such an event or, failing that, be of those dates."""
     hits = "SELECT rowid FROM article_words WHERE article_words MATCH ?"

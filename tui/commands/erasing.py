@@ -8,7 +8,7 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline import erasing
 from nightdesk.core.pipeline.erasing import Erased, ErasurePlan
-from nightdesk.core.store.erasing.erasures import erasures_of
+from nightdesk.core.store.erasures import erasures_of
 from nightdesk.tui.commands.invocation import Invocation
 from nightdesk.tui.commands.progress import progress_bars
 

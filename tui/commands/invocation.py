@@ -7,7 +7,7 @@ import click
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.store.erasing.erasures import erasures_of
+from nightdesk.core.store.erasures import erasures_of
 from nightdesk.core.store.migrations import Upgrade
 
 TAKES_A_QUERY = {"ignore_unknown_options": True}

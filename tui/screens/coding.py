@@ -6,8 +6,8 @@ from functools import partial
 from textual.widget import Widget
 
 from nightdesk.core.crawl.sources import crawl_status
+from nightdesk.core.desk.edits import Grid
 from nightdesk.core.desk.form import Cursor
-from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.sheet import Sheet
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store.articles import has_articles

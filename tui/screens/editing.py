@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import Field
 from nightdesk.core.desk import edits
 from nightdesk.core.desk.drafts import Typing
+from nightdesk.core.desk.edits import Grid
 from nightdesk.core.desk.form import Cursor, Form, Offer
-from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.inputs import offers_for
 from nightdesk.core.desk.sheet import Sheet
 from nightdesk.core.errors import NightdeskError

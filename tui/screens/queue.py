@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from nightdesk.core.desk.queue import UNLIKELY, Filter, Queue, read_filter
+from nightdesk.core.desk.queue import UNLIKELY, Queue, QueueFilter, read_filter
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.store.articles import headings
 from nightdesk.core.store.copies import latest_carried
@@ -55,7 +55,7 @@ class QueueScreen(TableScreen[int]):
         super().__init__(desk)
         self._tab, self._opened_on = tab, tab
         self._typed = self._trouble = ""
-        self._filter = Filter()
+        self._filter = QueueFilter()
         self._found: list[int] = []
         self._listed: dict[int, Listed] = {}
         self._kept: set[int] = set()
@@ -65,7 +65,7 @@ class QueueScreen(TableScreen[int]):
             self._go_to_article(sheet.opened.article.id)
 
     def load(self) -> Sequence[int]:
-        self._found = self._queue.matching(Filter(states=self._tab.states), self._filter)
+        self._found = self._queue.matching(QueueFilter(states=self._tab.states), self._filter)
         self._listed.clear()
         return self._found
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from textual.content import Content
 
-from nightdesk.core.desk.progress import Progress
+from nightdesk.core.desk.queue import Progress
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.text import counted
 from nightdesk.tui.actions import Action, link_to

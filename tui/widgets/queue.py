@@ -8,8 +8,7 @@ from textual.content import Content
 from textual.geometry import Offset
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.desk.progress import Progress
-from nightdesk.core.desk.queue import Queue, Row, State
+from nightdesk.core.desk.queue import Progress, Queue, QueueRow, State
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.text import counted
 from nightdesk.tui.text import Part, line, spread
@@ -37,7 +36,7 @@ _ON_DESK = ("▸", "open", KEY)
 class Listed(NamedTuple):
     """A row, with what it owes to its neighbours and to the desk."""
 
-    row: Row
+    row: QueueRow
     bracket: str
     """Its part of the bracket that joins the articles of a story."""
     is_on_desk: bool

@@ -11,7 +11,7 @@ from nightdesk.core.dataset.case_history import Status
 from nightdesk.core.desk.evidence import Evidence
 from nightdesk.core.records import Article, Person, Ruling, Span, Verdict, span_key
 from nightdesk.core.store.articles import get_article
-from nightdesk.core.store.erasing.erasures import erasures_of
+from nightdesk.core.store.erasures import erasures_of
 from nightdesk.core.store.events import SourceReport
 from nightdesk.core.store.reviews import version_reported_on
 from nightdesk.core.store.rulings import retraction_of

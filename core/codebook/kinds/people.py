@@ -6,8 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from nightdesk.core.codebook import fields
-from nightdesk.core.codebook.fields import Field
+from nightdesk.core.codebook.kinds import fields
 from nightdesk.core.codebook.kinds.base import (
     Context,
     Json,
@@ -18,6 +17,7 @@ from nightdesk.core.codebook.kinds.base import (
     read_texts,
     refusal,
 )
+from nightdesk.core.codebook.kinds.fields import Field
 from nightdesk.core.codebook.kinds.plain import NumberKind, TextKind
 from nightdesk.core.codebook.names import name_key
 from nightdesk.core.codebook.numerals import read_count

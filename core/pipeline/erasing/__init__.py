@@ -32,15 +32,9 @@ from nightdesk.core.pipeline.erasing.plans import (
 from nightdesk.core.pipeline.export.releases import amend_releases
 from nightdesk.core.records import Record
 from nightdesk.core.store import Store
-from nightdesk.core.store.erasing.databases import erase_from, is_ours
-from nightdesk.core.store.erasing.erasures import (
-    Eraser,
-    Erasure,
-    erasures_of,
-    replacing,
-    save_erasure,
-)
-from nightdesk.core.store.erasing.names import MASK, is_all_mask
+from nightdesk.core.store.erased_names import MASK, is_all_mask
+from nightdesk.core.store.erasing import erase_from, is_ours
+from nightdesk.core.store.erasures import Eraser, Erasure, erasures_of, replacing, save_erasure
 from nightdesk.core.store.migrations import current_format
 from nightdesk.core.store.published import LoggedExport
 from nightdesk.core.store.reviews import note_training

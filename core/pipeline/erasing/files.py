@@ -24,8 +24,8 @@ from nightdesk.core.pipeline.export import package
 from nightdesk.core.pipeline.export.destinations import export_folder
 from nightdesk.core.store import Store
 from nightdesk.core.store.backups import backup_folder
-from nightdesk.core.store.erasing.databases import is_ours, suspects_in
-from nightdesk.core.store.erasing.erasures import UNFINISHED, Eraser, erasures_path, replacing
+from nightdesk.core.store.erasing import is_ours, suspects_in
+from nightdesk.core.store.erasures import UNFINISHED, Eraser, erasures_path, replacing
 from nightdesk.core.store.published import export_log
 from nightdesk.core.suggest.papers.card import CARD
 from nightdesk.core.text import WORLDWIDE_ENCODINGS, guess_encoding

@@ -12,8 +12,8 @@ from nightdesk.core.dataset.event_values import date_in, people_in, place_in
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Event, Record
 from nightdesk.core.store.candidates import events_with_people
-from nightdesk.core.store.erasing.databases import named_people
-from nightdesk.core.store.erasing.names import PARTICLES, Name, words_of
+from nightdesk.core.store.erased_names import PARTICLES, Name, words_of
+from nightdesk.core.store.erasing import named_people
 from nightdesk.core.store.people import are_told_apart, given_codes, is_own_code, surviving_code
 from nightdesk.core.text import UNSPACED, counted
 

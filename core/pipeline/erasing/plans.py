@@ -24,13 +24,12 @@ from nightdesk.core.pipeline.erasing.people import (
     name_from,
 )
 from nightdesk.core.records import Record
-from nightdesk.core.store import Store
+from nightdesk.core.store import Store, erasing
 from nightdesk.core.store.articles import versions_of
 from nightdesk.core.store.connection import now
-from nightdesk.core.store.erasing import databases
-from nightdesk.core.store.erasing.databases import Scrub
-from nightdesk.core.store.erasing.erasures import Eraser, Erasure, erasures_of
-from nightdesk.core.store.erasing.names import Name, NameFinder, words_of
+from nightdesk.core.store.erased_names import Name, NameFinder, words_of
+from nightdesk.core.store.erasing import Scrub
+from nightdesk.core.store.erasures import Eraser, Erasure, erasures_of
 from nightdesk.core.store.published import LoggedExport, export_log
 from nightdesk.core.text import clean_line, counted
 
@@ -159,7 +158,7 @@ def plan_erasure(
             )
         others = {*spare, *_names_of_others(dataset, erasure.name, chosen, spellings)}
         eraser = Eraser(_sparing(erasure, others))
-        suspects = databases.suspects_in(store, eraser)
+        suspects = erasing.suspects_in(store, eraser)
         theirs = Scrub(store, eraser, suspects).theirs("articles")
         texts = [each.article for number in theirs for each in versions_of(store, number)]
 
@@ -170,14 +169,14 @@ def plan_erasure(
         erasure = _erasure(dataset, coder, name_from(spellings, salt), chosen, namesakes)
         finder = NameFinder(_sparing(erasure, others).name)
         relatives = {n for each in texts for n in finder.relatives_in(each.text or "", ordinary)}
-        keys = map(Eraser(erasure).id_of, databases.keys_of_articles(store, theirs))
+        keys = map(Eraser(erasure).id_of, erasing.keys_of_articles(store, theirs))
         erasure = replace(_sparing(erasure, others | relatives), theirs=erasure.theirs.union(keys))
 
         eraser = Eraser(erasure)
         edits = list(Scrub(store, eraser, suspects).edits())
-        coded = {key for key, _ in databases.reports_with(store, _codes(chosen))}
+        coded = {key for key, _ in erasing.reports_with(store, _codes(chosen))}
         changed = [each.row for each in edits if each.table.name == "articles"]
-        was_learnt = databases.any_reviewed(store, theirs)
+        was_learnt = erasing.any_reviewed(store, theirs)
         elsewhere = exports_elsewhere(dataset)
     written = Counter(
         " ".join(text[span.start : span.end].split())
@@ -266,7 +265,7 @@ def _erasure(
 ) -> Erasure:
     def ids(named: Sequence[NamedPerson]) -> set[str]:
         codes = _codes(named)
-        reports = databases.reports_with(dataset.store, codes)
+        reports = erasing.reports_with(dataset.store, codes)
         events = [event.id for each in named for event in each.events]
         return {*codes, *events, *(each for pair in reports for each in pair if each)}
 
@@ -287,7 +286,7 @@ def _names_of_others(
 ) -> set[str]:
     """The other victims' names that share a word with it, and the codebooks' tags that do."""
     codes, own = _codes(chosen), list(map(words_of, spellings))
-    people = databases.named_people(dataset.store)
+    people = erasing.named_people(dataset.store)
     names = {each for code, each, stands in people if stands and code not in codes}
     for codebook in dataset.all_codebooks.values():
         kinds = (field.kind for field in codebook.fields)
@@ -303,7 +302,7 @@ def _sparing(erasure: Erasure, others: Collection[str]) -> Erasure:
 
 def _ordinary_words(dataset: Dataset, texts: Sequence[str]) -> set[str]:
     """Those that the team's articles write without a capital, whatever their language."""
-    latest = databases.latest_texts(dataset.store, _ARTICLES_TO_LEARN_WORDS_FROM)
+    latest = erasing.latest_texts(dataset.store, _ARTICLES_TO_LEARN_WORDS_FROM)
     prose = " ".join([_OPENING_WORDS, *texts, *latest])
     return set(filter(str.islower, re.findall(r"(?<= )[^\W\d_]+(?=,? )", f" {prose} ")))
 
@@ -311,7 +310,7 @@ def _ordinary_words(dataset: Dataset, texts: Sequence[str]) -> set[str]:
 def _copy_has_name(path: Path, eraser: Eraser) -> bool:
     try:
         with closing(Store(path, read_only=True)) as copy:
-            return any(Scrub(copy, eraser, databases.suspects_in(copy, eraser)).edits())
+            return any(Scrub(copy, eraser, erasing.suspects_in(copy, eraser)).edits())
     except (StorageError, sqlite3.DatabaseError):
         return True
 

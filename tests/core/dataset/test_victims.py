@@ -22,7 +22,7 @@ from nightdesk.core.dataset.person_rulings import rows_of, split_person
 from nightdesk.core.dataset.reviews import import_reviews
 from nightdesk.core.dataset.sdg import Headcount, sdg_table
 from nightdesk.core.dataset.undo import redo, undo
-from nightdesk.core.desk.grid import Grid
+from nightdesk.core.desk.edits import Grid
 from nightdesk.core.desk.options import open_people, options
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.errors import NightdeskError

@@ -5,11 +5,11 @@ import pytest
 from nightdesk.core.dataset.reviews import reviews_of
 from nightdesk.core.desk import edits
 from nightdesk.core.desk.drafts import Typing
+from nightdesk.core.desk.edits import Grid
 from nightdesk.core.desk.form import Cursor
-from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.inputs import offers_for
+from nightdesk.core.desk.sheet import must_be_seen
 from nightdesk.core.desk.sitting import Sitting
-from nightdesk.core.desk.stops import must_be_seen
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import PartialDate, Size
 from tests.core.desk.coding import ATTACKS, ROUND_UP, go_to, guessed, type_in

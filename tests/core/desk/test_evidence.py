@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nightdesk.core.desk.edits import Grid
 from nightdesk.core.desk.evidence import Evidence
-from nightdesk.core.desk.grid import Grid
 from nightdesk.core.desk.pointing import Pointer
 from nightdesk.core.records import Article, PartialDate, Person, Place, Size
 from nightdesk.core.text import clean_text

@@ -33,7 +33,7 @@ from nightdesk.core.records import Article, PartialDate, Person, Place, Span
 from nightdesk.core.store import Store
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.backups import back_up
-from nightdesk.core.store.erasing.databases import tables_of
+from nightdesk.core.store.erasing import tables_of
 from nightdesk.core.store.restoring import restore
 from nightdesk.tui.cli import main
 from tests.importing import lines, take, zipped

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nightdesk.core.pipeline.erasing.people import name_from
-from nightdesk.core.store.erasing.names import MASK, NameFinder
+from nightdesk.core.store.erased_names import MASK, NameFinder
 
 FINDER = NameFinder(name_from(["Ysolde Quénvar"], "salt"))
 

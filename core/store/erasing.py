@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from nightdesk.core.store.articles import drop_unindexed_words, index_words, unindex_words
 from nightdesk.core.store.connection import IN_LIST, Store, to_json
-from nightdesk.core.store.erasing.erasures import NO_ADDRESS, About, Eraser
-from nightdesk.core.store.erasing.names import MASK
+from nightdesk.core.store.erased_names import MASK
+from nightdesk.core.store.erasures import NO_ADDRESS, About, Eraser
 from nightdesk.core.store.opening import APPLICATION_ID
 
 _ROWS_AT_ONCE = 100
@@ -24,7 +24,7 @@ _OWNERS = {
 """The columns that say what a row belongs to, the most telling first."""
 
 
-class Table(NamedTuple):
+class SqlTable(NamedTuple):
     name: str
     key: tuple[str, ...]
     """The columns that pick out a row."""
@@ -36,13 +36,13 @@ class Table(NamedTuple):
 
 
 class Edit(NamedTuple):
-    table: Table
+    table: SqlTable
     key: tuple[Any, ...]
     row: dict[str, Any]
     changed: dict[str, Any]
 
 
-def tables_of(store: Store) -> list[Table]:
+def tables_of(store: Store) -> list[SqlTable]:
     """Without the full-text indexes, which are made from these."""
     tables = []
     for name, without_rowid in store.rows(
@@ -52,7 +52,7 @@ def tables_of(store: Store) -> list[Table]:
         columns = store.rows("SELECT * FROM pragma_table_info(?)", [name])
         key = [each["name"] for each in columns if each["pk"]] if without_rowid else ["rowid"]
         texts = [each["name"] for each in columns if each["type"] not in ("INTEGER", "REAL")]
-        tables.append(Table(name, tuple(key), tuple(texts)))
+        tables.append(SqlTable(name, tuple(key), tuple(texts)))
     return tables
 
 
@@ -60,7 +60,7 @@ def is_ours(store: Store) -> bool:
     return bool(store.value("PRAGMA application_id") == APPLICATION_ID)
 
 
-Suspects = dict[Table, list[tuple[Any, ...]]]
+Suspects = dict[SqlTable, list[tuple[Any, ...]]]
 """The keys of the rows that hold any word of the name."""
 
 
@@ -124,7 +124,7 @@ class Scrub:
                 store.execute(f"INSERT INTO {_quoted(index)} ({_quoted(index)}) VALUES ('rebuild')")
         return has_changed
 
-    def _rows(self, *names: str) -> Iterator[tuple[Table, tuple[Any, ...], dict[str, Any]]]:
+    def _rows(self, *names: str) -> Iterator[tuple[SqlTable, tuple[Any, ...], dict[str, Any]]]:
         for table, keys in self._suspects.items():
             if names and table.name not in names:
                 continue
@@ -172,7 +172,7 @@ class Scrub:
             for table, numbers in found.items():
                 self.about[table] |= dict.fromkeys(numbers, whom)
 
-    def _owner_of(self, table: Table, key: tuple[Any, ...], row: dict[str, Any]) -> About:
+    def _owner_of(self, table: SqlTable, key: tuple[Any, ...], row: dict[str, Any]) -> About:
         if table.name in self.about:
             return self.about[table.name].get(key[0], "anybody")
         owners = (self.about[owner].get(row.get(column, 0)) for column, owner in _OWNERS.items())

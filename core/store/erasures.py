@@ -18,7 +18,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.errors import StorageError
 from nightdesk.core.records import ERASED, Record
-from nightdesk.core.store.erasing.names import Name, NameFinder, is_all_mask
+from nightdesk.core.store.erased_names import Name, NameFinder, is_all_mask
 from nightdesk.core.urls import canonical_url
 
 Kept = TypeVar("Kept")
