@@ -54,9 +54,8 @@ def team_files(dataset: Dataset) -> dict[Path, Sort]:
         base = path.with_name(_BESIDE_A_DATABASE.sub("", path.name))
         if path == erasures_path(live) or (base != path and base.exists()) or path.samefile(live):
             continue
-        trained_in = path.parent.parent if path.parent.name == ".saving" else path.parent
         if _HEADS.fullmatch(path.name) or (
-            _OF_A_MODEL.search(path.name) and (trained_in / ".training").exists()
+            _OF_A_MODEL.search(path.name) and _is_trained(path.parent)
         ):
             found[path] = "model"
         elif base.name == "readings.db":
@@ -91,15 +90,20 @@ def _walk(dataset: Dataset) -> list[Path]:
     paths = list(tops)
     for parent, folders, names in chain.from_iterable(map(os.walk, tops)):
         here = Path(parent)
-        is_installed = "pyvenv.cfg" in names or (
-            "config.json" in names and ".training" not in names and any(here.glob("*.safetensors"))
-        )
+        is_a_model = "config.json" in names and any(here.glob("*.safetensors"))
+        is_installed = "pyvenv.cfg" in names or (is_a_model and not _is_trained(here))
         if here not in tops and (is_installed or here == skipped):
             folders.clear()
             continue
         folders[:] = [each for each in folders if not each.startswith(".") or each == ".saving"]
         paths += [here / name for name in names if name != UNFINISHED]
     return sorted({each for each in paths if each.is_file() and not each.is_symlink()})
+
+
+def _is_trained(folder: Path) -> bool:
+    """Whether one of the papers' models is trained there, or half trained."""
+    folder = folder.parent if folder.name == ".saving" else folder
+    return (folder / CARD).exists() or (folder / ".training").exists()
 
 
 def _starts_with(path: Path, magic: bytes) -> bool:
