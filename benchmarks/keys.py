@@ -169,7 +169,8 @@ def run(database, articles):
         ("bare Textual app", time_opening(lambda: Terminal(bare), "ready")),
         ("desk", time_opening(lambda: desk(database), "nothing here")),
     ):
-        print(f"{name} opens in {cost.seconds:.2f} s and {cost.megabytes:.0f} MB")
+        print(f"{name} opens in {cost.seconds:.2f} s, {cost.cpu_seconds:.2f} s of CPU", end=" ")
+        print(f"and {cost.megabytes:.0f} MB")
     print(f"{'':32}{'keys':>5}{'p50 ms':>9}{'p95 ms':>9}{'p95 CPU':>9}{'p95 KB':>9}")
     with Terminal(bare) as terminal:
         terminal.wait_for("ready")

@@ -138,3 +138,12 @@ async def test_a_fault_in_drawing_ends_the_desk_without_a_report_of_locals(datas
             ana.top.draw = lambda victim="Ada Quill": 1 / 0
             await ana.hurry(ana.key("j"))
     assert "Ada Quill" not in "".join(capsys.readouterr())
+
+
+async def test_a_stop_at_the_victims_shows_them_on_a_small_screen(dataset):
+    names = [f"Ada Quill{each}" for each in "abcde"]
+    values = attack(*names, place=DAYTON, perpetrator_mentioned=True)
+    report = SuggestedReport(values, {"victims": Guess(0.5, sure=False)})
+    suggest(dataset, article(dataset), report, codebook="attacks")
+    async with desk(dataset, size=(80, 24)) as ana:
+        assert all(name in ana.screen for name in names)

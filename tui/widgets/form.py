@@ -156,6 +156,8 @@ class FormView(Rows):
             if len(cursors) <= room and sum(len(layout.item(c).lines) for c in cursors) <= room:
                 break
         at = cursors.index(here) if here in cursors else 0
+        if here.field and here.row is None and entry.people(here.field):
+            self._top = at  # a yes to the people is a yes to the rows below
         sight = self._in_sight(
             len(cursors), at, room, lambda index: len(layout.item(cursors[index]).lines)
         )
