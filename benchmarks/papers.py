@@ -23,7 +23,7 @@ from nightdesk.core.suggest.engine import Engine
 from nightdesk.core.suggest.heads import SHIPPED, heads_in
 from nightdesk.core.suggest.model import blank
 from nightdesk.core.suggest.papers import PAPER_MODELS, load_paper_model, paper_folder_name
-from nightdesk.core.suggest.papers.t5.answering import Answer, Answerer
+from nightdesk.core.suggest.papers.t5_network import AnswerGenerator, GeneratedAnswer
 from nightdesk.core.suggest.reader import Reader, open_cache
 
 HEADLINES = {
@@ -32,21 +32,23 @@ HEADLINES = {
 }
 
 
-def remember_answers(answerer: Answerer, afresh):
-    trained = (answerer.folder / "model.safetensors").stat().st_mtime_ns
-    path = answerer.folder.with_name(f"t5-answers-{trained}.jsonl")
+def remember_answers(generator: AnswerGenerator, afresh):
+    trained = (generator.folder / "model.safetensors").stat().st_mtime_ns
+    path = generator.folder.with_name(f"t5-answers-{trained}.jsonl")
     path.touch()
     known = {} if afresh else dict(map(json.loads, path.read_text().splitlines()))
-    really_ask = answerer.ask
+    really_ask = generator.ask
 
     def ask(prompts, longest):
         with path.open("a") as file:
             for prompt, answers in really_ask(set(prompts) - known.keys(), longest).items():
                 known[prompt] = [(answer.text, answer.confidence) for answer in answers]
                 file.write(json.dumps([prompt, known[prompt]]) + "\n")
-        return {prompt: [Answer(*answer) for answer in known[prompt]] for prompt in prompts}
+        return {
+            prompt: [GeneratedAnswer(*answer) for answer in known[prompt]] for prompt in prompts
+        }
 
-    answerer.ask = ask
+    generator.ask = ask
 
 
 def headline_figures(model, coded, topic):
@@ -88,7 +90,7 @@ def main():
                 folder = arguments.models / paper_folder_name(name)
                 model = default if name == "shipped" else load_paper_model(folder, default, name)
                 if name.startswith("t5-"):
-                    remember_answers(model.reviser.answerer, afresh=bool(arguments.time))
+                    remember_answers(model.reviser.generator, afresh=bool(arguments.time))
                 if arguments.time:
                     articles = [each.article for each in coded[-arguments.time - 1 :]]
                     result = seconds_an_article(model, articles, topic)

@@ -49,12 +49,12 @@ def train_paper_model(
 ) -> str:
     """Train into `out`, taking up an unfinished run there, and say what was done."""
     from nightdesk.core.suggest.device import best_device, is_out_of_memory
-    from nightdesk.core.suggest.papers.run import Run, sole_use
+    from nightdesk.core.suggest.papers.training_loop import Run, sole_use
 
     if paper_folder_name(name) == "t5":
-        from nightdesk.core.suggest.papers.t5.training import train_t5 as train
+        from nightdesk.core.suggest.papers.t5_network import train_t5 as train
     else:
-        from nightdesk.core.suggest.papers.bilstm.training import train_bilstm as train
+        from nightdesk.core.suggest.papers.bilstm import train_bilstm as train
 
     topic = PAPER_MODELS[name]
     if topic not in codebooks:
@@ -92,10 +92,10 @@ def load_paper_model(folder: Path, default: Model, name: str | None = None) -> M
     from nightdesk.core.suggest.papers.overlay import Overlay
 
     if paper_folder_name(name) == "t5":
-        from nightdesk.core.suggest.papers.t5.answering import Answerer
-        from nightdesk.core.suggest.papers.t5.model import Interview
+        from nightdesk.core.suggest.papers.t5 import T5Reviser
+        from nightdesk.core.suggest.papers.t5_network import AnswerGenerator
 
-        return Overlay(name, PAPER_MODELS[name], Interview(Answerer(folder), name), default)
-    from nightdesk.core.suggest.papers.bilstm.model import Classifier
+        return Overlay(name, PAPER_MODELS[name], T5Reviser(AnswerGenerator(folder), name), default)
+    from nightdesk.core.suggest.papers.bilstm import BiLSTMReviser
 
-    return Overlay(name, PAPER_MODELS[name], Classifier(folder, card), default)
+    return Overlay(name, PAPER_MODELS[name], BiLSTMReviser(folder, card), default)

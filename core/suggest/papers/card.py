@@ -14,7 +14,7 @@ from nightdesk.core.suggest.pretrained import ModelLoadError, cause
 CARD = "paper-model.json"
 
 
-class Card(Record, frozen=True):
+class ModelCard(Record, frozen=True):
     name: str
     base: str
     """The checkpoint or the word vectors that training started from."""
@@ -27,9 +27,9 @@ class Card(Record, frozen=True):
     """For `bilstm-domain`: an article that scores below it is offered for title triage."""
 
 
-def read_card(folder: Path) -> Card:
+def read_card(folder: Path) -> ModelCard:
     try:
-        return msgspec.json.decode((folder / CARD).read_bytes(), type=Card)
+        return msgspec.json.decode((folder / CARD).read_bytes(), type=ModelCard)
     except msgspec.DecodeError as error:
         raise damaged(folder, error) from None
 
@@ -59,7 +59,7 @@ def staged(folder: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def saving(folder: Path, card: Card) -> Iterator[Path]:
+def saving(folder: Path, card: ModelCard) -> Iterator[Path]:
     """A place to write a model's files. The earlier model stands until they are all there."""
     with staged(folder) as staging:
         yield staging

@@ -4,11 +4,9 @@ from torch import nn
 
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, Place, SuggestedReport
-from nightdesk.core.suggest.papers import load_paper_model, train_paper_model
-from nightdesk.core.suggest.papers.bilstm import networks, training
-from nightdesk.core.suggest.papers.bilstm.vectors import Vectors
-from nightdesk.core.suggest.papers.bilstm.words import hyphenate_counter, read_words
+from nightdesk.core.suggest.papers import bilstm, load_paper_model, train_paper_model
 from nightdesk.core.suggest.papers.card import read_card
+from nightdesk.core.suggest.papers.word_vectors import Vectors, hyphenate_counter, tokenize
 
 IN_DAYTON = SuggestedReport({"place": Place(city="Dayton"), "tags": ("Other",)})
 
@@ -77,18 +75,18 @@ def test_a_counter_says_which_kind_of_article_it_lacks(
 
 def test_a_counters_batch_is_six_four_one_and_one():
     counts = torch.arange(40) % 4
-    strata = training._strata("bilstm-token", list(range(40)), counts[:, None] == torch.arange(4))
-    assert counts[training.draw_batch(strata, step=7)].bincount().tolist() == [6, 4, 1, 1]
+    strata = bilstm._strata("bilstm-token", list(range(40)), counts[:, None] == torch.arange(4))
+    assert counts[bilstm.draw_batch(strata, step=7)].bincount().tolist() == [6, 4, 1, 1]
 
 
 def test_the_threshold_leaves_under_1_7_percent_of_protests_below_it():
-    assert training.skip_threshold([n / 1000 for n in range(1000)]) == 0.016
-    assert training.skip_threshold([0.9, 0.4, 0.7]) == 0.4
+    assert bilstm.skip_threshold([n / 1000 for n in range(1000)]) == 0.016
+    assert bilstm.skip_threshold([0.9, 0.4, 0.7]) == 0.4
 
 
 def test_two_one_way_layers_equal_torchs_bidirectional_lstm(monkeypatch):
-    monkeypatch.setattr(networks, "CPU_BATCH_TOKENS", 16)
-    ours, theirs = networks.BiLSTM(3, 5), nn.LSTM(3, 5, bidirectional=True)
+    monkeypatch.setattr(bilstm, "CPU_BATCH_TOKENS", 16)
+    ours, theirs = bilstm.BiLSTM(3, 5), nn.LSTM(3, 5, bidirectional=True)
     reverse = {f"{name}_reverse": each for name, each in ours.backwards.state_dict().items()}
     theirs.load_state_dict(ours.forwards.state_dict() | reverse)
     lengths = [4, 1, 7, 3, 7]
@@ -111,6 +109,6 @@ def test_only_counter_compounds_without_a_vector_are_hyphenated():
 )
 def test_tokens_are_grouped_by_the_networks_unit(unit, lengths):
     vectors = Vectors.of(["they", "counter"], torch.ones(2, 2))
-    words = read_words("They met. They left.\n\nCounterprotests.", vectors, unit)
+    words = tokenize("They met. They left.\n\nCounterprotests.", vectors, unit)
     assert words.lengths == lengths
     assert words.rows.tolist() == [1, 0, 0, 1, 0, 0, 2, 0, 0, 0]

@@ -16,11 +16,14 @@ from nightdesk.core.records import (
     Suggestion,
 )
 from nightdesk.core.suggest.papers import load_paper_model, train_paper_model
-from nightdesk.core.suggest.papers.t5.answering import Answer
-from nightdesk.core.suggest.papers.t5.examples import examples
-from nightdesk.core.suggest.papers.t5.model import Interview
-from nightdesk.core.suggest.papers.t5.passages import INPUT_TOKENS, split_passages
-from nightdesk.core.suggest.papers.t5.questions import article_questions
+from nightdesk.core.suggest.papers.t5 import T5Reviser
+from nightdesk.core.suggest.papers.t5_network import GeneratedAnswer
+from nightdesk.core.suggest.papers.t5_questions import (
+    INPUT_TOKENS,
+    article_questions,
+    split_passages,
+    training_pairs,
+)
 
 SMALL = "google/flan-t5-small"
 LONG = (
@@ -87,12 +90,12 @@ def interview(tokenizer, codebooks):
         def answer(self, question, passage):
             for asked, read, *answer in self.script:
                 if asked in question and read in passage:
-                    return Answer(*answer)
-            return Answer("No" if ": Is " in question else "unknown", 0.99)
+                    return GeneratedAnswer(*answer)
+            return GeneratedAnswer("No" if ": Is " in question else "unknown", 0.99)
 
     def fill(variant, script, default=()):
         suggestion = Suggestion("attacks", "default", 0.5, default)
-        reviser = Interview(Scripted(script), variant)
+        reviser = T5Reviser(Scripted(script), variant)
         return reviser.revise([Article("Fiction", LONG)], [suggestion], codebooks["attacks"])[0]
 
     return fill
@@ -114,7 +117,7 @@ def test_flan_t5_small_fits_4_articles_in_30_steps(codebooks, always, tmp_path):
 
 
 def test_prompts_have_the_papers_prefixes_the_victim_and_the_publication_date(codebooks):
-    made = {e.prompt: e.answer for e in examples(FOUR[0], ["Ada Obi"], codebooks["attacks"])}
+    made = {e.prompt: e.answer for e in training_pairs(FOUR[0], ["Ada Obi"], codebooks["attacks"])}
     assert len(made) == 21
     for question, answer in {
         "detect perpetrator: Does it mention any perpetrator?": "Yes",

@@ -13,27 +13,32 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.core.jobs import no_progress
 from nightdesk.core.records import Article, CodedArticle, Report
 from nightdesk.core.suggest.papers import (
+    bilstm,
     is_paper_model,
     load_paper_model,
-    memory,
     train_paper_model,
+    training_loop,
 )
-from nightdesk.core.suggest.papers.bilstm import training
-from nightdesk.core.suggest.papers.run import CHECKPOINTS, Run, sole_use
-from nightdesk.core.suggest.papers.t5.training import PAPERS_RECIPE
-from nightdesk.core.suggest.papers.validation import Validation, split
+from nightdesk.core.suggest.papers.t5_network import PAPERS_RECIPE
+from nightdesk.core.suggest.papers.training_loop import (
+    CHECKPOINTS,
+    Run,
+    Validation,
+    sole_use,
+    split_held_out,
+)
 
 KILLED_AT_STEP_5 = """
 import os, pickle, signal, sys, torch
 from nightdesk.core.codebook import load_codebooks
-from nightdesk.core.suggest.papers import run, train_paper_model
+from nightdesk.core.suggest.papers import train_paper_model, training_loop
 
 def progress(task, done, total):
     if (task, done) == ("Training", 5):
         os.kill(os.getpid(), signal.SIGKILL)
 
 torch.set_num_threads(1)
-run.SECONDS_BETWEEN_CHECKPOINTS = run.TRAINING_TO_SAVING = 0
+training_loop.SECONDS_BETWEEN_CHECKPOINTS = training_loop.TRAINING_TO_SAVING = 0
 coded, out, base = pickle.load(sys.stdin.buffer)
 codebooks = load_codebooks()
 train_paper_model("bilstm-domain", coded, codebooks, out, base=base, steps=9, progress=progress)
@@ -148,7 +153,7 @@ def test_too_few_reviews_are_counted(attacks, protest_articles, codebooks, tmp_p
 def test_too_little_memory_is_said_before_the_weights_are_loaded(
     attacks, codebooks, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(memory, "free_bytes", lambda device: 500_000_000)
+    monkeypatch.setattr(training_loop, "free_bytes", lambda device: 500_000_000)
     with pytest.raises(NightdeskError, match=r"Too little memory.*and 0\.5 GB is free"):
         train_paper_model("t5-fusion", attacks, codebooks, tmp_path, base="google/flan-t5-small")
 
@@ -157,7 +162,7 @@ def test_running_out_of_memory_midway_is_one_line(train, tmp_path, monkeypatch):
     def full(*_):
         raise RuntimeError("CUDA out of memory. Tried to allocate 2.00 GiB")
 
-    monkeypatch.setattr(training, "logits_of", full)
+    monkeypatch.setattr(bilstm, "logits_of", full)
     with pytest.raises(NightdeskError, match="Too little memory to train bilstm-domain"):
         train(tmp_path)
 
@@ -173,7 +178,7 @@ def test_a_folder_with_another_or_a_damaged_model_is_refused(train, always, tmp_
 
 def test_copies_stay_on_one_side_of_the_split():
     texts = [f"Story {number}" for number in range(500)] * 2
-    learnt, held_out = split(texts)
+    learnt, held_out = split_held_out(texts)
     assert 100 < len(held_out) < 200
     assert not {texts[n] for n in learnt} & {texts[n] for n in held_out}
 

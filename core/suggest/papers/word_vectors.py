@@ -1,4 +1,7 @@
-"""Word vectors: GloVe's, from the model hub or a file, or else a hub model's own."""
+"""What the BiLSTMs read: word vectors, and an article's tokens as rows in their table.
+
+The vectors are GloVe's, from the model hub or a file, or else a hub model's own embeddings.
+"""
 
 import gzip
 import io
@@ -8,16 +11,21 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import IO
+from typing import IO, Literal
 
 import numpy as np
+import spacy
 import torch
 from safetensors.torch import load_file, save_file
+from spacy.language import Language
 from torch import Tensor
 
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import Record
 from nightdesk.core.suggest.pretrained import ModelLoadError, Pretrained, cause, load_pretrained
+from nightdesk.core.suggest.sentences import split_sentences
 
 GLOVE = "stanfordnlp/glove/glove.6B.zip"
 MOST_WORDS = 200_000
@@ -29,6 +37,11 @@ _CURE = (
     "With --base, name a GloVe file, or a hub model whose word embeddings can stand in, "
     "such as sentence-transformers/all-MiniLM-L6-v2."
 )
+
+Unit = Literal["token", "sentence", "paragraph"]
+MOST_CHARACTERS = 30_000
+_COMPOUND = re.compile(r"\b(counter)([a-z]{4,})", re.IGNORECASE)
+_STRAIGHT_QUOTES = str.maketrans("‘’“”", "''\"\"")
 
 
 @dataclass(frozen=True)
@@ -81,6 +94,29 @@ def read_glove(path: Path) -> Vectors:
         reason = "it is not UTF-8 text" if isinstance(error, UnicodeError) else cause(error)
         raise NightdeskError(f"{path} is not a GloVe file: {reason}. {_CURE}") from None
     return Vectors.of(list(found), torch.from_numpy(np.stack(list(found.values()))))
+
+
+class Tokens(Record, frozen=True):
+    rows: np.ndarray
+    """Each token's row in the table of vectors."""
+    lengths: list[int]
+    """The number of tokens in each sentence or paragraph, or else in the whole article."""
+
+
+def hyphenate_counter(text: str, vectors: Vectors) -> str:
+    """GloVe lacks "counterprotested" but has its halves. It does have "counterpart"."""
+    return _COMPOUND.sub(lambda w: w[0] if vectors.row(w[0]) else f"{w[1]}-{w[2]}", text)
+
+
+def tokenize(text: str, vectors: Vectors, unit: Unit) -> Tokens:
+    text = text.strip()[:MOST_CHARACTERS].translate(_STRAIGHT_QUOTES)
+    units: dict[int, list[int]] = {}
+    for start, end, paragraph in split_sentences(text):
+        tokens = _english().make_doc(hyphenate_counter(text[start:end], vectors))
+        key = {"token": 0, "sentence": start, "paragraph": paragraph}[unit]
+        units.setdefault(key, []).extend(vectors.row(token.text) for token in tokens)
+    rows = list(units.values()) or [[0]]
+    return Tokens(np.concatenate(rows, dtype=np.int32), [len(each) for each in rows])
 
 
 def _unpacked(path: Path, stack: ExitStack) -> IO[bytes]:
@@ -139,3 +175,8 @@ def _from_model(name: str, folder: Path | None, source: str) -> Vectors:
     words = sorted(token for token in vocabulary if not token.startswith("##"))
     vectors = network.get_input_embeddings().weight.detach()[[vocabulary[word] for word in words]]
     return Vectors.of(words, (vectors - vectors.mean(0)) * GLOVES_SPREAD / vectors.std())
+
+
+@cache
+def _english() -> Language:
+    return spacy.blank("en")

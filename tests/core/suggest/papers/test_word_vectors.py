@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.suggest.papers.bilstm.vectors import GLOVE, Vectors, find_vectors
+from nightdesk.core.suggest.papers.word_vectors import GLOVE, Vectors, find_vectors
 
 CLEAN = "the 0.5 -1\n, 2 3e-1\ncafé 1 1\n"
 TABLE = torch.tensor([[0, 0], [0.5, -1], [2, 0.3], [1, 1]]).half()
