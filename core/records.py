@@ -269,6 +269,8 @@ class Suggestion(Record, frozen=True):
     """What the desk shows unfolded, in order; the same under every codebook. Empty: all of it."""
     unread: str | None = None
     """Why the model could not read the article, such as "not in English"."""
+    fallback: str | None = None
+    """Why the default engine made this in place of the team's large model, if it did."""
 
 
 class CodedArticle(Record, frozen=True):

@@ -23,6 +23,20 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     """A model's name, or the folder of a trained one."""
     model_folder: str | None = None
     """Pretrained models on disk, for a server with no network."""
+    chat_url: str | None = None
+    """Where the large model's server listens, for `model = "chat"`."""
+    chat_model: str | None = None
+    chat_allow_remote: bool = False
+    """Articles name victims, so they go to another machine only if this is set."""
+    chat_context: Positive = 16_384
+    """The server's context length, in tokens. An article that does not fit goes in parts."""
+    chat_answer_tokens: Positive = 4096
+    chat_requests: Annotated[int, Meta(gt=0, le=64)] = 4
+    """How many are sent side by side."""
+    chat_seconds: Annotated[float, Meta(gt=0, le=86_400)] = 300
+    """How long one request may take."""
+    chat_screening: bool = True
+    """The large model is spared the articles in which the default engine surely finds none."""
     retrain_after_reviews: Positive = 200
     double_coded_share: Share = 0.05
     blank_share: Share = 0.05
@@ -37,6 +51,15 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     release_licence: Annotated[str, Meta(pattern=r"^[A-Za-z0-9._-]+$")] | None = None
     """Its SPDX identifier, such as CC-BY-4.0."""
     release_url: Annotated[str, Meta(pattern=r"^https?://\S+$")] | None = None
+
+    @property
+    def chat_longest_answer(self) -> int:
+        """In tokens. An answer may take half of the context at most."""
+        return min(self.chat_answer_tokens, self.chat_context // 2)
+
+    @property
+    def chat_prompt_tokens(self) -> int:
+        return self.chat_context - self.chat_longest_answer
 
 
 def load_settings(folder: Path) -> Settings:

@@ -41,6 +41,8 @@ class Codebook(Record, frozen=True):
     """The people or place field that the pre-fill hangs each event on."""
     words: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """Named lists of stems, which the pre-fill looks for in an article."""
+    guidance: tuple[str, ...] = ()
+    """Rules of coding, which a large model is given after the definition."""
 
     def field(self, name: str) -> Field:
         for field in self.fields:

@@ -59,6 +59,7 @@ class BookTable(Struct, forbid_unknown_fields=True):
     keywords_together: dict[str, tuple[Stem, ...]] = {}
     anchor: str = ""
     words: dict[str, tuple[Stem, ...]] = {}
+    guidance: str = ""
 
 
 class _OptionTable(Struct, forbid_unknown_fields=True):

@@ -94,6 +94,7 @@ def _make_codebook(name: str, table: Table) -> Codebook:
         keywords_together=tuple(book.keywords_together.values()),
         anchor=_anchor(name, book.anchor, fields),
         words=tuple(book.words.items()),
+        guidance=tuple(filter(None, map(clean_line, book.guidance.split("\n\n")))),
     )
 
 

@@ -189,6 +189,8 @@ def suggestion_record(
             record["digest"] = [[span.start, span.end] for span in suggestion.digest]
         if suggestion.unread:
             record["unread"] = suggestion.unread
+        if suggestion.fallback:
+            record["fallback"] = suggestion.fallback
     return record
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline.erasing import finish_erasing
+from nightdesk.core.settings import Settings
 from nightdesk.core.store.backups import corruption
 from nightdesk.core.store.checks import broken_links, dangling_references, permission_faults
 from nightdesk.core.store.migrations import Upgrade
@@ -28,8 +29,21 @@ def check(database: Path, upgraded: Callable[[Upgrade], None] | None = None) -> 
                 damage = corruption(store) or dangling_references(store) + broken_links(store)
             if not damage:
                 finish_erasing(dataset)
+            faults += _large_model_faults(dataset.settings)
     except NightdeskError as error:
         return [*faults, str(error)]
     return faults + [
         f"Damage: {each}. `nightdesk restore` goes back to a backup" for each in damage
     ]
+
+
+def _large_model_faults(settings: Settings) -> list[str]:
+    if settings.model != "chat":
+        return []
+    from nightdesk.core.suggest.chat.server import ChatServer
+
+    try:
+        problem = ChatServer(settings).problem()
+    except NightdeskError as error:
+        return [str(error)]
+    return [f"{settings.chat_model} cannot be asked: {problem}"] if problem else []

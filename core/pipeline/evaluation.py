@@ -1,14 +1,18 @@
-"""Scores a model on reviewed articles."""
+"""Scores models on reviewed articles, alone or side by side."""
 
+import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.jobs import Progress, no_progress
+from nightdesk.core.pipeline.labelled import story_numbers
 from nightdesk.core.records import CodedArticle, Suggestion
 from nightdesk.core.suggest.batches import suggest_in_batches
+from nightdesk.core.suggest.chat.engine import ChatEngine
 from nightdesk.core.suggest.engine import Engine
 from nightdesk.core.suggest.model import Model, blank
-from nightdesk.core.suggest.scoring import Figures, case_of, digest_figures, score
+from nightdesk.core.suggest.scoring import Figures, case_of, digest_figures, percent, score
 from nightdesk.core.suggest.training import fingerprint
 
 
@@ -25,8 +29,23 @@ def evaluate(
 
     `beside` has the team's other codebooks, whose events take room in a digest too.
     """
+    model = _kept_from_the_answers(model, coded)
+    started = time.monotonic()
     suggested = suggestions_under(model, coded, codebook, progress, beside)
-    return figures_of(coded, suggested, codebook, main_only)
+    seconds = (time.monotonic() - started) / max(len(coded), 1)
+    figures = figures_of(coded, suggested, codebook, main_only)
+    if isinstance(model, ChatEngine):
+        figures["default_stood_in"] = percent(sum(bool(s.fallback) for s in suggested), len(coded))
+    return figures | {"seconds_an_article": round(seconds, 2)}
+
+
+def side_by_side(title: str, columns: Mapping[str, Figures]) -> str:
+    """A row for each figure, and a column for each model. A lone model's is not headed."""
+    keys = dict.fromkeys(key for figures in columns.values() for key in figures)
+    rows = [[title, *(columns if len(columns) > 1 else [""])]]
+    rows += [[key, *(_shown(figures.get(key)) for figures in columns.values())] for key in keys]
+    widths = [max(map(len, cells)) + 1 for cells in zip(*rows, strict=True)]
+    return "\n".join(" ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 def figures_of(
@@ -70,6 +89,20 @@ def suggestions_under(
 def unlearnt(model: Model, coded: Sequence[CodedArticle], codebook: Codebook) -> list[CodedArticle]:
     """The reviews that the engine was not fitted on: the only fair test of it."""
     name = codebook.name
-    heads = model.heads.get(name) if isinstance(model, Engine) else None
+    engine = model.default if isinstance(model, ChatEngine) else model
+    heads = engine.heads.get(name) if isinstance(engine, Engine) else None
     learnt = heads.learnt if heads else frozenset()
     return [c for c in coded if fingerprint(c.article, c.reports[name], codebook) not in learnt]
+
+
+def _kept_from_the_answers(model: Model, coded: Sequence[CodedArticle]) -> Model:
+    """A large model is not shown, as an example, the review of a copy of what it is scored on."""
+    if not (isinstance(model, ChatEngine) and model.examples.reviews):
+        return model
+    every = [*model.examples.reviews, *coded]
+    stories = {c.article.text: n for c, n in zip(every, story_numbers(every), strict=True)}
+    return replace(model, examples=replace(model.examples, stories=stories))
+
+
+def _shown(figure: float | None) -> str:
+    return "-" if figure is None else str(figure)

@@ -21,6 +21,9 @@ from nightdesk.core.similarity.near_copies import Comparison
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.reviews import latest_read
 
+MOST_EXAMPLES = 1000
+"""How many of its latest reviews, under each codebook, a team's large model may be shown."""
+
 log = logging.getLogger(__name__)
 
 

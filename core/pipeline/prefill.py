@@ -1,9 +1,11 @@
 """Writes suggestions for the waiting articles, in the order in which coders will meet them."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.jobs import Progress, no_progress
+from nightdesk.core.pipeline.labelled import MOST_EXAMPLES, reviewed_by_team
 from nightdesk.core.records import Article
 from nightdesk.core.store import Store
 from nightdesk.core.store.articles import current_version, get_article
@@ -49,7 +51,8 @@ def _prefill(dataset: Dataset, progress: Progress, model: Model | None) -> int:
 
     set_models_problem(store, None)
     progress(TASK, 0, len(lacking))
-    model = model or Models(dataset.folder, dataset.settings).load()
+    examples = partial(reviewed_by_team, dataset, MOST_EXAMPLES)
+    model = model or Models(dataset.folder, dataset.settings, reviews=examples).load()
     written = failed = done = 0
     for batch in suggest_in_batches(model, _waiting(store, list(lacking)), dataset.codebooks):
         written += sum(store.batches(batch, save))

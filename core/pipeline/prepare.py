@@ -42,7 +42,7 @@ from nightdesk.core.store.copies import (
     unprepared,
     use_scheme,
 )
-from nightdesk.core.store.suggestions import set_models_problem
+from nightdesk.core.store.suggestions import set_models_problem, waiting_fallbacks
 from nightdesk.core.text import counted
 
 LOT = 15_000
@@ -59,6 +59,8 @@ class Prepared(Record, frozen=True):
     prefilled: int = 0
     models_problem: str | None = None
     """Why the forms were not pre-filled. The order stands all the same."""
+    fallbacks: dict[str, int] = {}
+    """Why the large model failed, each with its number of waiting articles."""
 
     def __str__(self) -> str:
         said = (
@@ -66,7 +68,11 @@ class Prepared(Record, frozen=True):
             f"{counted(self.stories, 'story', 'stories')}. "
             f"{counted(self.carried, 'copy', 'copies')} carried over."
         )
-        return f"{said} {self.prefilled:,} pre-filled." if self.prefilled else said
+        if self.prefilled:
+            said += f" {self.prefilled:,} pre-filled."
+        for reason, number in self.fallbacks.items():
+            said += f" The default engine stood in for the large model on {number:,}: {reason}."
+        return said
 
 
 def prepare(dataset: Dataset, models: bool = True, progress: Progress = no_progress) -> Prepared:
@@ -81,7 +87,8 @@ def prepare(dataset: Dataset, models: bool = True, progress: Progress = no_progr
 
     try:
         gazetteer.ensure()
-        return replace(ordered, prefilled=prefill(dataset, progress))
+        prefilled = prefill(dataset, progress)
+        return replace(ordered, prefilled=prefilled, fallbacks=waiting_fallbacks(store))
     except (BusyError, StorageError):
         raise
     except NightdeskError as error:

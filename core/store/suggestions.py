@@ -86,6 +86,16 @@ def lacking_suggestions(store: Store, codebooks: list[str]) -> dict[int, list[st
     return lacking
 
 
+def waiting_fallbacks(store: Store) -> dict[str, int]:
+    """For each way in which the large model failed, how many waiting articles it failed on."""
+    rows = store.rows(
+        """SELECT json_extract(body, '$.fallback') AS reason, count(DISTINCT article_id)
+           FROM queue CROSS JOIN suggestions USING (article_id)
+           WHERE waiting AND reason IS NOT NULL GROUP BY reason ORDER BY 2 DESC"""
+    )
+    return {row[0]: row[1] for row in rows}
+
+
 def models_problem(store: Store) -> str | None:
     """Why the last attempt to pre-fill failed, if it did."""
     problem: str | None = store.value("SELECT note FROM notes WHERE topic = 'models'")

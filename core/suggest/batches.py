@@ -22,14 +22,17 @@ log = logging.getLogger(__name__)
 def suggest_in_batches(
     model: Model, articles: Iterable[Article], codebooks: Mapping[str, Codebook]
 ) -> Iterator[list[Suggested]]:
-    """Batches start at one article and grow while they stay quick, which fills any device."""
+    """Batches start at one article and grow while they stay quick, which fills any device.
+
+    A model that waits on a server asks for more from the start, with `fewest_at_once`.
+    """
     source = iter(articles)
-    size = 1
+    size = fewest = getattr(model, "fewest_at_once", 1)
     while batch := _take(source, size):
         started = time.monotonic()
         suggested = _suggest(model, batch, codebooks)
         affordable = int(len(batch) * BATCH_SECONDS / max(time.monotonic() - started, 1e-3))
-        size = max(1, min(2 * size, affordable, MAX_BATCH_ARTICLES))
+        size = max(fewest, min(2 * size, affordable, MAX_BATCH_ARTICLES))
         yield suggested
 
 

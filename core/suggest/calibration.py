@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import log1p, prod
 
-from nightdesk.core.codebook import Codebook, DateKind, Field
+from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.records import Guess, Place, SuggestedReport, Suggestion, Value, Values
 from nightdesk.core.suggest.drafts import Odds
 from nightdesk.core.suggest.events import Findings
@@ -64,7 +64,7 @@ def suggestions_from(
     guesses: dict[Event, dict[str, Guess]] = {event: {} for event in shown}
     for (event, field), chance in zip(cells, chances, strict=True):
         is_sure = chance >= least and bool(is_proven[field.name]) and shown[event][1]
-        is_sure = is_sure and _may_be_sure(event, field, values[event])
+        is_sure = is_sure and event.story.may_be_sure(field, values[event])
         guesses[event][field.name] = _guess(event, field, values[event], chance, is_sure)
     reports = {e: SuggestedReport(values[e], guesses[e], _evidence(e)) for e in shown}
 
@@ -152,14 +152,6 @@ def _value_features(event: Event, field: Field, values: Values, findings: Findin
         field.name: 1,
         f"{field.name}'s value": log_odds(chance),
     }
-
-
-def _may_be_sure(event: Event, field: Field, values: Values) -> bool:
-    """Not a date counted from the day of the crawl, nor an event that is nowhere."""
-    story = event.story
-    if isinstance(field.kind, DateKind) and not story.reading.article.published:
-        return False
-    return field.name in values or field.name != story.codebook.anchor
 
 
 def _guess(event: Event, field: Field, values: Values, chance: float, is_sure: bool) -> Guess:

@@ -1,9 +1,11 @@
 """Turns a model's name or folder into the model."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from nightdesk.core.records import CodedArticle
 from nightdesk.core.settings import Settings
 from nightdesk.core.suggest import papers
 from nightdesk.core.suggest.engine import Engine
@@ -12,7 +14,7 @@ from nightdesk.core.suggest.model import Model
 from nightdesk.core.suggest.pretrained import ModelLoadError
 from nightdesk.core.suggest.reader import Reader, open_cache
 
-MODEL_NAMES = ("default", "shipped", *papers.PAPER_MODELS)
+MODEL_NAMES = ("default", "shipped", "chat", *papers.PAPER_MODELS)
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Models:
     settings: Settings
     has_database: bool = True
     """Without one, nothing is written to `folder` unasked."""
+    reviews: Callable[[], Sequence[CodedArticle]] = tuple
+    """Fetches the team's reviews, if a model wants them as examples."""
 
     @cached_property
     def reader(self) -> Reader:
@@ -41,6 +45,8 @@ class Models:
             return Engine(name, self.reader, heads_in(SHIPPED))
         if name == "default":
             return self.default()
+        if name == "chat":
+            return self._chat()
         if name in papers.PAPER_MODELS:
             if not papers.is_paper_model(self.home_of(name)):
                 raise ModelLoadError(f"{name} is not trained. Run: nightdesk train --model {name}")
@@ -62,3 +68,12 @@ class Models:
         learnt = sum(len(heads.learnt) for heads in own.values())
         name = f"default+{learnt}" if own else "default"
         return Engine(name, self.reader, heads_in(SHIPPED) | own)
+
+    def _chat(self) -> Model:
+        """Imported here, because the client library takes a second to load."""
+        from nightdesk.core.suggest.chat.engine import ChatEngine
+        from nightdesk.core.suggest.chat.prompt import Examples
+        from nightdesk.core.suggest.chat.server import ChatServer
+
+        server = ChatServer(self.settings)
+        return ChatEngine(server, self.default(), Examples(self.reader, self.reviews()))

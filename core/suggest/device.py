@@ -1,24 +1,80 @@
 """Where networks run, and in what precision."""
 
 import logging
+import os
+from pathlib import Path
 
 import torch
 
 from nightdesk.core.suggest.pretrained import cause
 
+PCI_DEVICES = Path("/sys/bus/pci/devices")
+NVIDIA_DRIVER = Path("/dev/nvidiactl")
+_MAKERS = {"0x10de": "NVIDIA", "0x1002": "AMD"}
+_INSTALL = "install the build of torch that https://pytorch.org/get-started gives for it"
+
 log = logging.getLogger(__name__)
 
 
 def best_device() -> torch.device:
+    try:
+        return _tried_device()
+    except RuntimeError as error:
+        return cpu_instead(error)
+
+
+def device_report() -> str:
+    """Which device the models run on and, if the machine has a GPU that they do not use, why."""
+    try:
+        device = _tried_device()
+    except RuntimeError as error:
+        return (
+            f"The models run on the CPU, because the GPU failed: {cause(error)}. If another "
+            f"program has filled it, make room. If it is too old or too new for torch, {_INSTALL}."
+        )
+    precision = str(fastest_dtype(device)).removeprefix("torch.")
+    if device.type != "cpu":
+        name = torch.cuda.get_device_name(device) if device.type == "cuda" else "Apple's MPS"
+        return f"The models run on the GPU ({name}), in {precision}."
+    return f"The models run on the CPU, in {precision}. {_why_no_gpu()}"
+
+
+def _tried_device() -> torch.device:
     """A GPU counts as available even if it is taken, or too old for this torch. So it is tried."""
     if not (torch.cuda.is_available() or torch.backends.mps.is_available()):
         return torch.device("cpu")
     gpu = torch.device("cuda" if torch.cuda.is_available() else "mps")
-    try:
-        torch.ones(1, device=gpu).item()
-    except RuntimeError as error:
-        return cpu_instead(error)
+    torch.ones(1, device=gpu).item()
     return gpu
+
+
+def _why_no_gpu() -> str:
+    makers = _gpu_makers()
+    if not makers:
+        return "No GPU that they could use was found."
+    maker = "NVIDIA" if "NVIDIA" in makers else "AMD"
+    toolkit, built_for = (
+        ("CUDA", torch.version.cuda) if maker == "NVIDIA" else ("ROCm", torch.version.hip)
+    )
+    unused = f"The {maker} GPU is unused"
+    if not built_for:
+        return (
+            f"{unused}, because torch {torch.__version__} lacks {toolkit}. To use it, {_INSTALL}."
+        )
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
+        return f"{unused}. CUDA_VISIBLE_DEVICES is {visible!r}, which may hide it: unset that."
+    return (
+        f"{unused}, because torch finds no driver that works. Install {maker}'s driver for "
+        f"{toolkit} {built_for} or later, and see that this login may use the GPU."
+    )
+
+
+def _gpu_makers() -> set[str]:
+    """Linux lists a card even if it has no driver. A container may show only the driver's file."""
+    displays = (c.parent for c in PCI_DEVICES.glob("*/class") if c.read_text().startswith("0x03"))
+    vendors = {(each / "vendor").read_text().strip() for each in displays}
+    makers = {_MAKERS[vendor] for vendor in vendors & _MAKERS.keys()}
+    return makers | {"NVIDIA"} if NVIDIA_DRIVER.exists() else makers
 
 
 def cpu_instead(error: BaseException) -> torch.device:

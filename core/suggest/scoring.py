@@ -87,9 +87,9 @@ def digest_figures(
                 if isinstance(phrase, str) and phrase.lower() in text.lower()
             ]
     return {
-        "words_folded": _percent(folded, words),
-        "events_shown": _percent(sum(events), len(events)),
-        "phrases_shown": _percent(sum(phrases), len(phrases)),
+        "words_folded": percent(folded, words),
+        "events_shown": percent(sum(events), len(events)),
+        "phrases_shown": percent(sum(phrases), len(phrases)),
     }
 
 
@@ -152,7 +152,7 @@ def _event_figures(codebook: Codebook, cases: Sequence[Case]) -> Figures:
         wanted, given = _events(codebook, case)
         found += [(wanted[w], given[g]) for w, g in matched_events(codebook, case).items()]
     events = sum(len(case.wanted) + len(case.given) for case in cases)
-    figures = _count_figures(codebook.noun, cases) | {"event_f1": _percent(2 * len(found), events)}
+    figures = _count_figures(codebook.noun, cases) | {"event_f1": percent(2 * len(found), events)}
     if codebook.name == "protests":
         figures |= {key: _accuracy(found, key) for key in ("date", "future", "attendees")}
         figures["attendees_where_stated"] = _accuracy_where_stated(found, "attendees")
@@ -169,7 +169,7 @@ def _count_figures(noun: str, cases: Sequence[Case]) -> Figures:
     skipped = [case.score < threshold for case in cases if not case.wanted]
     return {
         f"has_{noun}_f1": _f1(({w > 0} - {False}, {g > 0} - {False}) for w, g in counts),
-        "skippable": _percent(sum(skipped), len(skipped)),
+        "skippable": percent(sum(skipped), len(skipped)),
         "count_weighted_f1": round(weighted / len(cases), 1) if cases else None,
         **{f"count_{count}_f1": figure for count, figure in enumerate(by_count)},
     }
@@ -271,11 +271,11 @@ def _every_attack_figures(codebook: Codebook, cases: Sequence[Case]) -> Figures:
     keys = (*essentials, "city", "perpetrator_type", *_VICTIM_KEYS)
     return {
         "has_attack_f1": _f1(([1] * bool(w), [1] * bool(g)) for w, g in clear),
-        "out_of_scope_left_blank": _percent(sum(blanks), len(blanks)),
-        "victim_recall": _percent(len(found), wanted_count),
-        "victim_f1": _percent(2 * len(found), wanted_count + given_count),
+        "out_of_scope_left_blank": percent(sum(blanks), len(blanks)),
+        "victim_recall": percent(len(found), wanted_count),
+        "victim_f1": percent(2 * len(found), wanted_count + given_count),
         **{key: _accuracy(found, key) for key in keys},
-        "case_f1": _percent(2 * whole, wanted_count + given_count),
+        "case_f1": percent(2 * whole, wanted_count + given_count),
         **_added_figures(codebook, found),
     }
 
@@ -362,7 +362,7 @@ def _victim_figures(attacks: Iterable[tuple[_Attack, _Attack]]) -> Figures:
                 found.append((wanted.victims[w], given.victims[g]))
     right = {"name": len(found), "name_fuzzy": overlapping}
     right |= {key: sum(w.get(key) == g.get(key) for w, g in found) for key in _VICTIM_KEYS}
-    return {f"victim_{key}_f1": _percent(2 * count, names) for key, count in right.items()}
+    return {f"victim_{key}_f1": percent(2 * count, names) for key, count in right.items()}
 
 
 def _added_figures(codebook: Codebook, pairs: Pairs) -> Figures:
@@ -379,7 +379,7 @@ def _members(facts: Facts, key: str) -> frozenset[str]:
 
 
 def _accuracy(pairs: Pairs, key: str) -> float | None:
-    return _percent(sum(wanted.get(key) == given.get(key) for wanted, given in pairs), len(pairs))
+    return percent(sum(wanted.get(key) == given.get(key) for wanted, given in pairs), len(pairs))
 
 
 def _accuracy_where_stated(pairs: Pairs, key: str) -> float | None:
@@ -391,8 +391,8 @@ def _f1(pairs: Iterable[tuple[Collection[Any], Collection[Any]]]) -> float | Non
     for wanted, given in pairs:
         shared += sum(member in given for member in wanted)
         total += len(wanted) + len(given)
-    return _percent(2 * shared, total)
+    return percent(2 * shared, total)
 
 
-def _percent(part: int, whole: int) -> float | None:
+def percent(part: int, whole: int) -> float | None:
     return round(100 * part / whole, 1) if whole else None

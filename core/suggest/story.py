@@ -9,8 +9,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from nightdesk.core.codebook import Codebook
-from nightdesk.core.records import Place, Report
+from nightdesk.core.codebook import Codebook, DateKind, Field
+from nightdesk.core.records import Place, Report, Values
 from nightdesk.core.suggest.marks import Marks, has_marks, read_marks
 from nightdesk.core.suggest.mentions.dates import DateMention, find_dates
 from nightdesk.core.suggest.mentions.people import Somebody, find_groups, find_named
@@ -100,6 +100,12 @@ class Story:
         body = weights @ self.reading.embeddings
         gist = body / (np.linalg.norm(body) + 1e-9) + 0.7 * self.reading.title_embedding
         return np.asarray(gist / np.linalg.norm(gist), dtype=np.float32)
+
+    def may_be_sure(self, asked: Field, values: Values) -> bool:
+        """Not a date counted from the day of the crawl, nor an event that is nowhere."""
+        if isinstance(asked.kind, DateKind) and not self.reading.article.published:
+            return False
+        return asked.name in values or asked.name != self.codebook.anchor
 
     def words_near(self, mention: Mention, before: int, after: int) -> list[str]:
         """The word lists with a word in its sentence, within so many characters of it."""

@@ -9,6 +9,7 @@ import click
 from nightdesk.core.codebook import Codebook, load_codebooks
 from nightdesk.core.dataset.base import active_codebooks
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.records import CodedArticle
 from nightdesk.core.settings import load_settings
 from nightdesk.core.text import counted
 from nightdesk.tui.commands.invocation import Invocation
@@ -16,6 +17,7 @@ from nightdesk.tui.commands.progress import progress_bars
 
 if TYPE_CHECKING:
     from nightdesk.core.suggest.choosing import Models
+    from nightdesk.core.suggest.scoring import Figures
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 MODEL_HELP = "A model's name, or a folder that `train` wrote. Default: the one in nightdesk.toml."
@@ -25,8 +27,13 @@ def _models_and_codebooks(invocation: Invocation) -> "tuple[Models, dict[str, Co
     """From the folder where the database is, or would be."""
     from nightdesk.core.suggest.choosing import Models
 
-    folder = invocation.db.parent
-    models = Models(folder, load_settings(folder), has_database=invocation.db.exists())
+    def reviews() -> list[CodedArticle]:
+        from nightdesk.core.pipeline.labelled import MOST_EXAMPLES, reviewed_by_team
+
+        return reviewed_by_team(invocation.open(), MOST_EXAMPLES) if has_database else []
+
+    folder, has_database = invocation.db.parent, invocation.db.exists()
+    models = Models(folder, load_settings(folder), has_database, reviews)
     return models, active_codebooks(models.settings, load_codebooks(folder))
 
 
@@ -109,7 +116,13 @@ def train_command(
 
 @click.command("evaluate")
 @click.argument("file", type=FILE, required=False)
-@click.option("--model", metavar="NAME|DIR", help=MODEL_HELP)
+@click.option(
+    "--model",
+    "choices",
+    metavar="NAME|DIR",
+    multiple=True,
+    help=f"{MODEL_HELP} Repeat it to compare models.",
+)
 @click.option(
     "--latest",
     type=click.IntRange(min=1),
@@ -117,13 +130,18 @@ def train_command(
     show_default=True,
     help="How many of the team's reviews to score on.",
 )
-@click.option("--json", "as_json", is_flag=True, help="An object of figures for each codebook.")
+@click.option(
+    "--json",
+    "as_json",
+    is_flag=True,
+    help="An object of figures for each codebook.",
+)
 @click.pass_obj
 def evaluate_command(
-    invocation: Invocation, file: Path | None, model: str | None, latest: int, as_json: bool
+    invocation: Invocation, file: Path | None, choices: tuple[str, ...], latest: int, as_json: bool
 ) -> None:
-    """Score a model on a labelled file, or else on the team's reviews that it has not learnt."""
-    from nightdesk.core.pipeline.evaluation import evaluate, has_main_attacks_only, unlearnt
+    """Score models on a labelled file, or else on the team's reviews that none has learnt."""
+    from nightdesk.core.pipeline import evaluation
     from nightdesk.core.pipeline.labelled import reviewed_by_team, reviewed_in_files
 
     models, active = _models_and_codebooks(invocation)
@@ -137,23 +155,32 @@ def evaluate_command(
         raise NightdeskError(
             "No review to score on. Review some articles, or give a labelled file."
         )
-    chosen = models.load(model)
-    main_only = file is not None and has_main_attacks_only(coded)
-    figures = {}
+    chosen = {choice: models.load(choice) for choice in choices or [""]}
+    main_only = file is not None and evaluation.has_main_attacks_only(coded)
+    figures: dict[str, dict[str, Figures]] = {}
     for name, codebook in codebooks.items():
-        if reviewed := [each for each in coded if name in each.reports]:
-            fair = unlearnt(chosen, reviewed, codebook)
-            scored = reviewed if file else fair or reviewed
-            said = f"{name}: {chosen.name} on {counted(len(scored), 'review')}."
-            if learnt := len(scored) - len(fair):
+        if not (reviewed := [each for each in coded if name in each.reports]):
+            continue
+        fair = reviewed
+        for model in chosen.values():
+            fair = evaluation.unlearnt(model, fair, codebook)
+        scored = reviewed if file else fair or reviewed
+        for model in chosen.values():
+            said = f"{name}: {model.name} on {counted(len(scored), 'review')}."
+            if learnt := len(scored) - len(evaluation.unlearnt(model, scored, codebook)):
                 said += f" It has learnt {learnt:,} of them, so these figures flatter it."
             click.echo(said, err=True)
-            with progress_bars() as progress:
-                figures[name] = evaluate(
-                    chosen, scored, codebook, progress, beside=active, main_only=main_only
+        with progress_bars() as progress:
+            if len(chosen) > 1:  # or the first model would pay for the reading that all share
+                evaluation.suggestions_under(models.default(), scored, codebook, progress, active)
+            figures[name] = {
+                choice: evaluation.evaluate(
+                    model, scored, codebook, progress, beside=active, main_only=main_only
                 )
-    tables = (
-        "\n".join([name, *(f"{key:25} {'-' if n is None else n}" for key, n in table.items())])
-        for name, table in figures.items()
-    )
-    click.echo(json.dumps(figures) if as_json else "\n\n".join(tables))
+                for choice, model in chosen.items()
+            }
+    if as_json:
+        by_model = {choice: {n: each[choice] for n, each in figures.items()} for choice in chosen}
+        click.echo(json.dumps(by_model if len(chosen) > 1 else by_model.popitem()[1]))
+    else:
+        click.echo("\n\n".join(map(evaluation.side_by_side, figures, figures.values())))

@@ -22,6 +22,10 @@ def prepare_command(invocation: Invocation, no_models: bool) -> None:
     dataset = invocation.open()
     from nightdesk.core.pipeline.prepare import prepare
 
+    if not no_models:
+        from nightdesk.core.suggest.device import device_report
+
+        click.echo(device_report(), err=True)
     with progress_bars() as progress:
         prepared = prepare(dataset, not no_models, progress)
     click.echo(prepared)

@@ -44,8 +44,12 @@ def restore_command(invocation: Invocation, backup: Path | None) -> None:
 @click.command("check")
 @click.pass_obj
 def check_command(invocation: Invocation) -> None:
-    """Look for damage, broken links and wrong permissions."""
-    if faults := check(invocation.db, announce):
+    """Look for damage, broken links and wrong permissions, and say where the models run."""
+    from nightdesk.core.suggest.device import device_report
+
+    faults = check(invocation.db, announce)
+    click.echo(device_report(), err=True)
+    if faults:
         click.echo("\n".join(faults))
         raise NightdeskError(f"Found {counted(len(faults), 'fault')}.")
     click.echo(f"{invocation.db} is sound.")

@@ -391,6 +391,8 @@ def _notes(opened: Opened) -> Iterator[str]:
         yield "Only a part of its text is here, such as a teaser."
     if opened.is_newer_than_draft:
         yield "It has been revised since this form was filled in."
+    for why in dict.fromkeys(s.fallback for s in opened.suggestions.values() if s.fallback):
+        yield f"The default engine stood in for the large model: {why}."
     for why in dict.fromkeys(each.unread for each in opened.suggestions.values() if each.unread):
         yield f"The model cannot read this article ({why}), so nothing is pre-filled."
     if opened.look_again:

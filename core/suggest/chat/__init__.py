@@ -1,0 +1,1 @@
+"""Pre-fills from a large language model on the team's own server. It quotes; nightdesk resolves."""
