@@ -88,6 +88,8 @@ MAX_REASON_CHARACTERS = 2000
 
 
 class Article(Record, frozen=True):
+    """One news story, as one of its versions has it."""
+
     title: str = ""
     text: str | None = None
     """Paragraphs with a blank line between them; None while the page could not be read."""
@@ -246,6 +248,8 @@ class Guess(Record, frozen=True):
 
 
 class SuggestedReport(Record, frozen=True):
+    """One event as a model guesses it. It is in no count until a coder confirms it."""
+
     values: Values
     guesses: dict[str, Guess] = {}
     """By field name. A people field's alternatives each hold one person who was left out."""

@@ -18,6 +18,8 @@ Positive = Annotated[int, Meta(gt=0)]
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The team's settings, which `nightdesk.toml` beside the database may change."""
+
     codebooks: Annotated[tuple[str, ...], Meta(min_length=1)] = ("protests", "attacks")
     model: str = "default"
     """A model's name, or the folder of a trained one."""

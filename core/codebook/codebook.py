@@ -28,6 +28,8 @@ class Problem(Record, frozen=True):
 
 
 class Codebook(Record, frozen=True):
+    """What is recorded about one type of event: its fields, and the rules between them."""
+
     name: str
     noun: str
     definition: str

@@ -43,6 +43,8 @@ def differences(one: Article, other: Article) -> tuple[str, ...]:
 
 
 class Added(Record, frozen=True):
+    """What became of an article that was given to `add_article`."""
+
     article_id: int
     outcome: Outcome
     """All but `new` were known. `filled`: its missing text has arrived. `revised`: it has a better

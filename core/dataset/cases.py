@@ -186,6 +186,7 @@ def add_update(
 
 
 def remove_update(dataset: Dataset, coder: str, update: CaseUpdate) -> None:
+    """Take an update out of its case."""
     label = UPDATE_KINDS[update.kind].label
     with action(dataset, coder, f"remove from the case of {update.code}: {label}") as removing:
         if read_cell(dataset.store, "case_update", (update.id,)) is None:

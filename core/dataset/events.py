@@ -112,7 +112,10 @@ def refresh_events(dataset: BaseDataset, numbers: Iterable[int]) -> None:
 
 
 def hidden_events(dataset: BaseDataset, coder: str) -> set[int]:
-    """An event is hidden whole, since any of its values may come from that coding."""
+    """The events that the partner has coded from an article which this coder is to code blind.
+
+    An event is hidden whole, since any of its values may come from that coding.
+    """
     return events_reported_in(dataset.store, blind_articles(dataset.store, coder))
 
 
@@ -124,6 +127,8 @@ class ReportedValue(Record, frozen=True):
 
 
 class EventDetails(Record, frozen=True):
+    """An event with every report of it, and where those disagree."""
+
     codebook: Codebook
     event: Event
     sources: list[SourceReport]
@@ -161,6 +166,7 @@ class EventDetails(Record, frozen=True):
 
 
 def event_details(dataset: BaseDataset, coder: str, number: int) -> EventDetails:
+    """By its number. It is refused while this coder has one of its articles to code blind."""
     with dataset.store.read():
         event = get_event(dataset, number)
         if event.number in hidden_events(dataset, coder):

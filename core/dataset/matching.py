@@ -115,6 +115,8 @@ class Matches:
 
 
 class Spellings:
+    """Finds known people by a name in any spelling."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self.keys = name_keys(store)

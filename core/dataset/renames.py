@@ -20,6 +20,8 @@ from nightdesk.core.store.tags import TeamTag, team_tags
 
 @dataclass(frozen=True)
 class Renames:
+    """Gives a tag or a person's code as it is today, after renames and merges."""
+
     tags: Mapping[str, str]
     store: Store
     _people: dict[str, str] = field(default_factory=dict)

@@ -30,6 +30,8 @@ class PersonHit(Record, frozen=True):
 
 
 class Found(Record, frozen=True):
+    """The events, people and articles that a search found. Events are given by number."""
+
     query: Query = Query()
     reading: str = ""
     """How the query was read, in words."""

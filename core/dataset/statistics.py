@@ -47,6 +47,8 @@ Codings = tuple[Iterable[Values], Iterable[Values]]
 
 
 class Table(Record, frozen=True):
+    """The shape in which every statistic is handed to a screen, a terminal or a program."""
+
     title: str
     header: tuple[str, ...] = ()
     rows: tuple[tuple[Cell, ...], ...] = ()

@@ -42,6 +42,7 @@ def list_tags(dataset: Dataset) -> list[TagInUse]:
 
 
 def add_tag(dataset: Dataset, coder: str, name: str, kind: TagKind) -> None:
+    """Add a tag to those that the whole team is offered."""
     name = _checked(name)
     with action(dataset, coder, f"add the {kind} “{name}”") as adding:
         taken = [each.tag.name for each in list_tags(dataset)] + list(team_tags(dataset.store))

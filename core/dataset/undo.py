@@ -34,6 +34,7 @@ def undo(dataset: Dataset, coder: str) -> Reverted:
 
 
 def redo(dataset: Dataset, coder: str) -> Reverted:
+    """Do again what the coder last undid."""
     with dataset.store.write():
         return _revert(dataset, _to_redo(dataset.store, coder), "redo")
 

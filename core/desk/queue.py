@@ -43,6 +43,8 @@ _LEAD_CHARACTERS = 600
 
 
 class Claims:
+    """A coder's place in the queue, and their hold on the story that they are in."""
+
     def __init__(self, dataset: Dataset, coder: str, drafts: Drafts) -> None:
         self._store = dataset.store
         self._seconds = dataset.settings.claim_seconds
@@ -126,6 +128,8 @@ class Claims:
 
 
 class Progress(Record, frozen=True):
+    """How far the night has got, as one coder sees it."""
+
     totals: Totals
     left: int
     number: int | None

@@ -30,6 +30,8 @@ Step = Literal["moved", "accepted", "problem", "revealed", "confirm"]
 
 
 class Stop(Record, frozen=True):
+    """Something on the form that Enter stops at before it confirms."""
+
     cursor: Cursor
     kind: Literal["count", "unsure", "doubt", "problem", "match", "lookalike"]
     """A problem has to be corrected. Enter accepts any other:

@@ -11,6 +11,8 @@ from nightdesk.core.text import clean_line
 
 
 class StepOutcome(Record, frozen=True):
+    """How one step of the night's work ended."""
+
     summary: str = ""
     problem: str | None = None
     """Set if the step failed, wholly or in part."""

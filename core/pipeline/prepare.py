@@ -53,6 +53,8 @@ _ROWS_A_WRITE = 100
 
 
 class Prepared(Record, frozen=True):
+    """How the queue stands after `prepare`."""
+
     waiting: int
     stories: int
     carried: int

@@ -63,6 +63,7 @@ def find_article(store: Store, article_id: int, version: int | None = None) -> A
 
 
 def get_article(store: Store, article_id: int, version: int | None = None) -> Article:
+    """The article as it is now, or as one of its versions has it."""
     if (article := find_article(store, article_id, version)) is None:
         which = f"version {version} of " if version else ""
         raise NightdeskError(f"There is no {which}article #{article_id}.")

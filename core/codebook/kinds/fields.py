@@ -10,6 +10,8 @@ from nightdesk.core.records import Record, Values
 
 
 class Field(Record, frozen=True):
+    """One thing that is recorded. Its `kind` knows how a value is typed, shown and combined."""
+
     name: str
     label: str
     definition: str

@@ -62,6 +62,8 @@ _JOBS = ("erase", "nightly", "crawl", "prepare")
 
 
 class Erased(Record, frozen=True):
+    """What an erasure did, and what it could not reach."""
+
     files: int
     """How many were rewritten or gone through, besides the database."""
     deleted_models: bool
@@ -101,6 +103,7 @@ def erase(
 
 
 def carry_out(dataset: Dataset, plan: ErasurePlan, progress: Progress = no_progress) -> Erased:
+    """Erase what `plan_erasure` found. Nothing undoes it."""
     with _alone(dataset):
         save_erasure(dataset.store.path, plan.erasure)
         return _Run(dataset, plan.erasure, progress).finish()

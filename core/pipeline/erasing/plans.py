@@ -56,6 +56,8 @@ _NOUNS = {
 
 
 class ErasurePlan(Record, frozen=True):
+    """All that erasing a person would touch, to be read before it is carried out."""
+
     erasure: Erasure
     people: tuple[NamedPerson, ...]
     namesakes: tuple[NamedPerson, ...]

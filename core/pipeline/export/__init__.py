@@ -60,6 +60,8 @@ class Format(Record, frozen=True):
 
 
 class Exported(Record, frozen=True):
+    """What an export wrote, and what it held back."""
+
     format: Format
     rows: int
     path: Path | None

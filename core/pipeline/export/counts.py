@@ -24,6 +24,8 @@ _MOST_PERIODS = 5000
 
 
 class Count(Record, frozen=True):
+    """The result of `count`: a row for each group, with its figures."""
+
     groups: tuple[str, ...]
     figures: tuple[str, ...]
     """`events`, and then `attendees` and `unsized`, or `victims`, or all of them."""

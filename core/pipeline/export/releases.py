@@ -31,6 +31,8 @@ _NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,58}[A-Za-z0-9])?")
 
 
 class Released(Record, frozen=True):
+    """A release, where it was written, and how to cite it."""
+
     release: Release
     folder: Path
     citation: str
