@@ -1,20 +1,27 @@
-"""Reads the built-in codebooks, and a team's changes and additions beside its database."""
+"""Makes codebooks from TOML: the built-in ones, and a team's changes and additions.
+
+The structs here say which keys a codebook's file may have. A mistake is reported with its key.
+"""
 
 import tomllib
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
 
 from nightdesk.core.codebook.codebook import Codebook
-from nightdesk.core.codebook.definitions import (
-    FREE_TEXT,
-    BookTable,
-    DefinitionError,
-    Table,
-    check_name,
-    checked,
-    make_fields,
-)
+from nightdesk.core.codebook.kinds.base import Kind, Option
+from nightdesk.core.codebook.kinds.choices import ChoiceKind, ChoicesKind, FlagKind, StatusKind
+from nightdesk.core.codebook.kinds.date import DateKind
 from nightdesk.core.codebook.kinds.fields import Field
+from nightdesk.core.codebook.kinds.people import PeopleKind
+from nightdesk.core.codebook.kinds.place import PlaceKind
+from nightdesk.core.codebook.kinds.plain import NumberKind, TextKind
+from nightdesk.core.codebook.kinds.size import SizeKind
+from nightdesk.core.codebook.kinds.tags import Tag, TagKind, TagsKind
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.settings import read_toml
 from nightdesk.core.text import clean_line
@@ -22,6 +29,32 @@ from nightdesk.core.text import clean_line
 BUILT_IN = ("protests", "attacks")
 _REPORT_KEYS = ("coder_note", "evidence", "event_id", "event_ruling", "spans", "person_id")
 _ARTICLE_KEYS = ("id", "url", "title", "text", "published", "crawled", "outlet", "town", "review")
+
+Shape = TypeVar("Shape")
+Table = dict[str, Any]
+Stem = Annotated[str, Meta(pattern=r"[^\W_]")]
+
+_FREE_TEXT = ("text", "tags")
+_SHARED_KEYS = (
+    *("kind", "label", "definition", "private", "inherited", "cloned", "required"),
+    *("only_if", "defaults_to", "doubt_if_blank", "omit_unknown", "question", "words"),
+)
+_OWN_KEYS = {
+    "flag": (),
+    "choice": ("options", "unknown"),
+    "choices": ("options",),
+    "text": (),
+    "number": (),
+    "date": ("record_parts",),
+    "place": (),
+    "size": (),
+    "tags": ("categories", "positions", "details", "opposites", "cues", "needs", "no_position"),
+    "people": ("noun", "fields"),
+    "status": (),
+}
+_KINDS_WITH_NO_KEYS: dict[str, type[Kind]] = {
+    kind.name: kind for kind in (FlagKind, TextKind, NumberKind, PlaceKind, SizeKind, StatusKind)
+}
 
 
 def load_codebooks(folder: Path | None = None) -> dict[str, Codebook]:
@@ -33,11 +66,64 @@ def load_codebooks(folder: Path | None = None) -> dict[str, Codebook]:
             changes = read_toml(path, Table)
             base = _built_in_table(name) if name in BUILT_IN else {}
             codebooks[name] = _make_codebook(name, _changed(base, changes))
-        except DefinitionError as error:
+        except _DefinitionError as error:
             raise NightdeskError(clean_line(f"{path}: {error}.")) from None
         except OSError as error:
             raise NightdeskError(f"Cannot read {path}: {error.strerror}.") from None
     return codebooks
+
+
+class _DefinitionError(Exception):
+    """A mistake at one key. The loader adds the file's name."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(f"{key}: {message}" if key else message)
+
+
+class _BookTable(Struct, forbid_unknown_fields=True):
+    fields: Table
+    noun: str = ""
+    definition: str = ""
+    keywords: tuple[Stem, ...] = ()
+    keywords_together: dict[str, tuple[Stem, ...]] = {}
+    anchor: str = ""
+    words: dict[str, tuple[Stem, ...]] = {}
+    guidance: str = ""
+
+
+class _OptionTable(Struct, forbid_unknown_fields=True):
+    label: str = ""
+    definition: str = ""
+    vague: bool = False
+    words: tuple[Stem, ...] = ()
+
+
+class _FieldTable(Struct):
+    kind: str
+    label: str = ""
+    definition: str = ""
+    private: bool | None = None
+    inherited: bool = False
+    cloned: bool = False
+    required: bool = False
+    only_if: str = ""
+    defaults_to: str = ""
+    doubt_if_blank: str = ""
+    omit_unknown: bool = False
+    question: Annotated[str, Meta(max_length=200)] = ""
+    words: tuple[Stem, ...] = ()
+    options: Table | list[str] = {}
+    unknown: str = ""
+    record_parts: bool = False
+    categories: list[str] = []
+    positions: dict[str, str] = {}
+    details: dict[str, str] = {}
+    opposites: dict[str, str] = {}
+    cues: dict[str, tuple[Stem, ...]] = {}
+    needs: list[TagKind] = []
+    no_position: str = ""
+    noun: str = "person"
+    fields: Table = {}
 
 
 @cache
@@ -57,7 +143,7 @@ def _changed(base: Table, changes: Table, within: str = "") -> Table:
         old = base.get(key)
         if isinstance(change, dict) and change.get("removed") is True:
             if table.pop(key, None) is None and "kind" not in change:
-                raise DefinitionError(within + key, "there is nothing of this name to remove")
+                raise _DefinitionError(within + key, "there is nothing of this name to remove")
         elif isinstance(change, dict):
             kind = change.get("kind")
             is_alike = isinstance(old, dict) and (
@@ -74,15 +160,15 @@ def _changed(base: Table, changes: Table, within: str = "") -> Table:
 
 
 def _make_codebook(name: str, table: Table) -> Codebook:
-    check_name(name, "the file's name")
+    _check_name(name, "the file's name")
     if name in _ARTICLE_KEYS:
-        raise DefinitionError("the file's name", f"“{name}” is part of an article. Choose another")
-    book = checked(table, BookTable, "")
+        raise _DefinitionError("the file's name", f"“{name}” is part of an article. Choose another")
+    book = _checked(table, _BookTable, "")
     if not book.fields:
-        raise DefinitionError("fields", "a codebook needs at least one field")
+        raise _DefinitionError("fields", "a codebook needs at least one field")
     tables = _with_rules_completed(book.fields, _built_in_table(name) if name in BUILT_IN else {})
     has_people = any(isinstance(t, dict) and t.get("kind") == "people" for t in tables.values())
-    fields = make_fields(tables, "fields", FREE_TEXT if has_people else ())
+    fields = _make_fields(tables, "fields", _FREE_TEXT if has_people else ())
     _check_record_keys(fields, "fields")
     _check_rules(fields)
     return Codebook(
@@ -103,7 +189,7 @@ def _anchor(name: str, given: str, fields: tuple[Field, ...]) -> str:
     if any(field.name == given and field.kind.name in ("people", "place") for field in fields):
         return given
     if given and not (name in BUILT_IN and given == _built_in_table(name).get("anchor")):
-        raise DefinitionError("anchor", f"“{given}” is not a people or place field")
+        raise _DefinitionError("anchor", f"“{given}” is not a people or place field")
     return next((field.name for field in fields if field.kind.name == "place"), "")
 
 
@@ -137,7 +223,7 @@ def _check_record_keys(fields: tuple[Field, ...], key: str) -> None:
         for record_key in field.kind.keys:
             if record_key in owners:
                 message = f"exports already write “{record_key}” for {owners[record_key]}"
-                raise DefinitionError(f"{key}.{field.name}", f"{message}. Rename the field")
+                raise _DefinitionError(f"{key}.{field.name}", f"{message}. Rename the field")
             owners[record_key] = f"the field {field.name}"
         _check_record_keys(field.fields, f"{key}.{field.name}.fields")
 
@@ -145,19 +231,136 @@ def _check_record_keys(fields: tuple[Field, ...], key: str) -> None:
 def _check_rules(fields: tuple[Field, ...]) -> None:
     kinds = {field.name: field.kind.name for field in fields}
     for field in [field for field in fields if field.fields][1:]:
-        raise DefinitionError(f"fields.{field.name}", "a codebook has one people field at most")
+        raise _DefinitionError(f"fields.{field.name}", "a codebook has one people field at most")
     for field in fields:
         key = f"fields.{field.name}"
         if field.only_if and (kinds.get(field.only_if) != "flag" or field.only_if == field.name):
-            raise DefinitionError(f"{key}.only_if", f"“{field.only_if}” is not another flag field")
+            raise _DefinitionError(f"{key}.only_if", f"“{field.only_if}” is not another flag field")
         if field.defaults_to:
-            raise DefinitionError(f"{key}.defaults_to", "only a column of people can have this")
+            raise _DefinitionError(f"{key}.defaults_to", "only a column of people can have this")
         for column in field.fields:
             inner = f"{key}.fields.{column.name}"
             if column.only_if:
-                raise DefinitionError(f"{inner}.only_if", "a column of people cannot have this")
+                raise _DefinitionError(f"{inner}.only_if", "a column of people cannot have this")
             if column.kind.name in ("people", "status"):
-                raise DefinitionError(f"{inner}.kind", f"a column cannot be {column.kind.name}")
+                raise _DefinitionError(f"{inner}.kind", f"a column cannot be {column.kind.name}")
             if column.defaults_to and kinds.get(column.defaults_to) != column.kind.name:
                 message = f"“{column.defaults_to}” is not a {column.kind.name} field"
-                raise DefinitionError(f"{inner}.defaults_to", message)
+                raise _DefinitionError(f"{inner}.defaults_to", message)
+
+
+def _checked(table: object, shape: type[Shape], key: str) -> Shape:
+    try:
+        return msgspec.convert(table, shape)
+    except msgspec.ValidationError as error:
+        message, _, inner = str(error).partition(" - at `$.")
+        raise _DefinitionError(".".join(filter(None, (key, inner[:-1]))), message) from None
+
+
+def _check_name(name: str, key: str) -> None:
+    """Names become record keys, column headers and key bindings."""
+    if not (name.isascii() and name.isidentifier() and name.islower() and name[0] != "_"):
+        raise _DefinitionError(key, "a name is lower-case letters, digits and _, such as arrests")
+
+
+def _make_fields(tables: Table, key: str, private_kinds: tuple[str, ...]) -> tuple[Field, ...]:
+    """Fields of `private_kinds` are private unless their table says otherwise."""
+    return tuple(
+        _make_field(name, table, f"{key}.{name}", private_kinds) for name, table in tables.items()
+    )
+
+
+def _make_field(name: str, table: object, key: str, private_kinds: tuple[str, ...]) -> Field:
+    _check_name(name, key)
+    _check_keys(_checked(table, Table, key), key)
+    given = _checked(table, _FieldTable, key)
+    columns = _make_fields(given.fields, f"{key}.fields", (*_FREE_TEXT, "date", "place"))
+    if given.kind == "people" and not any(_is_name(column) for column in columns):
+        raise _DefinitionError(f"{key}.fields", 'people need a column "name" of kind "text"')
+    private = given.kind in private_kinds
+    return Field(
+        name=name,
+        label=clean_line(given.label) or name.replace("_", " "),
+        definition=clean_line(given.definition),
+        kind=_make_kind(name, given, columns, key),
+        private=(private if given.private is None else given.private)
+        or any(column.private for column in columns),
+        inherited=given.inherited,
+        cloned=given.cloned,
+        fields=columns,
+        required=given.required,
+        only_if=given.only_if or None,
+        defaults_to=given.defaults_to or None,
+        doubt_if_blank=clean_line(given.doubt_if_blank) or None,
+        omit_unknown=given.omit_unknown,
+        question=clean_line(given.question),
+        words=given.words,
+    )
+
+
+def _is_name(column: Field) -> bool:
+    return (column.name, column.kind.name) == ("name", "text")
+
+
+def _check_keys(table: Table, key: str) -> None:
+    kind = table.get("kind")
+    if not isinstance(kind, str) or kind not in _OWN_KEYS:
+        raise _DefinitionError(f"{key}.kind", f"must be one of {', '.join(_OWN_KEYS)}")
+    allowed = (*_SHARED_KEYS, *_OWN_KEYS[kind])
+    for name in table:
+        if name not in allowed:
+            raise _DefinitionError(f"{key}.{name}", f"a {kind} field takes {', '.join(allowed)}")
+
+
+def _make_kind(name: str, given: _FieldTable, columns: tuple[Field, ...], key: str) -> Kind:
+    match given.kind:
+        case "choice":
+            return ChoiceKind(name, _options(given, f"{key}.options"), given.unknown or None)
+        case "choices":
+            return ChoicesKind(name, _options(given, f"{key}.options"))
+        case "date":
+            return DateKind(name, given.record_parts)
+        case "tags":
+            return TagsKind(name, _tags(given, key), given.needs, given.no_position or None)
+        case "people":
+            return PeopleKind(name, columns, clean_line(given.noun))
+    return _KINDS_WITH_NO_KEYS[given.kind](name)
+
+
+def _options(given: _FieldTable, key: str) -> list[Option]:
+    tables = given.options if isinstance(given.options, dict) else {n: {} for n in given.options}
+    if not tables:
+        raise _DefinitionError(key, 'list them, as in options = ["indoors", "outdoors"]')
+    options = []
+    for name, table in tables.items():
+        _check_item(name, key)
+        option = _checked(table, _OptionTable, f"{key}.{name}")
+        label = clean_line(option.label) or name.replace("_", " ")
+        definition = clean_line(option.definition)
+        options.append(Option(name, label, definition, option.vague, option.words))
+    return options
+
+
+def _tags(given: _FieldTable, key: str) -> Iterator[Tag]:
+    opposites = given.opposites | {b: a for a, b in given.opposites.items()}
+    for name in opposites.keys() - given.positions.keys():
+        raise _DefinitionError(f"{key}.opposites", f"“{name}” is not among the positions")
+    for name in given.positions.keys() & given.details.keys():
+        raise _DefinitionError(f"{key}.details", f"“{name}” is a position too")
+    for name in given.categories:
+        _check_item(name, f"{key}.categories")
+        yield Tag(name, "category", name, cues=given.cues.get(name, ()))
+    kinds: dict[TagKind, dict[str, str]] = {"position": given.positions, "detail": given.details}
+    for kind, tags in kinds.items():
+        for name, category in tags.items():
+            _check_item(name, f"{key}.{kind}s")
+            if category and category not in given.categories:
+                raise _DefinitionError(f"{key}.{kind}s.{name}", f"“{category}” is not a category")
+            yield Tag(name, kind, category or None, opposites.get(name), given.cues.get(name, ()))
+    if given.no_position:
+        yield Tag(given.no_position, "position")
+
+
+def _check_item(name: str, key: str) -> None:
+    if not name or ";" in name or name != name.strip() or not name.isprintable():
+        raise _DefinitionError(key, f"{name!r} must be one trimmed line, without a semicolon")
