@@ -16,7 +16,6 @@ from statistics import median, quantiles
 
 from benchmarks.keys import Stopwatch
 from benchmarks.scale import time_finding
-from benchmarks.terminal import desk
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.loose_ends import duplicate_events
 from nightdesk.core.dataset.matching import find_matches
@@ -24,6 +23,7 @@ from nightdesk.core.dataset.search import Search
 from nightdesk.core.dataset.statistics import PAGES, statistics_page
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.store.events import all_events
+from tests.terminal import desk
 
 DESK_RUNS = 3
 SEARCHES = (

@@ -10,7 +10,7 @@ from pathlib import Path
 from textwrap import fill
 
 from benchmarks.keys import Cost
-from benchmarks.terminal import NIGHTDESK
+from tests.terminal import NIGHTDESK
 
 # A child's peak counts its parent's size at the fork, so a small process starts each command.
 MEASURE = """import resource, subprocess, sys, time

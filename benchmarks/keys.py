@@ -15,11 +15,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-from benchmarks.terminal import Terminal, desk, percentile
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.tui.guard import AFTER_DECISION_SECONDS
+from tests.terminal import Terminal, desk, percentile
 
 BARE_APP = """
 from textual.app import App

@@ -20,13 +20,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from benchmarks.exchange import cost_of_process
-from benchmarks.terminal import NIGHTDESK
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.dataset.reviews import import_reviews
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import Article, Review
 from nightdesk.core.store.queue import waiting_ids
+from tests.terminal import NIGHTDESK
 
 NIGHT, WORST_NIGHT, BACKLOG = 99, 1_296, 13_000
 

@@ -23,7 +23,6 @@ from msgspec.structs import replace
 from benchmarks.exchange import cost_of_process, records
 from benchmarks.keys import ESCAPE, Cost, Stopwatch, cpu_seconds, time_coding, time_opening
 from benchmarks.ordering import BACKLOG, add_all, read_articles, recombined
-from benchmarks.terminal import NIGHTDESK, desk, percentile
 from benchmarks.years import UNSEEN, built, years
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.statistics import PAGES
@@ -38,6 +37,7 @@ from nightdesk.core.store.copies import reviewed_neighbour
 from nightdesk.core.store.queue import waiting_ids
 from nightdesk.core.store.suggestions import save_suggestion, set_models_problem
 from nightdesk.tui.guard import AFTER_DECISION_SECONDS
+from tests.terminal import NIGHTDESK, desk, percentile
 
 PEAK_NIGHT = 1_300
 PARTS = ("keys", "queue", "commands", "exports", "upkeep")

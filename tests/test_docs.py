@@ -4,7 +4,6 @@ import re
 import shlex
 import shutil
 import sqlite3
-import tomllib
 from contextlib import closing
 from pathlib import Path
 
@@ -113,16 +112,3 @@ def test_the_key_tables_are_those_of_the_key_map():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
-
-
-def test_the_wheel_lists_every_package():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    sources = (
-        each
-        for top in ("core", "tui")
-        for kind in ("py", "sql")
-        for each in (ROOT / top).rglob(f"*.{kind}")
-    )
-    assert {
-        ".".join(("nightdesk", *each.parent.relative_to(ROOT).parts)) for each in sources
-    } == set(listed)

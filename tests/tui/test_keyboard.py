@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from textual.events import Key
 
-from benchmarks.terminal import desk
 from nightdesk.core.dataset.reviews import reviews_of
 from nightdesk.tui.keyboard import KeyReader
 from tests.making import article, protest, suggest
+from tests.terminal import desk
 
 ESC = "\x1b"
 NAMED = {

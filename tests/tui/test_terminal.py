@@ -7,9 +7,9 @@ import time
 
 import pytest
 
-from benchmarks.terminal import NIGHTDESK, desk
 from nightdesk.core.dataset.reviews import reviews_of
 from tests.making import article, protest, suggest
+from tests.terminal import NIGHTDESK, desk
 
 HEAVY = {"torch", "transformers", "spacy", "sklearn", "scipy", "datasketch", "numpy"}
 

@@ -5,9 +5,9 @@ import pstats
 
 import pytest
 
-from benchmarks.long_forms import make_queue, towns, venues, victims
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.desk.sitting import Sitting
+from tests.long_forms import make_queue, towns, venues, victims
 
 
 def calls_to_open_and_link(path, codebook, reports):

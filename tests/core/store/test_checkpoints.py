@@ -10,10 +10,10 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.terminal import NIGHTDESK
 from nightdesk.core.store.connection import LOG_BYTES
 from nightdesk.core.store.opening import open_store
 from nightdesk.core.store.reading_cache import ReadingCache
+from tests.terminal import NIGHTDESK
 
 CHECKPOINT_LOCK = 121  # its byte of the -shm file: sqlite.org/walformat.html
 NOTE = "x" * 200_000

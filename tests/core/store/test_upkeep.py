@@ -5,7 +5,6 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks.terminal import NIGHTDESK
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.pipeline.checking import check
@@ -13,6 +12,7 @@ from nightdesk.core.store import migrations
 from nightdesk.core.store.backups import back_up, backups_of
 from nightdesk.core.store.restoring import restore
 from tests.making import article, confirm, events, protest
+from tests.terminal import NIGHTDESK
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 import pytest
 
-from benchmarks.stress import TRIALS
-from benchmarks.stress.team import Unavailable, shared_team
+from tests.stress.team import Unavailable, shared_team
+from tests.stress.trials import TRIALS
 
 
 @pytest.mark.parametrize("name", TRIALS)

@@ -14,33 +14,17 @@ from contextlib import contextmanager, suppress
 from datetime import date, timedelta
 from pathlib import Path
 
-from benchmarks.terminal import Terminal
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.reviews import reviewed_articles
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.places import gazetteer
 from nightdesk.tui.guard import AFTER_DECISION_SECONDS
+from tests.terminal import Terminal
 
 UIDS = {"ana": 61_001, "ben": 61_002}
 GROUP = 61_000
 MAIN = "from nightdesk.tui.cli import main; main()"
-WORDS = [
-    "the",
-    "a",
-    "crowd",
-    "union",
-    "police",
-    "march",
-    "city",
-    "hall",
-    "said",
-    "on",
-    "with",
-    "against",
-    "rally",
-    "school",
-    "law",
-]
+WORDS = "the a crowd union police march city hall said on with against rally school law"
 
 
 class Unavailable(Exception):
@@ -67,7 +51,7 @@ class Team:
         path = self.root / f"night-{self._made}.jsonl"
         with path.open("w") as night:
             for number in range(self._made, self._made + count):
-                words = random.Random(number // 3).choices(WORDS, k=150)
+                words = random.Random(number // 3).choices(WORDS.split(), k=150)
                 day = (date(1980, 1, 1) + timedelta(9 * number)).isoformat()
                 protest = {"date": day, "city": "Dayton", "region": "OH", "country": "US"}
                 protest["tags"] = ["Education", "For greater funding"]
