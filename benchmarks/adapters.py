@@ -29,14 +29,13 @@ from benchmarks.labelled import CODEBOOKS, READER, training_sets
 from nightdesk.core.codebook import Field
 from nightdesk.core.pipeline.labelled import story_numbers
 from nightdesk.core.records import Report, Size, Values
-from nightdesk.core.suggest import marks
-from nightdesk.core.suggest.device import fastest_dtype
 from nightdesk.core.suggest.labels import country_key, is_background, is_evidence, rows_of, town_key
-from nightdesk.core.suggest.marking_network import MarkingNetwork, Top
-from nightdesk.core.suggest.passes import Array
-from nightdesk.core.suggest.pretrained import ROBERTA, load_pretrained
-from nightdesk.core.suggest.reading import Mention
-from nightdesk.core.suggest.story import Story
+from nightdesk.core.suggest.mentions.analysis import Analysis
+from nightdesk.core.suggest.reading import marks
+from nightdesk.core.suggest.reading.adapters import AdaptedLayers, MarkingNetwork
+from nightdesk.core.suggest.reading.device import fastest_dtype
+from nightdesk.core.suggest.reading.pretrained import ROBERTA, Array, load_pretrained
+from nightdesk.core.suggest.reading.reader import Mention
 
 PARTS = 2
 RANK = 16
@@ -62,66 +61,70 @@ class Lesson:
     is_quiet: bool
 
 
-def targets(story: Story, reports: Sequence[Report], tags: Sequence[str]) -> Iterator[Target]:
+def targets(analysis: Analysis, reports: Sequence[Report], tags: Sequence[str]) -> Iterator[Target]:
     main = [report for report in reports if not is_background(report)]
-    for number in story.reading.numbers:
-        sentence = story.reading.whole(number)
+    for number in analysis.reading.numbers:
+        sentence = analysis.reading.whole(number)
         if main or not reports:
             yield sentence, "article", bool(main), 0.15
         if all(report.evidence for report in reports):
-            told = [report for report in reports if is_evidence(story, report, sentence)]
+            told = [report for report in reports if is_evidence(analysis, report, sentence)]
             yield sentence, "", bool(told), 0.5
             yield sentence, "main", any(report in main for report in told), 0.3
             values = [report.values for report in told]
-            yield from _options(sentence, story.codebook.fields, values, tags, 0.3)
-    for field in story.codebook.fields:
+            yield from _options(sentence, analysis.codebook.fields, values, tags, 0.3)
+    for field in analysis.codebook.fields:
         match field.kind.name:
             case "people":
-                yield from _people(story, reports, field)
+                yield from _people(analysis, reports, field)
             case "date":
-                for date in story.dates:
+                for date in analysis.dates:
                     days = (date.date, *date.others)
                     given = [r for r in reports if r.values.get(field.name) in days]
-                    yield from _value(story, date, field.name, given)
+                    yield from _value(analysis, date, field.name, given)
             case "size":
                 sizes = [(r, v) for r in reports if isinstance(v := r.values.get(field.name), Size)]
-                for size in story.sizes:
+                for size in analysis.sizes:
                     given = [r for r, value in sizes if value.number == size.size.number]
-                    yield from _value(story, size, field.name, given)
+                    yield from _value(analysis, size, field.name, given)
             case "place":
-                yield from _places(story, reports, field.name)
+                yield from _places(analysis, reports, field.name)
 
 
-def _value(story: Story, mention: Mention, mark: str, given: list[Report]) -> Iterator[Target]:
+def _value(
+    analysis: Analysis, mention: Mention, mark: str, given: list[Report]
+) -> Iterator[Target]:
     """The right value outside the evidence may be there by chance, so it teaches nothing."""
-    if not given or any(is_evidence(story, report, mention) for report in given):
+    if not given or any(is_evidence(analysis, report, mention) for report in given):
         yield mention, mark, bool(given), 1.5 if given else 1.0
 
 
-def _places(story: Story, reports: Sequence[Report], name: str) -> Iterator[Target]:
+def _places(analysis: Analysis, reports: Sequence[Report], name: str) -> Iterator[Target]:
     countries = {country_key(report.values.get(name)) for report in reports} - {None}
-    for place in story.places:
+    for place in analysis.places:
         if town := town_key(place.place):
             given = [r for r in reports if town_key(r.values.get(name)) == town]
-            yield from _value(story, place, name, given)
+            yield from _value(analysis, place, name, given)
         if countries and place.place.country:
             yield place, f"{name}.country", country_key(place.place) in countries, 0.2
 
 
-def _people(story: Story, reports: Sequence[Report], field: Field) -> Iterator[Target]:
-    rows = rows_of(story, reports, field.name)
-    for somebody in story.people:
+def _people(analysis: Analysis, reports: Sequence[Report], field: Field) -> Iterator[Target]:
+    rows = rows_of(analysis, reports, field.name)
+    for somebody in analysis.people:
         own = rows.get(somebody, [])
         weight = (1.5 if own else 1 if somebody.is_named else 0.5) / len(somebody.mentions) ** 0.5
         for mention in somebody.mentions:
-            here = [(r, row) for r, row in own if is_evidence(story, r, mention)]
+            here = [(r, row) for r, row in own if is_evidence(analysis, r, mention)]
             if own and not here and not somebody.is_named:
                 continue
             yield mention, field.name, bool(own), weight
             is_main = any(not is_background(report) for report, _ in own)
             yield mention, f"{field.name}.main", is_main, weight / 2
             for report, row in (here or own)[:1]:
-                yield from _options(mention, story.codebook.fields, [report.values], (), weight / 2)
+                yield from _options(
+                    mention, analysis.codebook.fields, [report.values], (), weight / 2
+                )
                 columns = [column for column in field.fields if not column.defaults_to]
                 for _, mark, bears, _ in _options(mention, columns, [row.values], (), 0):
                     yield mention, f"{field.name}.{mark}", bears, weight / 2
@@ -147,8 +150,10 @@ def _options(
                 yield mention, f"{field.name}.{option.name}", option.name in chosen, weight
 
 
-def lessons(story: Story, wanted: list[Target], names: list[str], tokenizer) -> Iterator[Lesson]:
-    book = story.codebook.name
+def lessons(
+    analysis: Analysis, wanted: list[Target], names: list[str], tokenizer
+) -> Iterator[Lesson]:
+    book = analysis.codebook.name
     columns = {name: column for column, name in enumerate(names)}
     rows = {mention: row for row, mention in enumerate(dict.fromkeys(t[0] for t in wanted))}
     bears, weights = np.zeros((2, len(rows), len(names)), dtype=np.float32)
@@ -156,8 +161,8 @@ def lessons(story: Story, wanted: list[Target], names: list[str], tokenizer) -> 
         cell = rows[mention], columns[f"{book}.{mark}".rstrip(".")]
         bears[cell], weights[cell] = is_borne, weight
     telling = [columns[name] for name in names if name.count(".") < 2 and "article" not in name]
-    for number, window in enumerate(marks.windows(story.reading)):
-        tokens = tokenizer.encode(*marks.prompt(story.reading, window))
+    for number, window in enumerate(marks.windows(analysis.reading)):
+        tokens = tokenizer.encode(*marks.prompt(analysis.reading, window))
         starts, ends = marks.in_article(marks.token_places(tokens), window).T
         pooling = np.zeros((len(rows), len(tokens)), dtype=np.float32)
         for mention, row in rows.items():
@@ -178,7 +183,7 @@ def train(taught: list[Lesson], epochs: int, seed: int) -> dict[str, torch.Tenso
     _, roberta = load_pretrained(ROBERTA, None, dtype)
     roberta.set_attn_implementation("eager")  # a third quicker to train on a CPU
     shared = MarkingNetwork(roberta, []).eval()
-    top = Top(roberta, taught[0].wanted.shape[1]).eval()  # dropout would double the time
+    top = AdaptedLayers(roberta, taught[0].wanted.shape[1]).eval()  # dropout would double the time
     config = LoraConfig(r=RANK, lora_alpha=RANK, target_modules=["query", "key", "value", "dense"])
     inject_adapter_in_model(config, top)
     top.scores.requires_grad_(True)
@@ -262,19 +267,19 @@ def main() -> None:
     )
     tags = sorted(tag for tag, count in uses.items() if count >= FEWEST_TAGGED)
     wanted = [
-        (number % PARTS, story, list(targets(story, reports, tags)))
+        (number % PARTS, analysis, list(targets(analysis, reports, tags)))
         for each, reading, number in zip(coded, readings, story_numbers(coded), strict=True)
         for name, reports in each.reports.items()
-        for story in [Story(reading, CODEBOOKS[name])]
+        for analysis in [Analysis(reading, CODEBOOKS[name])]
     ]
     names = sorted({f"{s.codebook.name}.{t[1]}".rstrip(".") for _, s, each in wanted for t in each})
     tokenizer = load_pretrained(ROBERTA, None, torch.bfloat16)[0].backend_tokenizer
     tokenizer.enable_truncation(marks.MAX_TOKENS)
     taught: list[list[Lesson]] = [[] for _ in range(PARTS)]
     learnt: list[set[str]] = [set() for _ in range(PARTS)]
-    for part, story, each in wanted:
-        taught[part] += lessons(story, each, names, tokenizer)
-        learnt[part].add(marks.text_print(story.reading.text))
+    for part, analysis, each in wanted:
+        taught[part] += lessons(analysis, each, names, tokenizer)
+        learnt[part].add(marks.text_hash(analysis.reading.text))
     with ProcessPoolExecutor(PARTS, get_context("spawn")) as pool:
         trained = list(pool.map(train, taught, [arguments.epochs] * PARTS, range(PARTS)))
     tensors = {f"{n}.{name}": t for n, each in enumerate(trained) for name, t in each.items()}

@@ -24,11 +24,12 @@ import psutil
 from benchmarks.labelled import CODEBOOKS, READER, labelled
 from nightdesk.core.pipeline.evaluation import figures_of, side_by_side, suggestions_under
 from nightdesk.core.settings import Settings
+from nightdesk.core.suggest import SHIPPED
 from nightdesk.core.suggest.chat.engine import ChatEngine
 from nightdesk.core.suggest.chat.prompt import Examples
 from nightdesk.core.suggest.chat.server import ChatServer
-from nightdesk.core.suggest.engine import Engine
-from nightdesk.core.suggest.heads import SHIPPED, heads_in
+from nightdesk.core.suggest.default.engine import DefaultEngine
+from nightdesk.core.suggest.default.heads import heads_in
 from nightdesk.core.suggest.model import blank
 from tests.chat_server import Reply, chat_server, completion
 
@@ -96,7 +97,7 @@ def main():
     arguments = parser.parse_args()
     coded = labelled(arguments.file)[: arguments.articles]
     [codebook] = (CODEBOOKS[name] for name in coded[0].reports)
-    default = Engine("shipped", READER, heads_in(SHIPPED))
+    default = DefaultEngine("shipped", READER, heads_in(SHIPPED))
     recording = Recording(arguments)
     with chat_server(recording) as mock:
         settings = Settings(

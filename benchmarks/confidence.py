@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.labelled import CODEBOOKS, DEV_FILES, labelled, shipped_suggestions
 from nightdesk.core.suggest.labels import is_background
-from nightdesk.core.suggest.scoring import Case, case_of, count_edits, matched_events
+from nightdesk.core.suggest.scoring import ScoringCase, case_of, count_edits, matched_events
 
 
 def is_right(codebook, wanted, name, value):
@@ -20,7 +20,7 @@ def is_right(codebook, wanted, name, value):
     if name == "perpetrator_mentioned":  # the scorer counts no edits for it
         return bool(value) == bool(wanted.get(name))
     given = {key: each for key, each in (wanted | {name: value}).items() if each is not None}
-    return not count_edits(codebook, [Case((wanted,), (given,))])
+    return not count_edits(codebook, [ScoringCase((wanted,), (given,))])
 
 
 def share(flags):

@@ -8,10 +8,11 @@ from tempfile import TemporaryDirectory
 from nightdesk.core.codebook import load_codebooks
 from nightdesk.core.pipeline.evaluation import suggestions_under
 from nightdesk.core.pipeline.labelled import reviewed_in_files
-from nightdesk.core.suggest.engine import Engine
-from nightdesk.core.suggest.heads import SHIPPED, heads_in
-from nightdesk.core.suggest.language import is_readable
-from nightdesk.core.suggest.reader import Reader, open_cache
+from nightdesk.core.suggest import SHIPPED
+from nightdesk.core.suggest.default.engine import DefaultEngine
+from nightdesk.core.suggest.default.heads import heads_in
+from nightdesk.core.suggest.reading.english import is_readable
+from nightdesk.core.suggest.reading.reader import Reader, open_cache
 
 CODEBOOKS = load_codebooks()
 READER = Reader(open_cache())
@@ -30,7 +31,7 @@ def labelled(path):
 
 
 def shipped_suggestions(coded, name):
-    engine = Engine("shipped", READER, heads_in(SHIPPED))
+    engine = DefaultEngine("shipped", READER, heads_in(SHIPPED))
     return suggestions_under(engine, coded, CODEBOOKS[name], beside=CODEBOOKS)
 
 

@@ -14,11 +14,11 @@ from msgspec.structs import replace
 
 from benchmarks.labelled import READER, labelled
 from nightdesk.core.codebook import load_codebooks
-from nightdesk.core.pipeline.learning import read_examples
+from nightdesk.core.pipeline.training import read_examples
 from nightdesk.core.records import CodedArticle, Place
-from nightdesk.core.suggest.heads import Heads
+from nightdesk.core.suggest.default.fitting import cases_for, fit_heads
+from nightdesk.core.suggest.default.heads import Heads
 from nightdesk.core.suggest.scoring import score
-from nightdesk.core.suggest.training import cases_for, fit_heads
 
 REVIEWS = (0, 25, 50, 100, 200)
 CODEBOOK = """

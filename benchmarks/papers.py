@@ -19,12 +19,13 @@ from msgspec.structs import replace
 
 from benchmarks.labelled import CODEBOOKS, READER, labelled
 from nightdesk.core.pipeline.evaluation import evaluate
-from nightdesk.core.suggest.engine import Engine
-from nightdesk.core.suggest.heads import SHIPPED, heads_in
+from nightdesk.core.suggest import SHIPPED
+from nightdesk.core.suggest.default.engine import DefaultEngine
+from nightdesk.core.suggest.default.heads import heads_in
 from nightdesk.core.suggest.model import blank
 from nightdesk.core.suggest.papers import PAPER_MODELS, load_paper_model, paper_folder_name
 from nightdesk.core.suggest.papers.t5_network import AnswerGenerator, GeneratedAnswer
-from nightdesk.core.suggest.reader import Reader, open_cache
+from nightdesk.core.suggest.reading.reader import Reader, open_cache
 
 HEADLINES = {
     "protests": "has_protest_f1 skippable count_weighted_f1 tag_f1 edits_saved_ratio",
@@ -58,7 +59,7 @@ def headline_figures(model, coded, topic):
 
 def seconds_an_article(model, articles, topic):
     def run(some):
-        if isinstance(model, Engine):
+        if isinstance(model, DefaultEngine):
             model.suggest(some, {topic: CODEBOOKS[topic]})
         else:
             model.reviser.revise(some, [blank(topic)] * len(some), CODEBOOKS[topic])
@@ -82,7 +83,7 @@ def main():
         if arguments.time:
             os.environ["NIGHTDESK_READINGS"] = f"{empty}/readings.db"
         reader = Reader(open_cache()) if arguments.time else READER
-        default = Engine("shipped", reader, heads_in(SHIPPED))
+        default = DefaultEngine("shipped", reader, heads_in(SHIPPED))
         for topic in HEADLINES:
             coded = labelled(arguments.data / f"{topic}-dev.jsonl")
             names = ["shipped", *(name for name, its in PAPER_MODELS.items() if its == topic)]

@@ -48,7 +48,7 @@ def time_t5_large():
     import torch
     from transformers import T5Config, T5ForConditionalGeneration
 
-    from nightdesk.core.suggest.device import best_device, fastest_dtype
+    from nightdesk.core.suggest.reading.device import best_device, fastest_dtype
 
     device = best_device()
     config = T5Config(

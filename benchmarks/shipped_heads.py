@@ -15,10 +15,11 @@ from msgspec.structs import replace
 from benchmarks.confidence import confidence_lines
 from benchmarks.labelled import CODEBOOKS, READER, training_sets
 from nightdesk.core.pipeline.evaluation import figures_of
-from nightdesk.core.pipeline.learning import read_examples
-from nightdesk.core.suggest.heads import SHIPPED, Heads, heads_path, save_heads
-from nightdesk.core.suggest.sights import digest_of
-from nightdesk.core.suggest.training import cross_validate, fingerprint
+from nightdesk.core.pipeline.training import read_examples
+from nightdesk.core.suggest import SHIPPED
+from nightdesk.core.suggest.default.engine import digest_of
+from nightdesk.core.suggest.default.fitting import cross_validate, fingerprint
+from nightdesk.core.suggest.default.heads import Heads, heads_path, save_heads
 
 
 def run(codebook, sets, save):

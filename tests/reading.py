@@ -4,7 +4,7 @@ import pytest
 
 from nightdesk.core.store.reading_cache import ReadingCache
 from nightdesk.core.suggest.choosing import Models
-from nightdesk.core.suggest.reader import Reader
+from nightdesk.core.suggest.reading.reader import Reader
 
 
 @pytest.fixture(scope="session")

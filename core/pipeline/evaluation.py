@@ -8,12 +8,11 @@ from nightdesk.core.codebook import Codebook
 from nightdesk.core.jobs import Progress, no_progress
 from nightdesk.core.pipeline.labelled import story_numbers
 from nightdesk.core.records import CodedArticle, Suggestion
-from nightdesk.core.suggest.batches import suggest_in_batches
 from nightdesk.core.suggest.chat.engine import ChatEngine
-from nightdesk.core.suggest.engine import Engine
-from nightdesk.core.suggest.model import Model, blank
+from nightdesk.core.suggest.default.engine import DefaultEngine
+from nightdesk.core.suggest.default.fitting import fingerprint
+from nightdesk.core.suggest.model import Model, blank, suggest_in_batches
 from nightdesk.core.suggest.scoring import Figures, case_of, digest_figures, percent, score
-from nightdesk.core.suggest.training import fingerprint
 
 
 def evaluate(
@@ -90,7 +89,7 @@ def unlearnt(model: Model, coded: Sequence[CodedArticle], codebook: Codebook) ->
     """The reviews that the engine was not fitted on: the only fair test of it."""
     name = codebook.name
     engine = model.default if isinstance(model, ChatEngine) else model
-    heads = engine.heads.get(name) if isinstance(engine, Engine) else None
+    heads = engine.heads.get(name) if isinstance(engine, DefaultEngine) else None
     learnt = heads.learnt if heads else frozenset()
     return [c for c in coded if fingerprint(c.article, c.reports[name], codebook) not in learnt]
 

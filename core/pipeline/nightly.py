@@ -68,6 +68,6 @@ def _prepare(dataset: Dataset, models: bool, progress: Progress) -> StepOutcome:
 
 
 def _retrain(dataset: Dataset, progress: Progress) -> StepOutcome:
-    from nightdesk.core.pipeline.learning import retrain_if_due
+    from nightdesk.core.pipeline.training import retrain_if_due
 
     return StepOutcome(" ".join(map(str, retrain_if_due(dataset, progress))) or "Not due.")

@@ -7,12 +7,11 @@ from pathlib import Path
 
 from nightdesk.core.records import CodedArticle
 from nightdesk.core.settings import Settings
-from nightdesk.core.suggest import papers
-from nightdesk.core.suggest.engine import Engine
-from nightdesk.core.suggest.heads import SHIPPED, heads_in, usable_heads_in
-from nightdesk.core.suggest.model import Model
-from nightdesk.core.suggest.pretrained import ModelLoadError
-from nightdesk.core.suggest.reader import Reader, open_cache
+from nightdesk.core.suggest import SHIPPED, papers
+from nightdesk.core.suggest.default.engine import DefaultEngine
+from nightdesk.core.suggest.default.heads import heads_in, usable_heads_in
+from nightdesk.core.suggest.model import Model, ModelLoadError
+from nightdesk.core.suggest.reading.reader import Reader, open_cache
 
 MODEL_NAMES = ("default", "shipped", "chat", *papers.PAPER_MODELS)
 
@@ -42,7 +41,7 @@ class Models:
         """By name or by folder; with neither, the one that the settings name."""
         name = choice or self.settings.model
         if name == "shipped":
-            return Engine(name, self.reader, heads_in(SHIPPED))
+            return DefaultEngine(name, self.reader, heads_in(SHIPPED))
         if name == "default":
             return self.default()
         if name == "chat":
@@ -56,18 +55,18 @@ class Models:
             return papers.load_paper_model(trained, self.default())
         if heads_in(trained):
             heads = heads_in(SHIPPED) | usable_heads_in(trained)
-            return Engine(trained.resolve().name, self.reader, heads)
+            return DefaultEngine(trained.resolve().name, self.reader, heads)
         raise ModelLoadError(
             f"There is no model {name!r}. Name a folder that `nightdesk train` wrote, "
             f"or one of: {', '.join(MODEL_NAMES)}."
         )
 
-    def default(self) -> Engine:
+    def default(self) -> DefaultEngine:
         """The team's heads where it has trained some, and otherwise the shipped ones."""
         own = usable_heads_in(self.home_of("default"))
         learnt = sum(len(heads.learnt) for heads in own.values())
         name = f"default+{learnt}" if own else "default"
-        return Engine(name, self.reader, heads_in(SHIPPED) | own)
+        return DefaultEngine(name, self.reader, heads_in(SHIPPED) | own)
 
     def _chat(self) -> Model:
         """Imported here, because the client library takes a second to load."""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from nightdesk.core.records import Record, Span
-from nightdesk.core.suggest.reading import Sentence
+from nightdesk.core.suggest.reading.reader import Sentence
 
 WORTH_A_WORD = 0.0008
 """A sentence is shown if it brings this much into sight for each of its words."""
@@ -14,7 +14,7 @@ _ALWAYS_ROOM = 60
 _MOST_SENTENCES = 200
 
 
-class Sight(Record, frozen=True):
+class DigestItem(Record, frozen=True):
     """Something that a coder may need to see: an event, a name, a date."""
 
     chance: float
@@ -23,22 +23,20 @@ class Sight(Record, frozen=True):
     """The chance that each of these sentences, by position, shows it."""
 
 
-def digest(sentences: Sequence[Sentence], sights: Iterable[Sight]) -> tuple[Span, ...]:
+def digest(sentences: Sequence[Sentence], items: Iterable[DigestItem]) -> tuple[Span, ...]:
     """The lead, then whatever brings most into sight for the fewest words."""
     lengths = [len(sentence.text.split()) for sentence in sentences]
     room = max(_ALWAYS_ROOM, MOST_SHOWN * sum(lengths))
     unseen: list[float] = []
     shows: dict[int, list[tuple[int, float]]] = defaultdict(list)
-    for sight in sights:
-        for number, chance in sight.sentences.items():
+    for item in items:
+        for number, chance in item.sentences.items():
             if number >= 0:
                 shows[number].append((len(unseen), chance))
-        unseen.append(sight.chance)
+        unseen.append(item.chance)
 
     def worth(number: int) -> float:
-        return sum(unseen[sight] * chance for sight, chance in shows[number]) / (
-            lengths[number] + 4
-        )
+        return sum(unseen[item] * chance for item, chance in shows[number]) / (lengths[number] + 4)
 
     chosen: list[int] = []
     best = next((number for number, length in enumerate(lengths[:5]) if length > 7), 0)

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from nightdesk.core.codebook import Field, PlaceKind
 from nightdesk.core.codebook.names import name_likeness
 from nightdesk.core.records import Person, Place, Report, Value
-from nightdesk.core.suggest.mentions.people import Somebody
-from nightdesk.core.suggest.reading import Mention
-from nightdesk.core.suggest.story import Story
+from nightdesk.core.suggest.mentions.analysis import Analysis
+from nightdesk.core.suggest.mentions.people import PersonOrGroup
+from nightdesk.core.suggest.reading.reader import Mention
 from nightdesk.core.text import fold
 
 Row = tuple[Report, Person]
@@ -20,9 +20,9 @@ def is_background(report: Report) -> bool:
     return report.extras.get("background") is True
 
 
-def is_evidence(story: Story, report: Report, mention: Mention) -> bool:
+def is_evidence(analysis: Analysis, report: Report, mention: Mention) -> bool:
     """True everywhere for a report that gives no evidence."""
-    return not report.evidence or story.reading.paragraph_of(mention.sentence) in report.evidence
+    return not report.evidence or analysis.reading.paragraph_of(mention.sentence) in report.evidence
 
 
 def town_key(place: object) -> str | None:
@@ -37,23 +37,25 @@ def country_key(place: object) -> str | None:
     return "CN" if country == "HK" else country
 
 
-def rows_of(story: Story, reports: Sequence[Report], field: str) -> dict[Somebody, list[Row]]:
+def rows_of(
+    analysis: Analysis, reports: Sequence[Report], field: str
+) -> dict[PersonOrGroup, list[Row]]:
     """The rows of a people field that each of the article's people stands for, in order."""
-    found: dict[Somebody, list[Row]] = {}
+    found: dict[PersonOrGroup, list[Row]] = {}
     for report in reports:
         rows = report.values.get(field)
         for row in rows if isinstance(rows, tuple) else ():
             if isinstance(row, Person):
-                for somebody in _standing_for(story, report, row):
+                for somebody in _standing_for(analysis, report, row):
                     found.setdefault(somebody, []).append((report, row))
     return found
 
 
-def _standing_for(story: Story, report: Report, row: Person) -> Iterator[Somebody]:
+def _standing_for(analysis: Analysis, report: Report, row: Person) -> Iterator[PersonOrGroup]:
     """The likest name, or the groups in the evidence that best fit the row's size and words."""
     if "name" in row.values:
         name = str(row.values["name"])
-        fits = {each: name_likeness(name, each.words) for each in story.people if each.is_named}
+        fits = {each: name_likeness(name, each.words) for each in analysis.people if each.is_named}
         least = _SAME_NAME
     else:
         described = fold(" ".join(v for v in row.values.values() if isinstance(v, str))).split()
@@ -63,10 +65,10 @@ def _standing_for(story: Story, report: Report, row: Person) -> Iterator[Somebod
             + (each.size == size) / 2
             + (each.words in described)
             + (each.size is not None and size is not None) / 4
-            for each in story.people
+            for each in analysis.people
             if not each.is_named
             and (each.size == 1) == (size == 1)
-            and any(is_evidence(story, report, mention) for mention in each.mentions)
+            and any(is_evidence(analysis, report, mention) for mention in each.mentions)
         }
         least = 1
     best = max([least, *fits.values()])

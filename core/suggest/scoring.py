@@ -1,29 +1,37 @@
-"""Scores suggestions against labels. Figures are percentages, or None with nothing to score."""
+"""Scores suggestions against labels, and counts the edits that would put them right.
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any
+Figures are percentages, or None with nothing to score.
+"""
+
+import unicodedata
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 from msgspec.structs import astuple, replace
 
 from nightdesk.core.codebook import Codebook, Field, load_codebooks
 from nightdesk.core.codebook.dates import iso
 from nightdesk.core.records import Article, PartialDate, Record, Report, Span, Suggestion, Values
-from nightdesk.core.suggest.edits import Facts, differences, facts_of, list_edits, pair_up
 from nightdesk.core.suggest.labels import is_background
-from nightdesk.core.suggest.thresholds import ALLOWED_SKIP_MISSES
 from nightdesk.core.text import paragraph_spans
 
+Item = TypeVar("Item")
 Figures = dict[str, float | None]
+Facts = dict[str, Hashable]
+"""What a form says, in comparable form. A blank field has no key."""
 Pairs = Sequence[tuple[Facts, Facts]]
 
+ALLOWED_SKIP_MISSES = 0.017
+"""The share of articles with an event that title triage may offer to skip."""
 PROTEST_KEYS = ("city", "date", "attendees", "tags", "future")
 _PLACE_KEYS = ("country", "region", "city")
 _DATE_KEYS = ("year", "month", "day")
 _VICTIM_KEYS = ("types", "sex", "age_group")
 _MANY = 3
+_SYNONYMS = {"hk": "cn", "new york city": "new york"}
 
 
-class Case(Record, frozen=True):
+class ScoringCase(Record, frozen=True):
     """One article under one codebook: what a person reported, and what a model suggested."""
 
     wanted: tuple[Values, ...]
@@ -33,13 +41,7 @@ class Case(Record, frozen=True):
     """Positions of the wanted events that the article only recalls, which need not be coded."""
 
 
-def case_of(reports: Sequence[Report], suggestion: Suggestion) -> Case:
-    wanted, given = (tuple(each.values for each in side) for side in (reports, suggestion.reports))
-    background = frozenset(n for n, report in enumerate(reports) if is_background(report))
-    return Case(wanted, given, suggestion.score, background)
-
-
-def score(codebook: Codebook, cases: Sequence[Case], main_only: bool = False) -> Figures:
+def score(codebook: Codebook, cases: Sequence[ScoringCase], main_only: bool = False) -> Figures:
     """`main_only` scores an article's first attack alone, as HRDsAttack labels no other."""
     if codebook.name != "attacks":
         figures = _event_figures(codebook, cases)
@@ -50,7 +52,13 @@ def score(codebook: Codebook, cases: Sequence[Case], main_only: bool = False) ->
     return figures | {"edits_saved_ratio": ratio if cases else None}
 
 
-def count_edits(codebook: Codebook, cases: Iterable[Case], main_only: bool = False) -> int:
+def case_of(reports: Sequence[Report], suggestion: Suggestion) -> ScoringCase:
+    wanted, given = (tuple(each.values for each in side) for side in (reports, suggestion.reports))
+    background = frozenset(n for n, report in enumerate(reports) if is_background(report))
+    return ScoringCase(wanted, given, suggestion.score, background)
+
+
+def count_edits(codebook: Codebook, cases: Iterable[ScoringCase], main_only: bool = False) -> int:
     """The edits that coders would make to put all these suggestions right."""
     if codebook.name != "attacks":
         return sum(list_edits(*_events(codebook, case)) for case in cases)
@@ -106,17 +114,12 @@ def added_columns(codebook: Codebook) -> list[Field]:
     return _lacking(*(field.fields if field else () for field in people))
 
 
-def _lacking(fields: Sequence[Field], known: Sequence[Field]) -> list[Field]:
-    kinds = {field.name: type(field.kind) for field in known}
-    return [field for field in fields if kinds.get(field.name) is not type(field.kind)]
-
-
 def is_attack(codebook: Codebook, values: Values) -> bool:
     """No violation is HRDsAttack's "unknown", unless the team has removed that field."""
     return bool(values.get("violations")) or all(f.name != "violations" for f in codebook.fields)
 
 
-def matched_events(codebook: Codebook, case: Case) -> dict[int, int]:
+def matched_events(codebook: Codebook, case: ScoringCase) -> dict[int, int]:
     """Which suggested event, by position, stands for each reported one."""
     if codebook.name == "attacks":
         return pair_up(*_all_attacks(codebook, case), _same_attack)
@@ -128,51 +131,6 @@ def matched_events(codebook: Codebook, case: Case) -> dict[int, int]:
         return len(agreeing) if "city" in agreeing else 0
 
     return pair_up(*_events(codebook, case), likeness)
-
-
-def _added_facts(fields: Sequence[Field], values: Values) -> Facts:
-    stated = [f for f in fields if values.get(f.name, False) is not False]
-    return {field.name: field.kind.identity(values[field.name]) for field in stated}
-
-
-def _events(codebook: Codebook, case: Case) -> tuple[list[Facts], list[Facts]]:
-    keys = PROTEST_KEYS if codebook.name == "protests" else ()
-
-    def facts(values: Values) -> Facts:
-        return facts_of(codebook.to_record(values), keys) | _added_facts(
-            added_fields(codebook), values
-        )
-
-    return list(map(facts, case.wanted)), list(map(facts, case.given))
-
-
-def _event_figures(codebook: Codebook, cases: Sequence[Case]) -> Figures:
-    found = []
-    for case in cases:
-        wanted, given = _events(codebook, case)
-        found += [(wanted[w], given[g]) for w, g in matched_events(codebook, case).items()]
-    events = sum(len(case.wanted) + len(case.given) for case in cases)
-    figures = _count_figures(codebook.noun, cases) | {"event_f1": percent(2 * len(found), events)}
-    if codebook.name == "protests":
-        figures |= {key: _accuracy(found, key) for key in ("date", "future", "attendees")}
-        figures["attendees_where_stated"] = _accuracy_where_stated(found, "attendees")
-        figures["tag_f1"] = _f1((_members(w, "tags"), _members(g, "tags")) for w, g in found)
-    return figures | _added_figures(codebook, found)
-
-
-def _count_figures(noun: str, cases: Sequence[Case]) -> Figures:
-    counts = [(min(len(case.wanted), _MANY), min(len(case.given), _MANY)) for case in cases]
-    by_count = [_f1(({w} & {n}, {g} & {n}) for w, g in counts) for n in range(_MANY + 1)]
-    weighted = sum(by_count[wanted] or 0 for wanted, _ in counts)
-    eventful = sorted(case.score for case in cases if case.wanted)
-    threshold = eventful[int(ALLOWED_SKIP_MISSES * len(eventful))] if eventful else 0
-    skipped = [case.score < threshold for case in cases if not case.wanted]
-    return {
-        f"has_{noun}_f1": _f1(({w > 0} - {False}, {g > 0} - {False}) for w, g in counts),
-        "skippable": percent(sum(skipped), len(skipped)),
-        "count_weighted_f1": round(weighted / len(cases), 1) if cases else None,
-        **{f"count_{count}_f1": figure for count, figure in enumerate(by_count)},
-    }
 
 
 class _Whole(Record, frozen=True):
@@ -192,7 +150,119 @@ class _Whole(Record, frozen=True):
         return [shared | victim for victim in self.victims if "name" in victim]
 
 
-def _all_attacks(codebook: Codebook, case: Case) -> tuple[list[_Whole], list[_Whole]]:
+class _Attack(Record, frozen=True):
+    """Only an article's first attack is scored, since HRDsAttack labels no other."""
+
+    exists: bool = False
+    is_real: bool = False
+    facts: Facts = {}
+    has_perpetrator: bool = False
+    victims: tuple[Facts, ...] = ()
+    names: tuple[str | None, ...] = ()
+    """Each victim's, letter for letter."""
+
+
+def percent(part: int, whole: int) -> float | None:
+    return round(100 * part / whole, 1) if whole else None
+
+
+def facts_of(record: Mapping[str, Any], keys: Sequence[str]) -> Facts:
+    """Case, accents and the order of a list make no difference. "No" is as good as a blank."""
+    facts: Facts = {}
+    for key in keys:
+        value = record.get(key)
+        if isinstance(value, str):
+            letters = unicodedata.normalize("NFKD", value)
+            words = "".join(c for c in letters if not unicodedata.combining(c)).casefold().split()
+            value = _SYNONYMS.get(" ".join(words), " ".join(words))
+        elif isinstance(value, list | tuple):
+            value = frozenset(value)
+        if value is not False and value not in (None, "", "unknown", frozenset()):
+            facts[key] = value
+    return facts
+
+
+def differences(ours: Facts, theirs: Facts) -> int:
+    return sum(ours.get(key) != theirs.get(key) for key in ours.keys() | theirs.keys())
+
+
+def pair_up(
+    wanted: Sequence[Item], given: Sequence[Item], likeness: Callable[[Item, Item], int]
+) -> dict[int, int]:
+    """Positions in `wanted` to positions in `given`, likest first. Unlike ones stay single."""
+    scores = {(w, g): likeness(a, b) for w, a in enumerate(wanted) for g, b in enumerate(given)}
+    pairs: dict[int, int] = {}
+    for w, g in sorted(scores, key=lambda pair: -scores[pair]):
+        if scores[w, g] > 0 and w not in pairs and g not in pairs.values():
+            pairs[w] = g
+    return pairs
+
+
+def list_edits(wanted: Sequence[Facts], given: Sequence[Facts]) -> int:
+    """A row is corrected, a field an edit, unless deleting it and adding another is quicker."""
+
+    def starting_over(right: Facts) -> int:
+        return 1 + len(right)
+
+    pairs = pair_up(wanted, given, lambda w, g: 1 + starting_over(w) - differences(w, g))
+    deletions = len(given) - len(pairs)
+    return deletions + sum(
+        differences(right, given[pairs[number]]) if number in pairs else starting_over(right)
+        for number, right in enumerate(wanted)
+    )
+
+
+def _lacking(fields: Sequence[Field], known: Sequence[Field]) -> list[Field]:
+    kinds = {field.name: type(field.kind) for field in known}
+    return [field for field in fields if kinds.get(field.name) is not type(field.kind)]
+
+
+def _added_facts(fields: Sequence[Field], values: Values) -> Facts:
+    stated = [f for f in fields if values.get(f.name, False) is not False]
+    return {field.name: field.kind.identity(values[field.name]) for field in stated}
+
+
+def _events(codebook: Codebook, case: ScoringCase) -> tuple[list[Facts], list[Facts]]:
+    keys = PROTEST_KEYS if codebook.name == "protests" else ()
+
+    def facts(values: Values) -> Facts:
+        return facts_of(codebook.to_record(values), keys) | _added_facts(
+            added_fields(codebook), values
+        )
+
+    return list(map(facts, case.wanted)), list(map(facts, case.given))
+
+
+def _event_figures(codebook: Codebook, cases: Sequence[ScoringCase]) -> Figures:
+    found = []
+    for case in cases:
+        wanted, given = _events(codebook, case)
+        found += [(wanted[w], given[g]) for w, g in matched_events(codebook, case).items()]
+    events = sum(len(case.wanted) + len(case.given) for case in cases)
+    figures = _count_figures(codebook.noun, cases) | {"event_f1": percent(2 * len(found), events)}
+    if codebook.name == "protests":
+        figures |= {key: _accuracy(found, key) for key in ("date", "future", "attendees")}
+        figures["attendees_where_stated"] = _accuracy_where_stated(found, "attendees")
+        figures["tag_f1"] = _f1((_members(w, "tags"), _members(g, "tags")) for w, g in found)
+    return figures | _added_figures(codebook, found)
+
+
+def _count_figures(noun: str, cases: Sequence[ScoringCase]) -> Figures:
+    counts = [(min(len(case.wanted), _MANY), min(len(case.given), _MANY)) for case in cases]
+    by_count = [_f1(({w} & {n}, {g} & {n}) for w, g in counts) for n in range(_MANY + 1)]
+    weighted = sum(by_count[wanted] or 0 for wanted, _ in counts)
+    eventful = sorted(case.score for case in cases if case.wanted)
+    threshold = eventful[int(ALLOWED_SKIP_MISSES * len(eventful))] if eventful else 0
+    skipped = [case.score < threshold for case in cases if not case.wanted]
+    return {
+        f"has_{noun}_f1": _f1(({w > 0} - {False}, {g > 0} - {False}) for w, g in counts),
+        "skippable": percent(sum(skipped), len(skipped)),
+        "count_weighted_f1": round(weighted / len(cases), 1) if cases else None,
+        **{f"count_{count}_f1": figure for count, figure in enumerate(by_count)},
+    }
+
+
+def _all_attacks(codebook: Codebook, case: ScoringCase) -> tuple[list[_Whole], list[_Whole]]:
     def whole(values: Values, is_background: bool = False) -> _Whole:
         record = codebook.to_record(values)
         facts = facts_of(record, ("violations", "perpetrator_type"))
@@ -254,7 +324,7 @@ def _same_victim(wanted: Facts, given: Facts) -> int:
     return (is_inside + (right == ours)) * (4 + agreeing)
 
 
-def _every_attack_figures(codebook: Codebook, cases: Sequence[Case]) -> Figures:
+def _every_attack_figures(codebook: Codebook, cases: Sequence[ScoringCase]) -> Figures:
     """A field's figure is over the named victims who were found."""
     attacks = [_all_attacks(codebook, case) for case in cases]
     found, wanted_count, given_count = [], 0, 0
@@ -280,19 +350,7 @@ def _every_attack_figures(codebook: Codebook, cases: Sequence[Case]) -> Figures:
     }
 
 
-class _Attack(Record, frozen=True):
-    """Only an article's first attack is scored, since HRDsAttack labels no other."""
-
-    exists: bool = False
-    is_real: bool = False
-    facts: Facts = {}
-    has_perpetrator: bool = False
-    victims: tuple[Facts, ...] = ()
-    names: tuple[str | None, ...] = ()
-    """Each victim's, letter for letter."""
-
-
-def _primary_attacks(codebook: Codebook, case: Case) -> tuple[_Attack, _Attack]:
+def _primary_attacks(codebook: Codebook, case: ScoringCase) -> tuple[_Attack, _Attack]:
     def attack(values: Values) -> _Attack:
         record = codebook.to_record(values)
         facts = facts_of(record, ("violations", "perpetrator_type", *_PLACE_KEYS))
@@ -321,7 +379,7 @@ def _main_attack_edits(wanted: _Attack, given: _Attack) -> int:
     return (not given.exists) + differences(wanted.facts, given.facts) + victims
 
 
-def _main_attack_figures(codebook: Codebook, cases: Sequence[Case]) -> Figures:
+def _main_attack_figures(codebook: Codebook, cases: Sequence[ScoringCase]) -> Figures:
     attacks = [_primary_attacks(codebook, case) for case in cases]
     pairs = [(_with_date_parts(w.facts), _with_date_parts(g.facts)) for w, g in attacks]
     mentions = (({w.has_perpetrator} - {False}, {g.has_perpetrator} - {False}) for w, g in attacks)
@@ -392,7 +450,3 @@ def _f1(pairs: Iterable[tuple[Collection[Any], Collection[Any]]]) -> float | Non
         shared += sum(member in given for member in wanted)
         total += len(wanted) + len(given)
     return percent(2 * shared, total)
-
-
-def percent(part: int, whole: int) -> float | None:
-    return round(100 * part / whole, 1) if whole else None

@@ -43,7 +43,7 @@ def _models_and_codebooks(invocation: Invocation) -> "tuple[Models, dict[str, Co
 @click.pass_obj
 def suggest_command(invocation: Invocation, file: Path, model: str | None) -> None:
     """Print suggestions for a file of records, as JSON Lines. Needs no database."""
-    from nightdesk.core.pipeline.suggesting import suggest_for_file
+    from nightdesk.core.pipeline.prefill import suggest_for_file
 
     models, codebooks = _models_and_codebooks(invocation)
     with progress_bars() as progress:
@@ -79,7 +79,7 @@ def train_command(
     The default model is replaced only if held-out reviews say that the new one is no worse.
     """
     from nightdesk.core.pipeline.labelled import reviewed_by_team, reviewed_in_files
-    from nightdesk.core.pipeline.learning import MOST_REVIEWS, Training
+    from nightdesk.core.pipeline.training import MOST_REVIEWS, Training
     from nightdesk.core.suggest.papers import PAPER_MODELS, train_paper_model
 
     if model != "default" and model not in PAPER_MODELS:

@@ -23,7 +23,7 @@ def prepare_command(invocation: Invocation, no_models: bool) -> None:
     from nightdesk.core.pipeline.prepare import prepare
 
     if not no_models:
-        from nightdesk.core.suggest.device import device_report
+        from nightdesk.core.suggest.reading.device import device_report
 
         click.echo(device_report(), err=True)
     with progress_bars() as progress:

@@ -45,7 +45,7 @@ def restore_command(invocation: Invocation, backup: Path | None) -> None:
 @click.pass_obj
 def check_command(invocation: Invocation) -> None:
     """Look for damage, broken links and wrong permissions, and say where the models run."""
-    from nightdesk.core.suggest.device import device_report
+    from nightdesk.core.suggest.reading.device import device_report
 
     faults = check(invocation.db, announce)
     click.echo(device_report(), err=True)

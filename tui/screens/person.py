@@ -32,7 +32,7 @@ from nightdesk.tui.widgets.reports import (
 from nightdesk.tui.widgets.table import Column
 
 
-class Mention(NamedTuple):
+class AttackReport(NamedTuple):
     """One report of one of their attacks."""
 
     codebook: Codebook
@@ -40,7 +40,7 @@ class Mention(NamedTuple):
     row: Person
 
 
-Row = Attack | Mention | CaseUpdate
+Row = Attack | AttackReport | CaseUpdate
 
 
 class PersonScreen(TableScreen[Row]):
@@ -66,7 +66,7 @@ class PersonScreen(TableScreen[Row]):
             rows.append(step)
             if isinstance(step, Attack):
                 codebook = self.dataset.codebook(step.event.codebook)
-                rows += [Mention(codebook, *each) for each in case.sources[step.event.number]]
+                rows += [AttackReport(codebook, *each) for each in case.sources[step.event.number]]
         return rows
 
     def above(self, width: int) -> Iterator[Part]:
@@ -86,7 +86,7 @@ class PersonScreen(TableScreen[Row]):
         yield ""
 
     def cells(self, row: Row) -> Sequence[Part]:
-        if isinstance(row, Mention):
+        if isinstance(row, AttackReport):
             article = self._reports.article(row.source)
             mark = (
                 ("retracted", WARNING)
@@ -104,13 +104,13 @@ class PersonScreen(TableScreen[Row]):
         return day, what, (f"{source} retracted", WARNING) if is_retracted else (source, QUIET)
 
     def detail_heading(self, row: Row) -> Part:
-        if isinstance(row, Mention):
+        if isinstance(row, AttackReport):
             return f"What #{row.source.article_id} reports"
         return event_heading(row.event).capitalize() if isinstance(row, Attack) else "Case update"
 
     def detail(self, row: Row, width: int) -> Iterator[Part]:
         store, reports = self.dataset.store, self._reports
-        if isinstance(row, Mention):
+        if isinstance(row, AttackReport):
             if field := row.codebook.people_field:
                 yield person_line(field, row.row)
             yield from reports.about(row.source)
@@ -168,7 +168,7 @@ class PersonScreen(TableScreen[Row]):
                 "rule", partial(rulings.ask_for_verdict, self, row.event), "verify or retract"
             )
             return
-        if article_id := (row.source if isinstance(row, Mention) else row).article_id:
+        if article_id := (row.source if isinstance(row, AttackReport) else row).article_id:
             yield Action(
                 "open",
                 partial(self.desk.open_article, article_id),

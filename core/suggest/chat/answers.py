@@ -11,13 +11,13 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.codebook.names import name_key
 from nightdesk.core.records import Person, Values
-from nightdesk.core.suggest.chat.formats import Resolved, Source, format_of, items_of
+from nightdesk.core.suggest.chat.formats import EventEvidence, Resolved, format_of, items_of
 from nightdesk.core.suggest.chat.prompt import DOUBTFUL, MOST_EVENTS, MOST_EVIDENCE
 from nightdesk.core.suggest.chat.quotes import Quotes
 from nightdesk.core.suggest.chat.server import ChatError
 from nightdesk.core.suggest.labels import town_key
-from nightdesk.core.suggest.reading import Mention
-from nightdesk.core.suggest.story import Story
+from nightdesk.core.suggest.mentions.analysis import Analysis
+from nightdesk.core.suggest.reading.reader import Mention
 
 _JSON_STARTS = re.compile(r"[{\[]")
 
@@ -57,13 +57,13 @@ def _without_defaults(row: Person, field: Field, event: Values) -> Person:
     return Person({name: value for name, value in row.values.items() if name not in repeats})
 
 
-def events_in(answers: Sequence[str], story: Story) -> list[AnsweredEvent]:
+def events_in(answers: Sequence[str], analysis: Analysis) -> list[AnsweredEvent]:
     """From the answer to each part of an article. Raises ChatError if one is of no use."""
-    quotes = Quotes(story.reading)
+    quotes = Quotes(analysis.reading)
     events: list[AnsweredEvent] = []
     for answer in answers:
-        listed = _listed(answer, story.codebook)
-        found = [event for each in listed if (event := _event(each, story, quotes))]
+        listed = _listed(answer, analysis.codebook)
+        found = [event for each in listed if (event := _event(each, analysis, quotes))]
         if listed and not found:
             raise ChatError("nothing in its answer is in the article")
         earlier = len(events)
@@ -90,12 +90,12 @@ def _listed(answer: str, codebook: Codebook) -> list[dict[str, Any]]:
     return listed[:MOST_EVENTS]
 
 
-def _event(given: dict[str, Any], story: Story, quotes: Quotes) -> AnsweredEvent | None:
+def _event(given: dict[str, Any], analysis: Analysis, quotes: Quotes) -> AnsweredEvent | None:
     """None if the model has made it up: none of its people is in the article, or no quote is."""
-    codebook, reading = story.codebook, story.reading
+    codebook, reading = analysis.codebook, analysis.reading
     last = reading.sentences[-1].paragraph
     cited = [n for n in items_of(given.get("evidence")) if type(n) is int and 0 <= n <= last]
-    source = Source(story, quotes, tuple(cited))
+    source = EventEvidence(analysis, quotes, tuple(cited))
     fields = {f.name: format_of(f).read(given.get(f.name), source) for f in codebook.fields}
     quoted = [reading.paragraph_of(m.sentence) for each in fields.values() for m in each.mentions]
     people = codebook.people_field

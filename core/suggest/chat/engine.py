@@ -12,12 +12,12 @@ from nightdesk.core.records import Article, Guess, Span, SuggestedReport, Sugges
 from nightdesk.core.suggest.chat.answers import AnsweredEvent, events_in
 from nightdesk.core.suggest.chat.prompt import Examples, requests_for
 from nightdesk.core.suggest.chat.server import ChatError, ChatServer, Request
-from nightdesk.core.suggest.digest import Sight, digest
-from nightdesk.core.suggest.engine import Engine
+from nightdesk.core.suggest.default.engine import DefaultEngine
+from nightdesk.core.suggest.digest import DigestItem, digest
 from nightdesk.core.suggest.labels import is_same_value
-from nightdesk.core.suggest.reading import TITLE, Reading
-from nightdesk.core.suggest.scoring import Case, matched_events
-from nightdesk.core.suggest.story import Story
+from nightdesk.core.suggest.mentions.analysis import Analysis
+from nightdesk.core.suggest.reading.reader import TITLE, ArticleReading
+from nightdesk.core.suggest.scoring import ScoringCase, matched_events
 
 _AGREED, _ALONE = 0.9, 0.6
 """The confidence in a value that both engines give, and in one that only this one does."""
@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class ChatEngine:
     server: ChatServer
-    default: Engine
+    default: DefaultEngine
     """It screens the articles, gives a second opinion, and stands in when the server fails."""
     examples: Examples
     _warned: set[str] = field(default_factory=set)
@@ -55,16 +55,16 @@ class ChatEngine:
             zip(asked, self.default.reader.read([articles[n] for n in asked]), strict=True)
         )
         # One codebook after another, since a server may cache only the last prompt's start.
-        stories = [
-            (number, Story(reading, codebook))
+        analyses = [
+            (number, Analysis(reading, codebook))
             for name, codebook in codebooks.items()
             for number, reading in readings.items()
             if reading.sentences and self._needs_asking(suggested[number][name])
         ]
         answered: dict[int, dict[str, list[AnsweredEvent]]] = {}
-        outcomes = self._ask([story for _, story in stories])
-        for (number, story), events in zip(stories, outcomes, strict=True):
-            name = story.codebook.name
+        outcomes = self._ask([analysis for _, analysis in analyses])
+        for (number, analysis), events in zip(analyses, outcomes, strict=True):
+            name = analysis.codebook.name
             if isinstance(events, ChatError):
                 suggested[number][name] = self._standing_in(suggested[number][name], events)
             else:
@@ -73,8 +73,8 @@ class ChatEngine:
             seconds = suggested[number]
             spans = _digest(readings[number], by_codebook, seconds)
             for name, events in by_codebook.items():
-                story = Story(readings[number], codebooks[name])
-                seconds[name] = _suggestion(self.name, events, story, seconds[name])
+                analysis = Analysis(readings[number], codebooks[name])
+                seconds[name] = _suggestion(self.name, events, analysis, seconds[name])
             suggested[number] = {n: replace(each, digest=spans) for n, each in seconds.items()}
         return suggested
 
@@ -83,21 +83,21 @@ class ChatEngine:
         is_screened_out = default.count_sure and not default.reports
         return not (is_screened_out and self.server.settings.chat_screening)
 
-    def _ask(self, stories: Sequence[Story]) -> Iterator[list[AnsweredEvent] | ChatError]:
-        requests = list(map(self._requests, stories))
+    def _ask(self, analyses: Sequence[Analysis]) -> Iterator[list[AnsweredEvent] | ChatError]:
+        requests = list(map(self._requests, analyses))
         sendable = [request for each in requests if isinstance(each, list) for request in each]
         answers = iter(self.server.answers(sendable))
-        for story, sent in zip(stories, requests, strict=True):
+        for analysis, sent in zip(analyses, requests, strict=True):
             parts = list(islice(answers, len(sent))) if isinstance(sent, list) else [sent]
             failure = next((part for part in parts if isinstance(part, ChatError)), None)
             try:
-                yield failure or events_in(list(map(str, parts)), story)
+                yield failure or events_in(list(map(str, parts)), analysis)
             except ChatError as error:
                 yield error
 
-    def _requests(self, story: Story) -> list[Request] | ChatError:
+    def _requests(self, analysis: Analysis) -> list[Request] | ChatError:
         try:
-            return requests_for(story, self.examples, self.server.settings.chat_prompt_tokens)
+            return requests_for(analysis, self.examples, self.server.settings.chat_prompt_tokens)
         except ChatError as error:
             return error
 
@@ -109,22 +109,22 @@ class ChatEngine:
 
 
 def _suggestion(
-    model: str, events: Sequence[AnsweredEvent], story: Story, second: Suggestion
+    model: str, events: Sequence[AnsweredEvent], analysis: Analysis, second: Suggestion
 ) -> Suggestion:
     """The model's events. Its doubtful ones, and those that only `second` has, are spare."""
     events = sorted(events, key=lambda event: event.is_doubtful)
     count = sum(not event.is_doubtful for event in events)
-    case = Case(tuple(e.values for e in events), tuple(r.values for r in second.reports))
-    pairs = matched_events(story.codebook, case)
+    case = ScoringCase(tuple(e.values for e in events), tuple(r.values for r in second.reports))
+    pairs = matched_events(analysis.codebook, case)
     reports = [
-        _report(event, story, second.reports[pairs[number]] if number in pairs else None)
+        _report(event, analysis, second.reports[pairs[number]] if number in pairs else None)
         for number, event in enumerate(events)
     ]
     passed_over = [_unsure(r) for n, r in enumerate(second.reports) if n not in pairs.values()]
     vote = 1.0 if count else 0.4 if events else 0.0
     is_matched = all(number in pairs for number in range(count))
     return Suggestion(
-        story.codebook.name,
+        analysis.codebook.name,
         model,
         score=(2 * vote + (0.5 if second.unread else second.score)) / 3,
         reports=tuple(reports[:count]),
@@ -138,18 +138,20 @@ def _unsure(report: SuggestedReport) -> SuggestedReport:
     return replace(report, guesses={n: replace(g, sure=False) for n, g in report.guesses.items()})
 
 
-def _report(event: AnsweredEvent, story: Story, second: SuggestedReport | None) -> SuggestedReport:
+def _report(
+    event: AnsweredEvent, analysis: Analysis, second: SuggestedReport | None
+) -> SuggestedReport:
     """Only what `second` bears out goes without a `?`."""
     values, guesses = event.values, {}
-    for each in story.codebook.fields:
+    for each in analysis.codebook.fields:
         resolved, value = event.fields[each.name], values.get(each.name)
         agreed = second is not None and is_same_value(each, value, second.values.get(each.name))
         is_sure = agreed and not (resolved.is_models_own or event.is_doubtful)
         guesses[each.name] = Guess(
             _AGREED if agreed else _ALONE,
-            is_sure and story.may_be_sure(each, values),
+            is_sure and analysis.may_be_sure(each, values),
             next((m.span for m in resolved.mentions if m.sentence != TITLE), None),
-            _alternatives(each, values, resolved.others, second, story.codebook),
+            _alternatives(each, values, resolved.others, second, analysis.codebook),
         )
     return SuggestedReport(values, guesses, event.evidence)
 
@@ -177,29 +179,29 @@ def _alternatives(
 
 
 def _digest(
-    reading: Reading,
+    reading: ArticleReading,
     answered: Mapping[str, Sequence[AnsweredEvent]],
     seconds: Mapping[str, Suggestion],
 ) -> tuple[Span, ...]:
     """What the model cites and quotes, and then what the default engine would have shown."""
-    sights = [s for events in answered.values() for e in events for s in _sights(reading, e)]
+    items = [s for events in answered.values() for e in events for s in _digest_items(reading, e)]
     usual = next(iter(seconds.values())).digest
-    if not sights:
+    if not items:
         return usual
     is_relied_on = any(each.reports for name, each in seconds.items() if name not in answered)
-    sights += [
-        Sight(0.5 if is_relied_on else 0.02, {number: 1})
+    items += [
+        DigestItem(0.5 if is_relied_on else 0.02, {number: 1})
         for number, sentence in enumerate(reading.sentences)
         if any(span.start <= sentence.span.start < span.end for span in usual)
     ]
-    return digest(reading.sentences, sights)
+    return digest(reading.sentences, items)
 
 
-def _sights(reading: Reading, event: AnsweredEvent) -> Iterator[Sight]:
+def _digest_items(reading: ArticleReading, event: AnsweredEvent) -> Iterator[DigestItem]:
     chance = 0.1 if event.is_doubtful else 1.0
     for mention in event.mentions:
-        yield Sight(chance, {mention.sentence: 1})
+        yield DigestItem(chance, {mention.sentence: 1})
     for rank, paragraph in enumerate(event.evidence):
         numbers = [n for n, each in enumerate(reading.sentences) if each.paragraph == paragraph]
         shows = {number: 0.95 / (1 + position / 4) for position, number in enumerate(numbers)}
-        yield Sight(1.5 * chance / 6**rank, shows)
+        yield DigestItem(1.5 * chance / 6**rank, shows)

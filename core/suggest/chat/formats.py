@@ -32,10 +32,10 @@ from nightdesk.core.places.gazetteer import gazetteer
 from nightdesk.core.records import PartialDate, Person, Place, Record, Size, Value
 from nightdesk.core.suggest.chat.quotes import Quotes
 from nightdesk.core.suggest.labels import town_key
-from nightdesk.core.suggest.language import is_readable
-from nightdesk.core.suggest.reading import Mention
-from nightdesk.core.suggest.resolving import as_written, values_at
-from nightdesk.core.suggest.story import Story
+from nightdesk.core.suggest.mentions.analysis import Analysis
+from nightdesk.core.suggest.mentions.values import as_written, values_at
+from nightdesk.core.suggest.reading.english import is_readable
+from nightdesk.core.suggest.reading.reader import Mention
 
 Schema = dict[str, Any]
 
@@ -49,10 +49,10 @@ _COUNTED_FROM = re.compile(
 
 
 @dataclass(frozen=True)
-class Source:
+class EventEvidence:
     """What one event's answers are checked against."""
 
-    story: Story
+    analysis: Analysis
     quotes: Quotes
     evidence: tuple[int, ...]
 
@@ -98,7 +98,7 @@ _STRING: Schema = {"type": "string"}
 
 
 @dataclass(frozen=True)
-class Format(ABC):
+class FieldFormat(ABC):
     field: Field
     shape: ClassVar[str]
     """The answer's form in words, since servers enforce a schema without showing it."""
@@ -116,21 +116,21 @@ class Format(ABC):
     def schema(self) -> Schema: ...
 
     @abstractmethod
-    def read(self, given: object, source: Source) -> Resolved:
+    def read(self, given: object, source: EventEvidence) -> Resolved:
         """`given` may be any JSON at all. What makes no sense is a blank."""
 
 
-class _Flag(Format):
+class _Flag(FieldFormat):
     shape = "true, false or null."
 
     def schema(self) -> Schema:
         return nullable({"type": "boolean"})
 
-    def read(self, given: object, source: Source) -> Resolved:
+    def read(self, given: object, source: EventEvidence) -> Resolved:
         return Resolved(given if isinstance(given, bool) else None)
 
 
-class _Choice(Format):
+class _Choice(FieldFormat):
     shape = "one of these, or null."
 
     def _details(self) -> Iterator[str]:
@@ -145,7 +145,7 @@ class _Choice(Format):
     def _one(self) -> Schema:
         return {"type": "string", "enum": [option.name for option in self.field.kind.options]}
 
-    def read(self, given: object, source: Source) -> Resolved:
+    def read(self, given: object, source: EventEvidence) -> Resolved:
         return Resolved(next(iter(self._chosen(given)), None))
 
     def _chosen(self, given: object) -> tuple[str, ...]:
@@ -160,22 +160,22 @@ class _Choices(_Choice):
     def schema(self) -> Schema:
         return array_of(self._one(), len(self.field.kind.options))
 
-    def read(self, given: object, source: Source) -> Resolved:
+    def read(self, given: object, source: EventEvidence) -> Resolved:
         return Resolved(self._chosen(given) or None)
 
 
-class _Text(Format):
+class _Text(FieldFormat):
     shape = "a quote, or null."
 
     def schema(self) -> Schema:
         return nullable(_STRING)
 
-    def read(self, given: object, source: Source) -> Resolved:
+    def read(self, given: object, source: EventEvidence) -> Resolved:
         mention = source.find(given)
         return Resolved(source.quotes.words(given, mention), (mention,)) if mention else Resolved()
 
 
-class _Quoted(Format):
+class _Quoted(FieldFormat):
     """The article's words, and what the model takes them to mean."""
 
     meaning: ClassVar[Schema]
@@ -183,15 +183,15 @@ class _Quoted(Format):
     def schema(self) -> Schema:
         return nullable(object_of(quote=_STRING, value=nullable(self.meaning)))
 
-    def read(self, given: object, source: Source) -> Resolved:
+    def read(self, given: object, source: EventEvidence) -> Resolved:
         parts = given if isinstance(given, dict) else {"quote": given}
         if not (mention := source.find(parts.get("quote"))):
             return Resolved()
-        resolved = self._resolve(source.story, mention, parts.get("value"))
+        resolved = self._resolve(source.analysis, mention, parts.get("value"))
         return Resolved() if resolved.value is None else replace(resolved, mentions=(mention,))
 
     @abstractmethod
-    def _resolve(self, story: Story, quoted: Mention, meant: object) -> Resolved: ...
+    def _resolve(self, analysis: Analysis, quoted: Mention, meant: object) -> Resolved: ...
 
 
 class _Date(_Quoted):
@@ -202,13 +202,15 @@ class _Date(_Quoted):
     )
     meaning = _STRING
 
-    def _resolve(self, story: Story, quoted: Mention, meant: object) -> Resolved:
+    def _resolve(self, analysis: Analysis, quoted: Mention, meant: object) -> Resolved:
         """The model picks among the words' readings, and outranks them only where they fail."""
         own = from_iso(meant) if isinstance(meant, str) else None
-        readings = [d for d in values_at(story, self.field, quoted) if isinstance(d, PartialDate)]
+        readings = [
+            d for d in values_at(analysis, self.field, quoted) if isinstance(d, PartialDate)
+        ]
         if own in readings:
             return Resolved(own, others=tuple(each for each in readings if each != own))
-        words = story.reading.words_at(quoted)
+        words = analysis.reading.words_at(quoted)
         if own and (not readings or _leaves_room(words, readings, own)):
             return Resolved(own, others=tuple(readings), is_models_own=True)
         return Resolved(readings[0], others=tuple(readings[1:])) if readings else Resolved()
@@ -228,16 +230,16 @@ class _Number(_Quoted):
     shape = '{"quote": the few words that give the number, "value": a whole number}, or null.'
     meaning = {"type": "integer"}
 
-    def _resolve(self, story: Story, quoted: Mention, meant: object) -> Resolved:
-        words = story.reading.words_at(quoted)
-        readings = [_as_size(value) for value in values_at(story, self.field, quoted)]
+    def _resolve(self, analysis: Analysis, quoted: Mention, meant: object) -> Resolved:
+        words = analysis.reading.words_at(quoted)
+        readings = [_as_size(value) for value in values_at(analysis, self.field, quoted)]
         sizes = [s for s in readings or [read_size(words)] if s and s.number is not None]
         if sizes:
             best = next((size for size in sizes if size.number == meant), sizes[0])
             others = (self._value(size) for size in sizes if size.number != best.number)
             return Resolved(self._value(best), others=tuple(others))
         # English amounts are all known, but for the one in "a reporter".
-        may_stand = meant == 1 or not is_readable(story.reading.article)
+        may_stand = meant == 1 or not is_readable(analysis.reading.article)
         if may_stand and type(meant) is int and 0 <= meant <= LARGEST:
             return Resolved(self._value(Size(meant, words)), is_models_own=True)
         return Resolved()
@@ -255,7 +257,7 @@ class _Size(_Number):
         return size
 
 
-class _Place(Format):
+class _Place(FieldFormat):
     shape = (
         '{"venue": a quote, "town": its name, "region": a quote, "country_quote": any name, '
         'nationality or place in the article that shows the country, "country": its two-letter '
@@ -267,7 +269,7 @@ class _Place(Format):
         parts = ("venue", "town", "region", "country_quote", "country")
         return object_of(**dict.fromkeys(parts, nullable(_STRING)))
 
-    def read(self, given: object, source: Source) -> Resolved:
+    def read(self, given: object, source: EventEvidence) -> Resolved:
         parts = given if isinstance(given, dict) else {"town": given}
         said = {key: part for key, part in parts.items() if isinstance(part, str)}
         found = {key: source.find(said.get(key)) for key in ("town", "venue", "region")}
@@ -275,7 +277,7 @@ class _Place(Format):
         country = country_code(said.get("country", ""))
         state = state_code(said.get("region", "")) if country == "US" else None
         asked = Place(city=said.get("town"), region=state or quoted.get("region"), country=country)
-        place = _town_in_article(asked, source.story)
+        place = _town_in_article(asked, source.analysis)
         if not place and "town" in quoted:
             place = _town_as_quoted(replace(asked, city=quoted["town"]))
         if not (place and place.country):
@@ -286,11 +288,11 @@ class _Place(Format):
         return Resolved() if place == Place() else Resolved(place, mentions)
 
 
-def _town_in_article(asked: Place, story: Story) -> Place | None:
+def _town_in_article(asked: Place, analysis: Analysis) -> Place | None:
     """The town, if the article names it or a part of it, or if it is the outlet's own."""
     town = gazetteer().town(asked) if asked.city else None
-    mentions = [each for each in story.places if town and each.place == town]
-    if not town or not (mentions or town == story.home):
+    mentions = [each for each in analysis.places if town and each.place == town]
+    if not town or not (mentions or town == analysis.home):
         return None
     spelt_so = [m for m in mentions if town_key(Place(city=m.name)) == town_key(asked)]
     return as_written(town, spelt_so or mentions)
@@ -302,10 +304,12 @@ def _town_as_quoted(asked: Place) -> Place | None:
     return town if not town or town.country == "US" else replace(town, city=asked.city)
 
 
-def _area(asked: Place, source: Source, has_region: bool, country_quote: str | None) -> Place:
+def _area(
+    asked: Place, source: EventEvidence, has_region: bool, country_quote: str | None
+) -> Place:
     """The region and the country, each as far as something in the article points to it."""
-    story = source.story
-    known = [each.place for each in story.places] + ([story.home] if story.home else [])
+    analysis = source.analysis
+    known = [each.place for each in analysis.places] + ([analysis.home] if analysis.home else [])
     inside = [place for place in known if place.country == asked.country]
     has_region = has_region or any(place.region == asked.region for place in inside)
     has_country = inside or source.find(country_quote)
@@ -314,7 +318,7 @@ def _area(asked: Place, source: Source, has_region: bool, country_quote: str | N
     )
 
 
-class _Tags(Format):
+class _Tags(FieldFormat):
     shape = "a list of tags, spelt as they are here or in the list that comes with the article."
 
     @property
@@ -334,7 +338,7 @@ class _Tags(Format):
         names = list(self._kind.known)
         return array_of({"type": "string", "enum": names} if names else _STRING, MOST_TAGS)
 
-    def read(self, given: object, source: Source) -> Resolved:
+    def read(self, given: object, source: EventEvidence) -> Resolved:
         """A tag is the codebook's, or for a field that lists none, words of the article."""
         said = [item for item in items_of(given) if isinstance(item, str)]
         names = self._kind.from_record({self.field.name: said}) or ()
@@ -349,7 +353,7 @@ def common_tags(kind: TagsKind) -> dict[TagKind, list[str]]:
     }
 
 
-class _People(Format):
+class _People(FieldFormat):
     shape = (
         "a list of objects with these keys. One that has no name needs a quote under another key."
     )
@@ -362,7 +366,7 @@ class _People(Format):
         columns = {column.name: format_of(column).schema() for column in self.field.fields}
         return array_of(object_of(**columns), MOST_PEOPLE)
 
-    def read(self, given: object, source: Source) -> Resolved:
+    def read(self, given: object, source: EventEvidence) -> Resolved:
         """Somebody whom no quote points to is left out, and so is one whose name is made up."""
         people: dict[object, Person] = {}
         mentions: list[Mention] = []
@@ -381,7 +385,7 @@ class _People(Format):
         return Resolved(tuple(people.values()) or None, tuple(mentions), (), is_models_own)
 
 
-_FORMATS: dict[type[Kind], type[Format]] = {
+_FORMATS: dict[type[Kind], type[FieldFormat]] = {
     FlagKind: _Flag,
     ChoiceKind: _Choice,
     StatusKind: _Choice,
@@ -396,5 +400,5 @@ _FORMATS: dict[type[Kind], type[Format]] = {
 }
 
 
-def format_of(field: Field) -> Format:
+def format_of(field: Field) -> FieldFormat:
     return _FORMATS[type(field.kind)](field)

@@ -11,11 +11,11 @@ from nightdesk.core.codebook import Codebook, Field, TagsKind
 from nightdesk.core.records import Article, CodedArticle, Report, Values
 from nightdesk.core.suggest.chat.formats import Schema, array_of, common_tags, format_of, object_of
 from nightdesk.core.suggest.chat.server import ChatError, Request
+from nightdesk.core.suggest.default.tag_values import TagWords
 from nightdesk.core.suggest.labels import is_background
-from nightdesk.core.suggest.passes import Array
-from nightdesk.core.suggest.reader import Reader
-from nightdesk.core.suggest.story import Story
-from nightdesk.core.suggest.tag_signs import Wording
+from nightdesk.core.suggest.mentions.analysis import Analysis
+from nightdesk.core.suggest.reading.pretrained import Array
+from nightdesk.core.suggest.reading.reader import Reader
 from nightdesk.core.text import paragraph_spans
 
 MOST_EVENTS = 25
@@ -108,12 +108,12 @@ def answer_schema(codebook: Codebook) -> Schema:
     return object_of(**{codebook.name: array_of(object_of(**keys), MOST_EVENTS)})
 
 
-def requests_for(story: Story, examples: Examples, prompt_tokens: int) -> list[Request]:
+def requests_for(analysis: Analysis, examples: Examples, prompt_tokens: int) -> list[Request]:
     """One request, or one for each part of an article that would not fit in so many tokens."""
-    article, codebook = story.reading.article, story.codebook
+    article, codebook = analysis.reading.article, analysis.codebook
     shared, schema = instructions(codebook), answer_schema(codebook)
     shown = examples.like(article, codebook)
-    before = "".join(_example(each, codebook) for each in shown) + "".join(_shortlists(story))
+    before = "".join(_example(each, codebook) for each in shown) + "".join(_shortlists(analysis))
     heading = "\n".join(_heading(article))
     room = prompt_tokens * _BYTES_PER_TOKEN - len((shared + before + heading).encode())
     if room < _SMALLEST_PART:
@@ -167,12 +167,12 @@ def _parts(text: str, room: int) -> Iterator[str]:
     yield "\n".join(lines)
 
 
-def _shortlists(story: Story) -> Iterator[str]:
+def _shortlists(analysis: Analysis) -> Iterator[str]:
     """The rarer tags to which words of the article point."""
-    for each in story.codebook.fields:
+    for each in analysis.codebook.fields:
         if isinstance(each.kind, TagsKind):
             common = {name for names in common_tags(each.kind).values() for name in names}
-            cues = Wording(story, each.kind).cues
+            cues = TagWords(analysis, each.kind).cues
             rare = sorted((n for n in cues if n not in common), key=lambda n: -len(cues[n]))
             if rare:
                 yield f'More tags that may fit "{each.name}": {"; ".join(rare[:_SHORTLIST])}\n\n'

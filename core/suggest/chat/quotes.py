@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice
 
 from nightdesk.core.records import Span
-from nightdesk.core.suggest.reading import TITLE, Mention, Reading
+from nightdesk.core.suggest.reading.reader import TITLE, ArticleReading, Mention
 from nightdesk.core.text import clean_line
 
 LONGEST_QUOTE = 300
@@ -21,7 +21,7 @@ _JOINED_SCRIPTS_FROM = "\u0590"
 class Quotes:
     """Case, accents and punctuation may differ from the article's, but no word may."""
 
-    def __init__(self, reading: Reading) -> None:
+    def __init__(self, reading: ArticleReading) -> None:
         self._reading = reading
         self._title, self._text = _Plain(reading.article.title), _Plain(reading.text)
         self._starts = [sentence.span.start for sentence in reading.sentences]

@@ -15,7 +15,7 @@ import openai
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record
 from nightdesk.core.settings import Settings
-from nightdesk.core.suggest.pretrained import ModelLoadError
+from nightdesk.core.suggest.model import ModelLoadError
 from nightdesk.core.text import clean_line
 
 KEY_VARIABLE = "NIGHTDESK_CHAT_KEY"

@@ -16,7 +16,7 @@ from nightdesk.core.codebook.dates import (
 from nightdesk.core.codebook.numerals import read_count
 from nightdesk.core.codebook.phrases import COUNT, MONTH, STEP, YEAR, Form, dates_in
 from nightdesk.core.records import PartialDate, Span
-from nightdesk.core.suggest.reading import TITLE, Mention, Reading
+from nightdesk.core.suggest.reading.reader import TITLE, ArticleReading, Mention
 
 
 class DateMention(Mention, frozen=True):
@@ -35,7 +35,7 @@ _LATER = re.compile(
 )
 
 
-def find_dates(reading: Reading) -> list[DateMention]:
+def find_dates(reading: ArticleReading) -> list[DateMention]:
     """In reading order, the title's first. With nothing to count from, "Friday" is left out."""
     article = reading.article
     today = article.published or article.crawled

@@ -1,28 +1,18 @@
-"""The people whom an article names, joining "Ms Rao" to "Anita Rao", and its unnamed groups."""
+"""The people in an article: those it names, its unnamed groups, and the sizes of its crowds.
+
+Mentions of one person are joined, as "Ms Rao" is to "Anita Rao".
+"""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
 from nightdesk.core.codebook.names import name_likeness
-from nightdesk.core.codebook.phrases import AMOUNT
+from nightdesk.core.codebook.phrases import AMOUNT, sizes_in
 from nightdesk.core.codebook.sizes import read_size
-from nightdesk.core.records import Record, Span
-from nightdesk.core.suggest.reading import Entity, Mention, Reading
+from nightdesk.core.records import Record, Size, Span
+from nightdesk.core.suggest.reading.reader import ArticleReading, Entity, Mention
 from nightdesk.core.text import fold
-
-
-class Somebody(Record, frozen=True):
-    """A named person, or people whom the article calls by one noun and one number."""
-
-    words: str
-    """The fullest name, or the noun."""
-    mentions: tuple[Mention, ...]
-    is_named: bool = True
-    size: int | None = None
-    is_tagged: bool = True
-    """The name tagger took it for a person's, and not for a place's or an organisation's."""
-
 
 _NAME_GOES_ON = re.compile(r"(?:[-'’](?!s\b|year|led\b|based\b|owned\b|era\b)[^\W\d]{2,})+")
 _BETWEEN_PARTS = re.compile(r"\.? ?| (?:al|el|bin|bint|de|del|da|van|von)[ -]| [\"'“‘]|[\"'”’] ")
@@ -41,7 +31,19 @@ _ONE = re.compile(rf"\b(?:an?|one|another){_DESCRIBING}{{0,2}} $", re.IGNORECASE
 _PLURAL = re.compile(r"(?:s|men|people|children|staff)$")
 
 
-def find_named(reading: Reading) -> list[Somebody]:
+class PersonOrGroup(Record, frozen=True):
+    """A named person, or people whom the article calls by one noun and one number."""
+
+    words: str
+    """The fullest name, or the noun."""
+    mentions: tuple[Mention, ...]
+    is_named: bool = True
+    size: int | None = None
+    is_tagged: bool = True
+    """The name tagger took it for a person's, and not for a place's or an organisation's."""
+
+
+def find_named(reading: ArticleReading) -> list[PersonOrGroup]:
     """In the order of their first mention."""
     found = list(_names(reading))
     texts = [reading.words_at(mention) for mention, _ in found]
@@ -65,11 +67,12 @@ def find_named(reading: Reading) -> list[Somebody]:
         mentions[fullest[text]].append(mention)
     tagged = {fullest[text] for text, (_, is_tagged) in zip(texts, found, strict=True) if is_tagged}
     return [
-        Somebody(name, tuple(each), is_tagged=name in tagged) for name, each in mentions.items()
+        PersonOrGroup(name, tuple(each), is_tagged=name in tagged)
+        for name, each in mentions.items()
     ]
 
 
-def find_groups(reading: Reading, nouns: Iterable[Mention]) -> list[Somebody]:
+def find_groups(reading: ArticleReading, nouns: Iterable[Mention]) -> list[PersonOrGroup]:
     """From the places where a noun for people stands: "12 students", "a reporter", "activists"."""
     mentions: dict[tuple[str, int | None], list[Mention]] = defaultdict(list)
     for mention in nouns:
@@ -80,10 +83,26 @@ def find_groups(reading: Reading, nouns: Iterable[Mention]) -> list[Somebody]:
             mentions[noun, size.number if size and not is_year else None].append(mention)
         elif _ONE.search(before):
             mentions[noun, 1].append(mention)
-    return [Somebody(noun, tuple(each), False, size) for (noun, size), each in mentions.items()]
+    return [
+        PersonOrGroup(noun, tuple(each), False, size) for (noun, size), each in mentions.items()
+    ]
 
 
-def _names(reading: Reading) -> Iterator[tuple[Mention, bool]]:
+class SizeMention(Mention, frozen=True):
+    size: Size
+
+
+def find_sizes(reading: ArticleReading) -> list[SizeMention]:
+    """Every amount that is not plainly money, time or distance; the title's first."""
+    passages = [(reading.article.title, 0), *((s.text, s.span.start) for s in reading.sentences)]
+    return [
+        SizeMention(Span(offset + span.start, offset + span.end), number, size)
+        for number, (text, offset) in enumerate(passages, start=-1)
+        for span, size in sizes_in(text)
+    ]
+
+
+def _names(reading: ArticleReading) -> Iterator[tuple[Mention, bool]]:
     """The tagger breaks names at hyphens, initials and nicknames: this mends them."""
     text = reading.text
     name_words = {w for e in reading.entities if e.label == "PER" for w in e.text.split()}

@@ -9,9 +9,14 @@ from nightdesk.core.places.areas import state_code
 from nightdesk.core.places.gazetteer import KnownPlace, Level, gazetteer
 from nightdesk.core.places.locations import distance_km, split_location
 from nightdesk.core.records import Article, Place, Span
-from nightdesk.core.suggest.mentions.place_names import capital_of_state, cities_with_district
-from nightdesk.core.suggest.mentions.place_spotting import Form, Spotted, spot_places
-from nightdesk.core.suggest.reading import TITLE, Mention, Reading
+from nightdesk.core.suggest.mentions.place_names import (
+    Form,
+    SpottedPlace,
+    capital_of_state,
+    cities_with_district,
+    spot_places,
+)
+from nightdesk.core.suggest.reading.reader import TITLE, ArticleReading, Mention
 
 
 class PlaceMention(Mention, frozen=True):
@@ -23,7 +28,7 @@ class PlaceMention(Mention, frozen=True):
     population: int
     form: Form
     entity: int | None = None
-    """Its position in `Reading.entities`, if it is one of them."""
+    """Its position in `ArticleReading.entities`, if it is one of them."""
 
 
 Areas = Counter[tuple[str | None, str | None]]
@@ -39,7 +44,7 @@ _WORLD_CITY = 2_000_000
 """A paper that meant Rome, New York would say so."""
 
 
-def find_places(reading: Reading) -> list[PlaceMention]:
+def find_places(reading: ArticleReading) -> list[PlaceMention]:
     """In reading order, the title's first."""
     spotted = spot_places(reading)
     home = outlet_town(reading.article)
@@ -66,7 +71,7 @@ def outlet_town(article: Article) -> Place | None:
     return gazetteer().town(split_location(article.town)) if article.town else None
 
 
-def _choose(spotted: Sequence[Spotted], home: Place | None) -> list[KnownPlace]:
+def _choose(spotted: Sequence[SpottedPlace], home: Place | None) -> list[KnownPlace]:
     """One meaning for each mention. "Portland, Maine" settles every bare "Portland" too."""
     settled = {
         each.name: each.meanings[0]
@@ -80,7 +85,7 @@ def _choose(spotted: Sequence[Spotted], home: Place | None) -> list[KnownPlace]:
     for entry in first_guesses.values():
         areas.update(_areas(entry))
 
-    def pointed_to_by_others(each: Spotted) -> Areas:
+    def pointed_to_by_others(each: SpottedPlace) -> Areas:
         """Only the areas in question, since a long article points to thousands."""
         rivals = Areas({area: areas[area] for entry in each.meanings for area in _areas(entry)})
         return rivals - _areas(first_guesses[each.name])
@@ -101,7 +106,7 @@ def _areas(entry: KnownPlace) -> Areas:
     )
 
 
-def _likeliest(spotted: Spotted, areas: Areas, home: Place | None) -> KnownPlace:
+def _likeliest(spotted: SpottedPlace, areas: Areas, home: Place | None) -> KnownPlace:
     def weight(entry: KnownPlace) -> float:
         """In powers of ten of the population."""
         place = entry.place
@@ -128,7 +133,7 @@ def _likeliest(spotted: Spotted, areas: Areas, home: Place | None) -> KnownPlace
 
 
 def _in_washington_state(
-    spotted: Sequence[Spotted], chosen: list[KnownPlace], home: Place | None
+    spotted: Sequence[SpottedPlace], chosen: list[KnownPlace], home: Place | None
 ) -> list[KnownPlace]:
     """A bare "Washington" is the capital, unless the outlet or the first town is in the state."""
     towns = (e.place for e in chosen if e.level == "city" and e.place.city != "Washington")
@@ -142,7 +147,7 @@ def _in_washington_state(
 
 
 def _with_districts(
-    reading: Reading, mentions: Sequence[PlaceMention], home: Place | None
+    reading: ArticleReading, mentions: Sequence[PlaceMention], home: Place | None
 ) -> list[PlaceMention]:
     """Astoria is New York to a New York paper, unless the article says "Astoria, Oregon"."""
     by_entity = {mention.entity: mention for mention in mentions if mention.entity is not None}
@@ -168,7 +173,7 @@ def _with_districts(
     return [mention for mention in mentions if mention not in replaced] + districts
 
 
-def names_its_state(reading: Reading, mention: PlaceMention | None) -> bool:
+def names_its_state(reading: ArticleReading, mention: PlaceMention | None) -> bool:
     after = (
         re.match(r", ([A-Z][\w.]+(?: [A-Z]\w+)?)", reading.around(mention)[1]) if mention else None
     )
@@ -176,7 +181,7 @@ def names_its_state(reading: Reading, mention: PlaceMention | None) -> bool:
 
 
 def _statehouses(
-    reading: Reading, mentions: Sequence[PlaceMention], home: Place | None
+    reading: ArticleReading, mentions: Sequence[PlaceMention], home: Place | None
 ) -> Iterator[PlaceMention]:
     """A statehouse is that of a state in its sentence, or the outlet's, or the one named most."""
     american = [m for m in mentions if m.place.country == "US" and m.form != "landmark"]

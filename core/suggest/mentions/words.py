@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from nightdesk.core.codebook import Codebook, Field, OptionsKind
 from nightdesk.core.records import Span
-from nightdesk.core.suggest.reading import Mention, Reading
-from nightdesk.core.suggest.sentences import english, tokenized
+from nightdesk.core.suggest.reading.english import english, tokenized
+from nightdesk.core.suggest.reading.reader import ArticleReading, Mention
 
 if TYPE_CHECKING:
     from spacy.matcher import Matcher
@@ -43,7 +43,7 @@ def word_lists(codebook: Codebook) -> WordLists:
     return tuple((name, stems) for name, stems in lists.items() if stems)
 
 
-def find_words(reading: Reading, lists: WordLists) -> dict[str, list[Mention]]:
+def find_words(reading: ArticleReading, lists: WordLists) -> dict[str, list[Mention]]:
     """Where each list's words stand, the title's first."""
     matcher, names = _matcher(lists), english().vocab.strings
     found: dict[str, list[Mention]] = defaultdict(list)

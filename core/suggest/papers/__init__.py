@@ -7,10 +7,9 @@ from nightdesk.core.codebook import Codebook
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.jobs import Progress, no_progress
 from nightdesk.core.records import CodedArticle
-from nightdesk.core.suggest.language import is_readable
-from nightdesk.core.suggest.model import Model
+from nightdesk.core.suggest.model import Model, ModelLoadError
 from nightdesk.core.suggest.papers.card import CARD, read_card
-from nightdesk.core.suggest.pretrained import ModelLoadError
+from nightdesk.core.suggest.reading.english import is_readable
 from nightdesk.core.text import counted
 
 PAPER_MODELS = {
@@ -48,8 +47,8 @@ def train_paper_model(
     progress: Progress = no_progress,
 ) -> str:
     """Train into `out`, taking up an unfinished run there, and say what was done."""
-    from nightdesk.core.suggest.device import best_device, is_out_of_memory
     from nightdesk.core.suggest.papers.training_loop import Run, sole_use
+    from nightdesk.core.suggest.reading.device import best_device, is_out_of_memory
 
     if paper_folder_name(name) == "t5":
         from nightdesk.core.suggest.papers.t5_network import train_t5 as train

@@ -21,7 +21,6 @@ from torch import Tensor, nn
 from nightdesk.core.codebook import Codebook, TagsKind
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Article, CodedArticle, SuggestedReport, Suggestion
-from nightdesk.core.suggest.device import best_device
 from nightdesk.core.suggest.papers.card import ModelCard, damaged, saving
 from nightdesk.core.suggest.papers.overlay import SURE, guess, with_count
 from nightdesk.core.suggest.papers.training_loop import (
@@ -41,8 +40,9 @@ from nightdesk.core.suggest.papers.word_vectors import (
     find_vectors,
     tokenize,
 )
-from nightdesk.core.suggest.runner import GPU_BATCH_TOKENS, batches_by_length
-from nightdesk.core.suggest.thresholds import ALLOWED_SKIP_MISSES
+from nightdesk.core.suggest.reading.device import best_device
+from nightdesk.core.suggest.reading.runner import GPU_BATCH_TOKENS, batches_by_length
+from nightdesk.core.suggest.scoring import ALLOWED_SKIP_MISSES
 
 COUNTS = 4
 """0, 1, 2, and 3 or more."""

@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from nightdesk.core.records import Record
-from nightdesk.core.suggest.pretrained import ModelLoadError, cause
+from nightdesk.core.suggest.model import ModelLoadError, cause
 
 CARD = "paper-model.json"
 

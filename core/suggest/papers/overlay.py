@@ -8,9 +8,8 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.records import Article, Guess, Span, SuggestedReport, Suggestion, Value
-from nightdesk.core.suggest.allowed import within_codebook
-from nightdesk.core.suggest.language import is_readable
-from nightdesk.core.suggest.model import Model
+from nightdesk.core.suggest.model import Model, within_codebook
+from nightdesk.core.suggest.reading.english import is_readable
 
 SURE = 0.9
 """Neither paper calibrates its probabilities, so only a high one spares the coder a stop."""

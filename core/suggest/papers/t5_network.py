@@ -21,7 +21,7 @@ from transformers import (
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.records import Record
-from nightdesk.core.suggest.device import best_device, fastest_dtype
+from nightdesk.core.suggest.model import ModelLoadError, cause
 from nightdesk.core.suggest.papers.card import ModelCard, damaged, saving
 from nightdesk.core.suggest.papers.t5_questions import (
     INPUT_TOKENS,
@@ -36,9 +36,9 @@ from nightdesk.core.suggest.papers.training_loop import (
     require_memory,
     split_held_out,
 )
-from nightdesk.core.suggest.passes import Batch, Pass
-from nightdesk.core.suggest.pretrained import ModelLoadError, Pretrained, cause
-from nightdesk.core.suggest.runner import Runner, batches_by_length
+from nightdesk.core.suggest.reading.device import best_device, fastest_dtype
+from nightdesk.core.suggest.reading.pretrained import Batch, Pass, Pretrained
+from nightdesk.core.suggest.reading.runner import Runner, batches_by_length
 
 ANSWER_TOKENS = 96
 

@@ -14,7 +14,7 @@ from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.codebook.dates import MONTHS, is_possible
 from nightdesk.core.places.areas import country_name
 from nightdesk.core.records import CodedArticle, PartialDate, Place, Record, Span, Values
-from nightdesk.core.suggest.sentences import split_sentences
+from nightdesk.core.suggest.reading.english import split_sentences
 
 YES, NO, UNKNOWN = "Yes", "No", "unknown"
 INDIVIDUAL, MULTIPLE = "Individual", "multiple"

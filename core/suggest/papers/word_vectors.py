@@ -24,8 +24,9 @@ from torch import Tensor
 
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record
-from nightdesk.core.suggest.pretrained import ModelLoadError, Pretrained, cause, load_pretrained
-from nightdesk.core.suggest.sentences import split_sentences
+from nightdesk.core.suggest.model import ModelLoadError, cause
+from nightdesk.core.suggest.reading.english import split_sentences
+from nightdesk.core.suggest.reading.pretrained import Pretrained, load_pretrained
 
 GLOVE = "stanfordnlp/glove/glove.6B.zip"
 MOST_WORDS = 200_000

@@ -6,7 +6,7 @@ from nightdesk.core.pipeline.prefill import prefill
 from nightdesk.core.records import Article, Suggestion
 from nightdesk.core.store.queue import save_places
 from nightdesk.core.store.suggestions import models_problem, suggestions_for
-from nightdesk.core.suggest.pretrained import ModelLoadError
+from nightdesk.core.suggest.model import ModelLoadError
 from tests import making
 
 

@@ -4,13 +4,14 @@ import pytest
 
 from nightdesk.core.codebook import load_codebooks
 from nightdesk.core.records import Article
-from nightdesk.core.suggest.engine import Engine
-from nightdesk.core.suggest.heads import SHIPPED, heads_in
+from nightdesk.core.suggest import SHIPPED
+from nightdesk.core.suggest.default.engine import DefaultEngine
+from nightdesk.core.suggest.default.heads import heads_in
 
 
 @pytest.fixture(scope="session")
 def engine(reader):
-    return Engine("shipped", reader, heads_in(SHIPPED))
+    return DefaultEngine("shipped", reader, heads_in(SHIPPED))
 
 
 @pytest.fixture(scope="session")

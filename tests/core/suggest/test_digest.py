@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nightdesk.core.records import Span, Suggestion
-from nightdesk.core.suggest.digest import MOST_SHOWN, Sight, digest
-from nightdesk.core.suggest.reading import Sentence
+from nightdesk.core.suggest.digest import MOST_SHOWN, DigestItem, digest
+from nightdesk.core.suggest.reading.reader import Sentence
 
 FILLER = [
     f"The council's report on {topic} runs to many pages, and its members will go on discussing "
@@ -62,7 +62,7 @@ def test_a_digest_is_whole_sentences_in_order_within_its_room(drawn):
     texts = [" ".join(["word"] * length) for length, _ in drawn]
     starts = [sum(len(each) + 1 for each in texts[:number]) for number in range(len(texts))]
     sentences = [Sentence(t, Span(s, s + len(t)), 1) for t, s in zip(texts, starts, strict=True)]
-    spans = digest(sentences, [Sight(chance, {n: 1}) for n, (_, chance) in enumerate(drawn)])
+    spans = digest(sentences, [DigestItem(chance, {n: 1}) for n, (_, chance) in enumerate(drawn)])
     edges = [edge for span in spans for edge in (span.start, span.end)]
     assert edges == sorted(set(edges)) and {span.start for span in spans} <= set(starts)
     shown = sum(len(" ".join(texts)[span.start : span.end].split()) for span in spans)

@@ -16,7 +16,7 @@ from nightdesk.core.suggest.chat.answers import events_in
 from nightdesk.core.suggest.chat.engine import ChatEngine
 from nightdesk.core.suggest.chat.prompt import Examples
 from nightdesk.core.suggest.chat.server import ChatError, ChatServer
-from nightdesk.core.suggest.story import Story
+from nightdesk.core.suggest.mentions.analysis import Analysis
 from tests import strikes
 from tests.chat_server import MARCH, completion
 from tests.making import FILLER, FRIDAY, SATURDAY, SCHOOLS, protest, story
@@ -217,7 +217,7 @@ JUNK = st.recursive(
 @pytest.mark.parametrize("codebook", [PROTESTS, ATTACKS], ids=lambda each: each.name)
 @given(spoilt=st.dictionaries(st.sampled_from(sorted(MARCH | ARREST)), JUNK, min_size=2))
 def test_any_json_gives_only_the_articles_own_names_and_towns(reader, codebook, spoilt):
-    read = Story(reader.read([DETENIDA])[0], codebook)
+    read = Analysis(reader.read([DETENIDA])[0], codebook)
     with suppress(ChatError):
         for event in events_in([json.dumps({codebook.name: [ARREST | spoilt]})], read):
             record = codebook.to_record(event.values)
