@@ -29,8 +29,6 @@ from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.copies import reviewed_neighbour
 from nightdesk.core.text import fold
 
-# The kinds of field that each kind of change can make wrong.
-
 
 class NearCopy(Record, frozen=True):
     source: Article
@@ -87,6 +85,9 @@ def with_earlier_review(
     for guessed in sorted(guesses, key=lambda each: _is_from_new_text(codebook, each, copy)):
         ours = Traits(codebook, guessed.values)
         index = _same_event(traits, ours)
+        if ours.place and _is_in_old_text_only(ours.place.venue or "", copy):
+            # The source's coder read that venue and chose another, so it tells of no new event.
+            ours.place = replace(ours.place, venue=None)
         is_another = index is not None and (
             index in read_again or (not ours.names and ours.contradicts(traits[index]))
         )
@@ -134,6 +135,10 @@ def _is_in_new_text(row: Person, copy: NearCopy) -> bool:
     if words.isspace():
         return False
     return words in copy.added_words or (bool(name) and words not in copy.old_words)
+
+
+def _is_in_old_text_only(phrase: str, copy: NearCopy) -> bool:
+    return _words(phrase) in copy.old_words and _words(phrase) not in copy.added_words
 
 
 def _words(text: str) -> str:

@@ -1,13 +1,14 @@
 """What a near-copy adds to its source is never confirmed unseen."""
 
 import pytest
+from msgspec.structs import replace
 
 from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.pipeline.prepare import prepare
-from nightdesk.core.records import Guess, Person, SuggestedReport
+from nightdesk.core.records import Guess, Person, Span, SuggestedReport
 from nightdesk.core.similarity.diff import diff_articles
 from tests.core.desk.coding import go_to
-from tests.making import FILLER, article, attack, confirm, protest, suggest
+from tests.making import COLUMBUS, FILLER, article, attack, confirm, protest, suggest
 
 OLD = f"Police closed the square, said Bo Renner.\n\n{FILLER}"
 GROUP = Person({"size": 12, "keywords": "printers", "types": ("journalist",)})
@@ -63,6 +64,16 @@ def test_a_second_protest_in_the_same_town_in_new_text_is_an_event_of_its_own(da
     sheet = Sitting(dataset, "ana").sheet
     assert [entry.values for entry in sheet.form.entries] == [protest(), counter]
     assert sheet.stops[0].kind == "count"
+
+
+@pytest.mark.parametrize(("venue", "events"), [("the square", 1), ("the library", 2)])
+def test_another_venue_makes_another_event_only_if_it_is_in_new_text(dataset, venue, events):
+    coded = protest(place=replace(COLUMBUS, venue="Statehouse"))
+    copy = near_copy(dataset, OLD.replace("Police", "As 700 met at the library, police"), coded)
+    guessed = protest(700, place=replace(COLUMBUS, venue=venue))
+    size = Guess(0.9, True, span=Span(3, 6))
+    suggest(dataset, copy, SuggestedReport(guessed, {"size": size}, (1,)))
+    assert len(Sitting(dataset, "ana").sheet.form.entries) == events
 
 
 def test_a_person_in_new_text_whom_the_model_nearly_listed_is_a_stop(dataset):
