@@ -78,7 +78,7 @@ class Counting:
             groups = {name: self._named(name) for name in names if name}
             if len(groups) > MOST_GROUPS:
                 raise NightdeskError(f"A count takes up to {MOST_GROUPS} groups.")
-            return self._count(selected, groups, exact)
+            return self._count(selected, groups | self._telling_apart(selected, groups), exact)
 
     def _named(self, name: str) -> dict[str, Facet]:
         if name in ("victim", "person") or any(
@@ -86,6 +86,30 @@ class Counting:
         ):
             raise NightdeskError(_NO_NAMES)
         return self._facets.named(name)
+
+    def _telling_apart(
+        self, selected: Selected, groups: dict[str, dict[str, Facet]]
+    ) -> dict[str, dict[str, Facet]]:
+        """The groups to add, so that two countries' regions of one name do not share a row."""
+        added = {}
+        for facets in groups.values():
+            within = next(iter(facets.values())).part.within
+            if within is None or within in groups:
+                continue
+            wider = self._facets.named(within)
+            found = {book: each for book, each in selected.by_codebook.items() if book in facets}
+            areas = {book: self._facets.labelled(wider[book], found[book]) for book in found}
+            if len(set(chain(*(each.labels for each in areas.values())))) < 2:
+                continue
+            pairs = set[tuple[Label, Label | None]]()
+            for book, numbers in found.items():
+                own = self._facets.labelled(facets[book], numbers)
+                area_of = dict(zip(*areas[book], strict=True))
+                pairs |= set(zip(own.labels, map(area_of.get, own.numbers), strict=True))
+            placed = [label for label, area in pairs if area is not None]
+            if len(set(placed)) < len(placed):
+                added[within] = wider
+        return added
 
     def _count(self, selected: Selected, groups: dict[str, dict[str, Facet]], exact: bool) -> Count:
         books, found = self._dataset.all_codebooks, selected.by_codebook

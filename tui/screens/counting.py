@@ -223,8 +223,8 @@ class CountScreen(WritingScreen[Row]):
         if self._selector.read(self._query).limit:
             raise NightdeskError("Take the limit out of the search to list one row's events.")
         filters = []
-        shown = self._count.labels(row) if self._count else []
-        for name, label, text in zip(self._groups, row, shown, strict=False):
+        groups, shown = (self._count.groups, self._count.labels(row)) if self._count else ((), [])
+        for name, label, text in zip(groups, row, shown, strict=False):
             if label is not None:
                 filters.append(f'+{name}="{text}"')
             elif any(facet.of_people for facet in self._selector.facets.named(name).values()):

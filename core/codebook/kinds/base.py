@@ -65,6 +65,9 @@ class Part(Record, frozen=True):
     """Until the event is held it is a forecast, which a query passes over."""
     pinpoints: bool = False
     """It is finer than a month or a region."""
+    within: str | None = None
+    """The part that tells two of one name apart, as the country does for India's and Pakistan's
+    Punjab."""
 
 
 class TableColumns(NamedTuple):

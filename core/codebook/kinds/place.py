@@ -71,7 +71,7 @@ class PlaceKind(Kind):
         return (
             Part(self._part_key("town"), _town, "town", pinpoints=True),
             *(part(name, pinpoints=True) for name in ("venue", "city")),
-            part("region", show=region_name),
+            part("region", show=region_name, within=self._part_key("country")),
             part("country", show=country_name),
             *(part(name, is_number=True, pinpoints=True) for name in _DEGREES),
         )

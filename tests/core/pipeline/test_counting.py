@@ -165,6 +165,17 @@ def test_only_the_victims_who_were_asked_for_are_counted(coded, query, totals):
     assert count(coded, query).rows == [totals]
 
 
+def test_regions_of_one_name_in_two_countries_do_not_share_a_row(dataset):
+    for country, name in (("IN", "Ada Quill"), ("IN", "Bo Renner"), ("PK", "Cy Marsh")):
+        place = Place(region="Punjab", country=country)
+        confirm(dataset, "ana", article(dataset), attack(name, place=place))
+    confirm(dataset, "ana", article(dataset), attack("Di Okoro", place=CUSCO))
+    both, cusco = count(dataset, by="region"), "Cuzco Department"
+    assert both.groups == ("region", "country")
+    assert both.rows == [("Punjab", "IN", 2, 2), ("Punjab", "PK", 1, 1), (cusco, "PE", 1, 1)]
+    assert count(dataset, "-country:PK", "region").rows == [("Punjab", 2, 2), (cusco, 1, 1)]
+
+
 def test_cases_and_verdicts_are_filters_and_groups(coded):
     (raid,) = events(coded, "attacks")
     add_update(coded, "ana", raid.values["victims"][1].code, "released", FRIDAY, note="He rang.")
