@@ -48,7 +48,7 @@ async def test_find_unfolds_only_what_the_last_words_are_in(dataset):
     async with desk(dataset) as ana:
         await ana.press("ctrl+f")
         await ana.type("police\n")
-        assert "By noon police put" in ana.screen and "paragraph alpha" not in ana.screen
+        assert "At noon police set" in ana.screen and "paragraph alpha" not in ana.screen
 
 
 async def test_a_value_is_taken_from_the_text_by_key_and_by_mouse(dataset):

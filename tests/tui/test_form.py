@@ -12,7 +12,7 @@ from tests.making import DAYTON, FILLER, article, attack, events, protest, story
 
 RALLIES = (
     "Fiction. About 400 teachers marched in Columbus on Friday for greater funding. "
-    f"By noon police put the crowd at 700.\n\n{FILLER}\n\nSome 50 parents rallied in Dayton."
+    f"At noon police set the crowd at 700.\n\n{FILLER}\n\nSome 50 parents rallied in Dayton."
 )
 ARRESTS = "Fiction. Police in Dayton killed reporter Ada Quill on Friday. Bo Renner died too."
 
@@ -45,7 +45,7 @@ async def test_violations_are_toggles_and_victims_a_table(dataset):
 
 
 async def test_marked_events_are_changed_and_kept_together(dataset):
-    suggest(dataset, article(dataset), *(protest(size) for size in (11, 22, 33, 44)))
+    suggest(dataset, article(dataset, text="Fiction."), *map(protest, (11, 22, 33, 44)))
     async with desk(dataset) as ana:
         await ana.press("s")
         await ana.click((ana.find("▸")[0], ana.find("33")[1]))

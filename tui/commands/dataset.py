@@ -70,7 +70,7 @@ def search_command(
     "--by",
     multiple=True,
     metavar="NAME[,NAME]",
-    help="day, week, month, year, or a field or part of one: region, tag, violation, sex.",
+    help="What to group by: day, week, month, year, or a name such as region, tag or sex.",
 )
 @click.option("--json", "as_json", is_flag=True, help="An array of rows.")
 @click.option("--csv", "as_csv", is_flag=True, help="A table for a spreadsheet.")

@@ -34,7 +34,7 @@ def erase_command(
 ) -> None:
     """Remove a person for good, by name or code. Nothing undoes it.
 
-    It first shows what it will touch, and asks. Counts keep an unnamed victim.
+    You see what would change before you agree. Counts keep an unnamed victim.
     """
     unfinished = {each.token for each in erasures_of(invocation.db) if not each.is_finished}
     dataset, typed = invocation.open(), " ".join(name)

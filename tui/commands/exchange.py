@@ -133,7 +133,7 @@ def export_command(
     """Write what has been reviewed to OUT, or with - to standard output.
 
     Victims' names are left out, except from the two full copies, jsonl and hrdsattack.
-    Without them, an attack is given by month and region. QUERY chooses the events, as in
+    Without them, attacks keep only month and region. QUERY chooses the events, as in
     search: `in:ohio 2018 size>1000`. The filters below are other ways to write one.
     """
     from nightdesk.core.pipeline.export import ExportFilter, count_rows, export, format_named

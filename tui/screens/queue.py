@@ -178,7 +178,7 @@ class QueueScreen(TableScreen[int]):
     def status(self) -> Part:
         if self._trouble or self._tab is not TRIAGE or not self.rows:
             return self._trouble, WARNING
-        return f"{len(self._found):,} score low. Keep any that may have an event.", QUIET
+        return f"{len(self._found):,} with a low score. Keep any that may have an event.", QUIET
 
     def _is_wide(self) -> bool:
         return self.app.size.width >= WIDE_FROM

@@ -104,7 +104,7 @@ def export(
 ) -> Exported:
     """Write to a path, whole or not at all, or to an open binary file, and log it under `coder`.
 
-    Without names, an attack is given by month and region; `exact` gives its day and town.
+    Without names, attacks keep only their month and region, unless `exact` asks for day and town.
     """
     chosen = format_named(dataset, format)
     has_names = chosen.full_copy or (with_names and chosen.can_name)

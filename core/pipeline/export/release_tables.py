@@ -133,7 +133,7 @@ def changes_since(
             rows.append([event_id, name, "withdrawn", None, None, reason])
         elif is_same_selection:
             rows.append([event_id, name, "withdrawn", None, None, "outside the selection"])
-    about = "What was added, changed, merged and withdrawn since the release before."
+    about = "Each event that differs from the release before, and how."
     return Resource("changes", about, list(_CHANGE_COLUMNS), rows, definitions=_CHANGE_COLUMNS)
 
 

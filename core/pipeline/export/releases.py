@@ -70,7 +70,7 @@ def release(
     """Write the release into the folder `out`, by default `exports/NAME` beside the database.
 
     The first call fixes what `query` finds under that name, and every later one writes the same
-    bytes. An attack is given by month and region, unless `exact` is set that first time.
+    bytes. Attacks keep only their month and region, unless `exact` is set that first time.
     """
     store, coder, query = dataset.store, coder or getpass.getuser(), " ".join(query.split())
     fixed = find_release(dataset, name, query, exact=exact)
@@ -192,7 +192,7 @@ def _drafted(
     )
     detail = "day and town" if exact else "month and region"
     notes = (
-        f"It has {counted(total, 'event')} that were coded from the news: {scope}. "
+        f"It has {counted(total, 'event')} coded from the news: {scope}. "
         + (f"Changes {tally}." if before else "It is the first release."),
         f"It holds no victim's name. An attack is given by {detail}, and its sources are counted "
         "but withheld, as is any other source that could lead to a victim. An event keeps its id "

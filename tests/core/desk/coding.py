@@ -7,7 +7,7 @@ from nightdesk.core.records import Guess, Span, SuggestedReport
 from tests.making import FILLER
 
 LEAD = "About 400 teachers marched to the Statehouse in Columbus on Friday."
-LATER = "By noon police put the crowd at 700 people."
+LATER = "At noon police set the crowd at 700 people."
 PLAN = "In Dayton, two dozen parents will rally next Saturday, said Dr. Ada Quill."
 ROUND_UP = f"{LEAD} It was cold and it rained.\n\n{FILLER}\n\n{LATER}\n\n{FILLER}\n\n{PLAN}"
 ATTACKS = (

@@ -1,4 +1,4 @@
-"""Every value stands beside the words that it came from."""
+"""A value on the form is shown with its evidence."""
 
 import pytest
 from hypothesis import given

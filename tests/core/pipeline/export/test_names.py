@@ -128,7 +128,7 @@ def attack_row(dataset, **shown):
     return [row[name] for name in ("date", "day", "city", "region", "country", "latitude")]
 
 
-def test_an_attack_is_given_by_month_and_region_unless_exact_is_asked_for(dataset):
+def test_an_attack_loses_its_day_and_town_unless_exact_is_asked_for(dataset):
     doorstep = Place("her home", "Kisumu", None, "KE", -0.09123, 34.75123)
     confirm(dataset, "ana", article(dataset), attack("Ada Quill", place=doorstep))
     assert attack_row(dataset) == ["2026-03", "", "", "Kisumu County", "KE", ""]
