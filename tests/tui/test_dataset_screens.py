@@ -115,3 +115,34 @@ async def test_a_carried_copy_of_a_blind_article_opens_the_blind_one(dataset):
     async with desk(dataset) as ana:
         await ana.press("C", "enter")
         assert (ana.article_id, ana.form.entries) == (blind, ())
+
+
+VICTIMS = [f"{first} {last}" for first in ("Ada", "Bo", "Cy") for last in ("Quill", "Marsh", "Orr")]
+
+
+@pytest.mark.parametrize("key", ["m", "x"])
+async def test_a_pair_that_is_cut_off_is_shown_to_its_end_before_it_is_decided(dataset, key):
+    for last in ("Zia Yates", "Zed Young"):
+        confirm(dataset, "ben", article(dataset), attack(*VICTIMS, last))
+    async with desk(dataset, size=NARROW) as ana:
+        await ana.press("M", "2")
+        await ana.until("1 of 1")
+        assert "Zed Young" not in ana.screen
+        await ana.press(key)
+        assert "Zed Young" in ana.screen and len(events(dataset, "attacks")) == 2
+        await ana.press(key)
+        assert "No likely duplicates" in ana.screen
+
+
+async def test_the_pane_below_a_list_scrolls_by_key_and_wheel(dataset):
+    for last in ("Zia Yates", "Zed Young"):
+        confirm(dataset, "ben", article(dataset), attack(*VICTIMS, last))
+    async with desk(dataset, size=NARROW) as ana:
+        await ana.press("M", "2")
+        await ana.until("more J")
+        await ana.press("J")
+        assert "Zed Young" in ana.screen
+        await ana.press("K")
+        assert "Zed Young" not in ana.screen
+        await ana.wheel("violations")
+        assert "↑ 3 more K" in ana.screen

@@ -1,6 +1,6 @@
 """Screens that are a table to pick from, or a page to read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -10,7 +10,7 @@ from nightdesk.core.errors import NightdeskError
 from nightdesk.tui.actions import Action, Click, distinct
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.screens.base import Desk, DeskScreen
-from nightdesk.tui.text import Part, wrap
+from nightdesk.tui.text import Part, joined, wrap
 from nightdesk.tui.widgets.lines import Lines, Page, Pane
 from nightdesk.tui.widgets.prompt import PICKS_SHOWN
 from nightdesk.tui.widgets.table import Column, Table
@@ -40,6 +40,10 @@ class TableScreen(DeskScreen, Generic[Row]):
         self._pane = Pane(self._above, self.table, classes="main")
         self._detail_pane = Pane(self._detail, id="detail")
         self._is_loaded = False
+        self._detail_of, self._detail_top, self._detail_below = 0, 0, 0
+        """The row that the detail pane is about, and how many of its lines are out of sight."""
+        self.is_detail_seen = False
+        """Whether the last line about this row has been on the screen."""
 
     def load(self) -> Sequence[Row]:
         raise NotImplementedError
@@ -79,6 +83,7 @@ class TableScreen(DeskScreen, Generic[Row]):
     def reload(self) -> None:
         self._is_loaded = False
         self.marked.clear()
+        self._detail_top, self.is_detail_seen = 0, False
         self.unsee()
 
     def move(self, step: int) -> None:
@@ -92,6 +97,10 @@ class TableScreen(DeskScreen, Generic[Row]):
             self.marked ^= {self.table.cursor}
             self.move(1)
 
+    def turn_detail(self, pages: int) -> None:
+        """A line of the last page stays in sight."""
+        self._scroll_detail(pages * max(1, self._detail.size.height - 1))
+
     def moves(self) -> list[Action]:
         """These have the same names in an input, so a `Prompt` can take them as its `actions`."""
         room = self.table.room
@@ -101,7 +110,9 @@ class TableScreen(DeskScreen, Generic[Row]):
     def actions(self) -> list[Action]:
         page_down = Action("mark", partial(self.move, self.table.room))
         mark = Action("mark", self.mark, "mark") if self.can_mark else page_down
-        return [mark, *self.moves(), *super().actions()]
+        turns = {"detail_down": 1, "detail_up": -1} if self.detail_lines else {}
+        detail = (Action(name, partial(self.turn_detail, pages)) for name, pages in turns.items())
+        return [mark, *self.moves(), *detail, *super().actions()]
 
     def body(self) -> Iterable[Widget]:
         return self._pane, self._detail_pane
@@ -133,13 +144,16 @@ class TableScreen(DeskScreen, Generic[Row]):
         place = f"{table.cursor + 1:,} of {len(rows):,}" if rows else ""
         self._pane.label(self.heading, f"{len(self.marked)} marked · " * bool(self.marked) + place)
         if self.detail_lines and rows:
-            width = self._detail.size.width
-            lines = [each for part in self.detail(self.row, width) for each in wrap(part, width)]
-            hidden = len(lines) - self._detail.size.height
-            self._detail.show(lines)
-            self._detail_pane.label(
-                self.detail_heading(self.row), f"{hidden} more lines" if hidden > 0 else ""
-            )
+            self._draw_detail()
+
+    def witness(self) -> Callable[[], None]:
+        sight, is_at_end, painted = self._sight, not self._detail_below, super().witness()
+
+        def saw() -> None:
+            self.is_detail_seen |= is_at_end and sight is self._sight
+            painted()
+
+        return saw
 
     def clicked(self, click: Click) -> Action | None:
         """A click chooses a row, and another opens it, unless opening decides something."""
@@ -154,7 +168,23 @@ class TableScreen(DeskScreen, Generic[Row]):
         return next((each for each in opening if each.weight is Weight.PLAIN), None)
 
     def wheeled(self, widget: Widget, step: int) -> None:
-        self.move(step * WHEEL_LINES)
+        (self._scroll_detail if widget is self._detail else self.move)(step * WHEEL_LINES)
+
+    def _scroll_detail(self, lines: int) -> None:
+        self._detail_top = max(0, self._detail_top + lines)
+
+    def _draw_detail(self) -> None:
+        width, height = self._detail.size
+        lines = [each for part in self.detail(self.row, width) for each in wrap(part, width)]
+        if self._detail_of != self.table.cursor:
+            self._detail_of, self._detail_top, self.is_detail_seen = self.table.cursor, 0, False
+        hidden = max(0, len(lines) - height)
+        top = self._detail_top = min(self._detail_top, hidden)
+        self._detail_below = below = hidden - top
+        self._detail.show(lines[top:])
+        up, down = ("" if self.prompt else self.key(f"detail_{way}") for way in ("up", "down"))
+        more = [f"↑ {top} more {up}" * bool(top), f"↓ {below} more {down}" * bool(below)]
+        self._detail_pane.label(self.detail_heading(self.row), joined(" · ", map(str.strip, more)))
 
 
 class PageScreen(DeskScreen):

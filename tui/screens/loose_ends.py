@@ -68,12 +68,21 @@ class _PairsScreen(_RulingScreen[Row], Generic[Row]):
     def verdicts(
         self, merge: Callable[[], None], part: Callable[[], None], show: Callable[[], None]
     ) -> list[Action]:
+        merge, part = (partial(self._once_seen, each) for each in (merge, part))
         return [
             Action("merge", merge, "the same: merge", Weight.DECIDING, "merge these two"),
             Action("remove", part, "not the same", Weight.DECIDING, "keep these two apart"),
             Action("undo", self.undo, "undo", Weight.REACHING),
             Action("open", show, "open", words="open the newer one's event"),
         ]
+
+    def _once_seen(self, decide: Callable[[], None]) -> None:
+        if self.is_detail_seen or not self.rows:
+            decide()
+            return
+        self.turn_detail(1)
+        self.unsee()
+        self.desk.say("Here is more of the two. Decide once you have seen it all.")
 
     def _take(self, found: list[Row]) -> None:
         self.found, self.when_empty = found, "No likely duplicates."
