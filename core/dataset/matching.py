@@ -62,12 +62,16 @@ class Traits:
                 )
         return points
 
-    def contradicts(self, other: "Traits") -> bool:
+    def contradicts(self, other: "Traits", *, by_venue: bool = True) -> bool:
         """Whether the two give another day, another place, other people or opposite sides."""
+        places = (
+            place if by_venue or not place else replace(place, venue=None)
+            for place in (self.place, other.place)
+        )
         dates = (astuple(each.date or PartialDate()) for each in (self, other))
         return (
             any(a and b and a != b for a, b in zip(*dates, strict=True))
-            or _place_points(self.place, other.place) < 0
+            or _place_points(*places) < 0
             or _name_points(self.names, other.names) < 0
             or any(
                 isinstance(kind, TagsKind) and kind.opposed(a, b)

@@ -89,11 +89,15 @@ def with_value_for_all(known: Known, form: Form) -> Form:
 
 
 def with_other_side(known: Known, form: Form) -> Form:
-    """Turn the positions of the marked events, or else of the open one, into their opposites."""
+    """Turn the positions of the marked events, or else of the open one, into their opposites.
+
+    An event that has none yet takes the other side from the event before it.
+    """
     turned = form
     for entry in form.marked or [focused_entry(form)]:
+        before = form.entries[max(0, form.number(entry) - 2)]
         for field in known.codebook(entry).fields:
-            value = entry.values.get(field.name)
+            value = entry.values.get(field.name) or before.values.get(field.name)
             if value and (other := field.kind.other_side(value, known.context(entry, field))):
                 entry = _with_value(known, entry, field, other)
                 # Those who oppose an event are not that event.
@@ -233,7 +237,8 @@ class Grid:
     def with_mark(self) -> Form:
         """Mark the row or unmark it, and go on to the next."""
         marks = set(self.entry.marked_rows) ^ {self.rows.index(self.person, self.row)}
-        return self.at_row(1).with_entry(replace(self.entry, marked_rows=tuple(sorted(marks))))
+        form = self.at_row(1 if self.row + 1 < len(self.rows) else 0)
+        return form.with_entry(replace(self.entry, marked_rows=tuple(sorted(marks))))
 
     def with_column_for_all(self, column: str) -> Form:
         """Give this cell's value to the marked rows or, with none marked, to every row."""

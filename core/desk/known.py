@@ -79,7 +79,7 @@ class Known:
                 for event in self.story_events()
                 if event.codebook == entry.codebook
                 for theirs in [self.once(event.id, partial(Traits, codebook, event.values))]
-                if not ours.contradicts(theirs)
+                if not ours.contradicts(theirs, by_venue=False)  # one venue has many names
             ]
             points.sort(key=lambda pair: -pair[0])
             return [event for likeness, event in points if likeness >= LIKELY_IN_STORY]

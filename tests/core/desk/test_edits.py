@@ -1,6 +1,7 @@
 """Edits to several events or victims at once, toggles, notes, and the events of the story."""
 
 import pytest
+from msgspec.structs import replace
 
 from nightdesk.core.dataset.reviews import reviews_of
 from nightdesk.core.desk import edits
@@ -13,7 +14,17 @@ from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import PartialDate, Size
 from tests.core.desk.coding import ATTACKS, ROUND_UP, go_to, guessed, type_in
-from tests.making import DAYTON, FRIDAY, SCHOOLS, article, attack, confirm, protest, suggest
+from tests.making import (
+    COLUMBUS,
+    DAYTON,
+    FRIDAY,
+    SCHOOLS,
+    article,
+    attack,
+    confirm,
+    protest,
+    suggest,
+)
 
 
 @pytest.fixture
@@ -163,3 +174,27 @@ def test_another_set_of_tags_is_offered_as_its_difference(on_desk):
     sheet = on_desk(ROUND_UP, guessed(protest(), "tags", tags=others))
     labels = [offer.label for offer in sheet.offers()]
     assert labels[1:] == ["+ Police", "Guns; For greater gun control", "not stated"]
+
+
+def test_an_event_of_the_story_is_asked_about_though_its_venue_has_another_name(dataset):
+    plan = protest(None, place=replace(COLUMBUS, venue="Ohio Statehouse"), status="planned")
+    sheet = next_in_story(dataset, plan, protest(place=replace(COLUMBUS, venue="Capitol Square")))
+    assert [stop.kind for stop in sheet.stops_here] == ["match"]
+
+
+def test_a_new_event_with_no_tags_becomes_the_other_side_of_the_one_before(on_desk):
+    sheet = on_desk(ROUND_UP, protest())
+    sheet.edit(edits.with_new_event(sheet.form, sheet.known.codebooks["protests"]))
+    sheet.edit(edits.with_other_side(sheet.known, sheet.form))
+    assert [entry.values["tags"] for entry in sheet.form.entries] == [
+        SCHOOLS,
+        ("Education", "Against greater funding"),
+    ]
+
+
+def test_marking_the_last_victim_does_not_go_round_to_the_first(on_desk):
+    sheet = on_desk(ATTACKS, attack("José Pérez", "Bo Renner"), codebook="attacks")
+    go_to(sheet, "victims")
+    for _ in range(2):
+        sheet.edit(Grid(sheet.known, sheet.form).with_mark(), stay=True)
+    assert (sheet.form.cursor.row, sheet.form.focused.marked_rows) == (1, (0, 1))
