@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Context, Field, PlaceKind, TagsKind
 from nightdesk.core.codebook.names import name_key
-from nightdesk.core.codebook.phrases import CAPITALISED_WORDS
+from nightdesk.core.codebook.phrases import CAPITALISED_WORDS, words_in
 from nightdesk.core.codebook.sizes import read_group
+from nightdesk.core.dataset.victims import traits
 from nightdesk.core.desk.drafts import Typing
 from nightdesk.core.desk.edits import (
     Grid,
@@ -23,6 +24,7 @@ from nightdesk.core.desk.form import Form, Offer
 from nightdesk.core.desk.known import Known
 from nightdesk.core.desk.options import UNKNOWN, describe_event, possible_events, story_events
 from nightdesk.core.places import gazetteer
+from nightdesk.core.places.search import capitalised
 from nightdesk.core.records import PartialDate, Person, Place, Record, Value, Values
 from nightdesk.core.text import clean_line, fold
 
@@ -70,7 +72,7 @@ def _for_field(known: Known, form: Form, text: str) -> list[Offer]:
     recent = known.recent_values(entry, field) if isinstance(field.kind, TagsKind) else ()
     found = [
         *nearby_readings(field, current, entry.alternatives.get(field.name, ()), text),
-        *readings(field, current, text, known.context(entry, field), recent),
+        *readings(field, current, text, known.context(entry, field), recent, known.evidence.text),
         *([] if text or current is None else [Meaning(UNKNOWN, None)]),
     ]
     values: dict[str, Value | None] = {}
@@ -98,12 +100,21 @@ def _for_new_person(known: Known, form: Form, text: str) -> list[Offer]:
     if "keywords" in columns and (words := rest if group else text):
         group["keywords"] = words
     named = [
-        Offer(name, grid.adding(Person({"name": name})), stays=True) for name in _names(known, text)
+        Offer(name, grid.adding(person_named(grid, name)), stays=True)
+        for name in _names(known, text)
     ]
     as_group = [Offer(f"a group{text and ': '}{text}", grid.adding(Person(group)), stays=True)]
     # The last of the names is what was typed. With more, "miles" begins a name in the article.
     is_group = "size" in group and (text[0].isdigit() or len(named) == 1)
     return as_group + named if is_group else named + as_group
+
+
+def person_named(grid: Grid, name: str) -> Person:
+    """With the types, sex and age that another event of the form, or a spare one, gives them."""
+    entries, columns = (*grid.form.entries, *grid.form.spare), traits(grid.field)
+    rows = (row for entry in entries for row in entry.people(grid.field.name))
+    said = next((row.values for row in rows if row.name == name), {})
+    return Person({"name": name} | {c.name: said[c.name] for c in columns if c.name in said})
 
 
 def _names(known: Known, text: str) -> list[str]:
@@ -151,7 +162,12 @@ class Meaning(Record, frozen=True):
 
 
 def readings(
-    field: Field, current: Value | None, text: str, context: Context, recent: Sequence[Value] = ()
+    field: Field,
+    current: Value | None,
+    text: str,
+    context: Context,
+    recent: Sequence[Value] = (),
+    article_text: str = "",
 ) -> list[Meaning]:
     """Best first. `recent` holds whole tag sets that the team has used lately."""
     kind, text = field.kind, text.strip()
@@ -161,9 +177,26 @@ def readings(
         return [Meaning(option.label, kind.parse(option.name, context)) for option in kind.options]
     values = kind.offers(text, context)
     if isinstance(current, Place) and current.city and "," not in text:
-        # A venue alone keeps the town. It comes before the last offer, which is the bare text.
-        values.insert(len(values) - 1, replace(current, venue=text, written=None))
+        values = _with_venue(values, current, text, article_text)
     return [Meaning(kind.show(value), value) for value in values]
+
+
+def _with_venue(places: list[Value], town: Place, typed: str, article_text: str) -> list[Value]:
+    """A venue alone keeps the town. It comes before the last offer, which is the bare text.
+
+    One that the article names is spelt as it is there, and also comes before any town that the
+    gazetteer lacks: Central Park South is no Central Park in Lebanon's South Governorate.
+    """
+    written = (span.of(article_text) for span in words_in(article_text, [typed]))
+    named = next((each for each in written if each[0].isupper() and "," not in each), "")
+    unlisted = (
+        at
+        for at, each in enumerate(places)
+        if named and isinstance(each, Place) and each.city and each.latitude is None
+    )
+    at = next(unlisted, len(places) - 1)
+    venue = replace(town, venue=clean_line(named) or capitalised(typed), written=None)
+    return [*places[:at], venue, *places[at:]]
 
 
 def nearby_readings(
@@ -174,7 +207,7 @@ def nearby_readings(
     Typing puts these away, except places that start with it: the article's own Springfield.
     """
     values = [each for each in (*runners_up, *_coarser(current)) if each not in (None, current)]
-    found = [Meaning(field.kind.show(each), each) for each in values]
+    found = [Meaning(field.kind.show_beside(each, current), each) for each in values]
     if not text:
         return found
     return [r for r in found if isinstance(r.value, Place) and fold(r.label).startswith(fold(text))]
@@ -241,8 +274,8 @@ def complete_name(typed: str, text: str) -> list[str]:
     """Names in the text with words that start as the typed ones do, then what was typed."""
     if not (wanted := fold(typed).split()):
         return [typed] if typed else []
-    capitalised = CAPITALISED_WORDS.findall(_DAY.sub(",", text))
-    phrases = Counter(_POSSESSIVE.sub("", each) for each in capitalised)
+    candidates = CAPITALISED_WORDS.findall(_DAY.sub(",", text))
+    phrases = Counter(_POSSESSIVE.sub("", each) for each in candidates)
     mentions: Counter[str] = Counter()
     for phrase, count in phrases.items():
         if wanted[0] in fold(phrase):

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Field
-from nightdesk.core.codebook.phrases import CAPITALISED_WORDS
-from nightdesk.core.desk.edits import Grid, at_field, focused_entry, with_field
+from nightdesk.core.codebook.phrases import CAPITALISED_WORDS, stems_in
+from nightdesk.core.desk.edits import Grid, at_field, focused_entry, with_field, with_new_event
 from nightdesk.core.desk.evidence import Evidence
 from nightdesk.core.desk.form import Entry, Form, Offer
-from nightdesk.core.desk.inputs import names_in, readings
+from nightdesk.core.desk.inputs import names_in, person_named, readings
 from nightdesk.core.desk.known import Known
 from nightdesk.core.desk.options import MOST_OPTIONS
 from nightdesk.core.desk.reading import Block, ReadingView
 from nightdesk.core.places import gazetteer
-from nightdesk.core.records import Person, Span, Value
+from nightdesk.core.records import Span, Value
 
 LONGEST_PHRASE = 6
 """So many words can be read as if they were typed, such as a venue."""
@@ -113,11 +113,26 @@ def with_evidence_at(known: Known, form: Form, span: Span) -> Form:
 
 
 def values_at(known: Known, form: Form, span: Span) -> list[Offer]:
-    """What the words could give to each field of the open event, the cursor's field first."""
-    books = [known.codebook(form.focused)] if form.focused else known.codebooks.values()
-    fields = {field.name: field for book in reversed(list(books)) for field in book.fields}
+    """What the words could give to each field of the open event, the cursor's field first.
+
+    On an empty form, each offer says what kind of event it starts. The codebook that has the most
+    keywords in the sentence comes first.
+    """
+    if form.focused:
+        return _values_for_open_event(known, form, span)[:MOST_OPTIONS]
+    sentence = known.evidence.sentence_around(span).of(known.evidence.text)
+    books = sorted(known.codebooks.values(), key=lambda b: -len(stems_in(sentence, b.all_keywords)))
+    return [
+        replace(offer, label=f"{offer.label}, in a new {book.noun}")
+        for book in books
+        for offer in _values_for_open_event(known, with_new_event(form, book), span)
+    ][:MOST_OPTIONS]
+
+
+def _values_for_open_event(known: Known, form: Form, span: Span) -> list[Offer]:
+    fields = known.codebook(focused_entry(form)).fields
     offers: dict[str, Offer] = {}
-    for field in sorted(fields.values(), key=lambda field: field.name != form.cursor.field):
+    for field in sorted(fields, key=lambda field: field.name != form.cursor.field):
         if field.kind.colour or field.name == form.cursor.field:
             there = at_field(known, form, field.name)
             for label, changed, words in _taken(known, there, field, span, form.cursor.field):
@@ -127,7 +142,7 @@ def values_at(known: Known, form: Form, span: Span) -> list[Offer]:
                 is_a_town = field.fields and any(each.quote == quote for each in offers.values())
                 if not is_a_town:
                     offers.setdefault(label, Offer(label, changed, stays=True, quote=quote))
-    return list(offers.values())[:MOST_OPTIONS]
+    return list(offers.values())
 
 
 def _taken(
@@ -142,7 +157,8 @@ def _taken(
         for name in names_in(text):
             if name not in listed and (" " in name or (is_phrase and asked_for == field.name)):
                 words = Span(0, len(name)).shifted(span.start + text.find(name))
-                yield f"add {name}", Grid(known, form).adding(Person({"name": name})), words
+                grid = Grid(known, form)
+                yield f"add {name}", grid.adding(person_named(grid, name)), words
         return
     if kind.colour == "place" and not gazetteer.is_built():
         return  # pointing does not wait for it

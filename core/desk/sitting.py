@@ -301,6 +301,8 @@ class Sitting:
         )
         if is_wider or is_other:
             draft = replace(draft, form=replace(draft.form, count_sure=False))
+        if opened.article == sheet.opened.article:
+            draft = replace(draft, unfolded=sheet.draft.unfolded)
         self._put_on_desk(
             opened, replace(draft, keys=sheet.draft.keys, seconds=sheet.draft.seconds)
         )

@@ -101,7 +101,7 @@ def _named(
     index: Gazetteer, parts: list[str], area_names: list[str], near: Place | None
 ) -> Iterator[Scored]:
     """Places that the last of `parts` may name, in the named areas; the rest is the venue."""
-    name, venue = parts[-1], _capitalised(", ".join(parts[:-1])) or None
+    name, venue = parts[-1], capitalised(", ".join(parts[:-1])) or None
     areas = _areas(index, area_names)
     exact = _called(index, name, anywhere=not areas)
     homes = areas if area_names else [near] if near and near.country else []
@@ -192,7 +192,7 @@ def _is_major(entry: KnownPlace) -> bool:
 
 def _unlisted(index: Gazetteer, parts: list[str], area_names: list[str]) -> Iterator[Scored]:
     """A town or region that the gazetteer lacks, in an area that it has."""
-    name, venue = _capitalised(parts[-1]), _capitalised(", ".join(parts[:-1])) or None
+    name, venue = capitalised(parts[-1]), capitalised(", ".join(parts[:-1])) or None
     asked = _LEVEL_WORD.fullmatch(name)
     if area_names[-1].endswith(")"):  # "Capitol, Ohio (state)" has no town
         return
@@ -203,7 +203,7 @@ def _unlisted(index: Gazetteer, parts: list[str], area_names: list[str]) -> Iter
     if asked and not areas[0].region:
         yield score, replace(areas[0], venue=venue, region=asked[1])
     elif is_address(name):
-        yield score, replace(areas[0], venue=_capitalised(", ".join(parts)))
+        yield score, replace(areas[0], venue=capitalised(", ".join(parts)))
     elif not wide_area(name, areas[0].country):
         yield score, replace(areas[0], venue=venue, city=name)
 
@@ -265,7 +265,7 @@ def _closeness(place: Place, near: Place | None) -> float:
     return 1.0 + max(nearby, 1.5 if same_region else 0.0) + (0.5 if same_region else 0.0)
 
 
-def _capitalised(text: str) -> str:
+def capitalised(text: str) -> str:
     """Coders skip the Shift key. Text with a capital in it was meant that way."""
     if not text.islower():
         return text

@@ -65,7 +65,7 @@ async def test_a_protest_is_typed_in_one_burst_without_a_lost_letter(dataset):
         await ana.press("enter")
     values = events(dataset)[0].values
     assert (values["date"], values["size"].number, values["tags"]) == (FRIDAY, 20, SCHOOLS)
-    assert (values["place"].venue, values["place"].city) == ("statehouse", "Columbus")
+    assert (values["place"].venue, values["place"].city) == ("Statehouse", "Columbus")
 
 
 async def test_a_planned_protest_counts_its_date_forwards(dataset):

@@ -128,10 +128,11 @@ class PlaceKind(Kind):
         return list(filter(None, [self.inherited(value)]))
 
     def _find(self, value: Place, text: str, context: Context) -> list[Span]:
-        """By its town and venue; a wider place by its name, and a country by "Kenyan" too."""
+        """By its venue or else its town; a wider place by its name, a country by "Kenyan" too."""
         if value.city or value.venue:
             town = re.sub(r"^(?:Saint|St\.) | City$", "", value.city or "")
-            found = words_in(text, [value.city, town]) or words_in(text, [value.venue])
+            venues = [each for each in words_in(text, [value.venue]) if not each.of(text).islower()]
+            found = venues or words_in(text, [value.city, town])
         elif value.region:
             state = state_names().get(value.region) if value.country == "US" else None
             found = words_in(text, [state or value.region])

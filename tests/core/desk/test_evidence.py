@@ -4,9 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nightdesk.core.desk.drafts import Typing
 from nightdesk.core.desk.edits import Grid
 from nightdesk.core.desk.evidence import Evidence
+from nightdesk.core.desk.inputs import offers_for
 from nightdesk.core.desk.pointing import Pointer
+from nightdesk.core.desk.sitting import Sitting
 from nightdesk.core.records import Article, PartialDate, Person, Place, Size
 from nightdesk.core.text import clean_text
 from tests.core.desk.coding import (
@@ -21,7 +24,7 @@ from tests.core.desk.coding import (
     type_in,
     words,
 )
-from tests.making import DAYTON, attack, protest
+from tests.making import DAYTON, article, attack, protest, suggest
 
 
 @pytest.mark.parametrize(
@@ -134,3 +137,48 @@ def test_the_sentences_hold_every_word_once(parts):
     evidence = Evidence(Article(text=text), {})
     spans = [s for n in range(len(evidence.paragraphs)) for s in evidence.sentences(n + 1)]
     assert "".join("".join(span.of(text) for span in spans).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize(
+    ("text", "day", "kinds"),
+    [(ATTACKS, "Monday", ["attacks", "protests"]), (ROUND_UP, "Friday", ["protests", "attacks"])],
+)
+def test_pointing_on_an_empty_form_says_which_kind_of_event_it_starts(on_desk, text, day, kinds):
+    sheet = on_desk(text)
+    sheet.point(span_of(day, text))
+    offered = {each.form.focused.codebook: each.label for each in sheet.offers()}
+    assert list(offered) == kinds
+    assert all(label.endswith(f"in a new {name[:-1]}") for name, label in offered.items())
+
+
+@pytest.mark.parametrize(
+    ("typed", "venue", "found"),
+    [
+        ("central park south", "Central Park South", "Central Park South"),
+        ("chiarts", "ChiArts", "ChiArts"),
+        ("the old mill", "The Old Mill", "Columbus"),
+    ],
+)
+def test_a_venue_alone_keeps_the_town_and_is_spelt_as_in_the_article(on_desk, typed, venue, found):
+    sheet = on_desk(f"{LEAD} They went on from ChiArts to Central Park South.", protest())
+    type_in(sheet, "place", typed)
+    place = sheet.form.focused.values["place"]
+    assert (place.venue, place.city, words(sheet, "place")) == (venue, "Columbus", found)
+
+
+def test_a_typed_victim_is_described_as_elsewhere_on_the_form(on_desk):
+    sheet = on_desk(ATTACKS, attack("José Pérez"), attack("Bo Renner"), codebook="attacks")
+    go_to(sheet, "victims")
+    sheet.take(offers_for(sheet.known, sheet.form, Typing("person", text="renn"))[0])
+    assert sheet.form.focused.values["victims"] == attack("José Pérez", "Bo Renner")["victims"]
+
+
+def test_what_is_unfolded_stays_so_when_a_new_prefill_arrives(dataset):
+    article_id = article(dataset, text=ROUND_UP)
+    for name in dataset.codebooks:
+        suggest(dataset, article_id, codebook=name, digest=(span_of(LEAD),))
+    sitting = Sitting(dataset, "ana")
+    sitting.sheet.unfold_all()
+    suggest(dataset, article_id, protest(), digest=(span_of(LEAD),))
+    sitting.look_again()
+    assert sitting.sheet.form.entries and not sitting.sheet.reading.has_gaps
