@@ -5,7 +5,7 @@ import pytest
 from nightdesk.core.codebook import load_codebooks
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.reviews import reviews_of
-from nightdesk.core.records import Guess, Person, Size, SuggestedReport
+from nightdesk.core.records import Guess, PartialDate, Person, Size, SuggestedReport
 from nightdesk.tui.keymap import load_keymap
 from tests.driving import SIZES, desk
 from tests.making import DAYTON, FILLER, article, attack, events, protest, story, suggest
@@ -147,3 +147,10 @@ async def test_a_stop_at_the_victims_shows_them_on_a_small_screen(dataset):
     suggest(dataset, article(dataset), report, codebook="attacks")
     async with desk(dataset, size=(80, 24)) as ana:
         assert all(name in ana.screen for name in names)
+
+
+async def test_as_above_does_not_make_a_held_event_look_planned(dataset):
+    plan = protest(status="planned", date=PartialDate(2026, 3, 21))
+    suggest(dataset, article(dataset), plan, protest())
+    async with desk(dataset) as ana:
+        assert "held · as above" in ana.screen

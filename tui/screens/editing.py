@@ -19,7 +19,7 @@ from nightdesk.tui.actions import Action
 from nightdesk.tui.guard import Weight
 from nightdesk.tui.screens.base import Desk
 from nightdesk.tui.widgets.form import grid_columns
-from nightdesk.tui.widgets.prompt import Pick, Prompt
+from nightdesk.tui.widgets.prompt import PICKS_SHOWN, Pick, Prompt
 
 DIGITS = 9
 
@@ -68,6 +68,7 @@ class Editor:
         is_at_value = bool(form.cursor.field) and not sheet.is_at_people()
         return [
             Action("accept", sheet.accept_event, "all ?" * (guesses > 1), Weight.CAREFUL),
+            Action("next_event", partial(self.step, 1), "next" * (count > 1)),
             Action("remove", edit(edits.without_events), "remove" * bool(count), Weight.CAREFUL),
             Action("only", edit(edits.with_only_event), "keep only" * (count > 1), Weight.CAREFUL),
             Action("mark", edit(edits.with_mark, stay=True), "mark" * (count > 2)),
@@ -87,7 +88,6 @@ class Editor:
             Action("other_side", edit(partial(edits.with_other_side, known), stay=True)),
             Action("next_field", lambda: sheet.move(edits.at_next_field(known, self.form, 1))),
             Action("previous_field", lambda: sheet.move(edits.at_next_field(known, self.form, -1))),
-            Action("next_event", partial(self.step, 1)),
             Action("previous_event", partial(self.step, -1)),
             *(Action(f"field.{name}", partial(self._field, name)) for name in names),
             Action("edit", self.edit),
@@ -198,7 +198,15 @@ class Editor:
 
         label, hint = self._wording(typing)
         weight = Weight.DECIDING if typing.purpose == "note" else Weight.PLAIN
-        return Prompt(label, picks, text=typing.text, hint=hint, weight=weight, on_change=on_change)
+        return Prompt(
+            label,
+            picks,
+            text=typing.text,
+            hint=hint,
+            weight=weight,
+            on_change=on_change,
+            most_shown=1 if typing.purpose in ("note", "event_note") else PICKS_SHOWN,
+        )
 
     def _wording(self, typing: Typing) -> tuple[str, str]:
         match typing.purpose:
@@ -220,7 +228,8 @@ class Editor:
                 entry, field = edits.focused_field(self.known, self.form)
                 values = entry.values
         now = field.kind.show(values.get(field.name))
-        return f"{field.label} · now {now}" if now else field.label, f"Type {field.kind.hint}."
+        hint = "part of a name in the article" if typing.field == "name" else field.kind.hint
+        return f"{field.label} · now {now}" if now else field.label, f"Type {hint}."
 
     def _edit(self, change: Callable[[Form], Form], *, stay: bool = False) -> Callable[[], None]:
         return lambda: self.sheet.edit(change(self.form), stay=stay)

@@ -168,10 +168,13 @@ class _Table:
         defaults = self.showing.known.codebook(entry).defaults()
         for field in others:
             cursor, value = Cursor(entry.key, field.name), entry.values.get(field.name)
-            mark = self.showing.stop_mark(cursor)
+            # A usual value goes unsaid, unless "as above" would then seem to give it another.
+            mark, usual = self.showing.stop_mark(cursor), (None, defaults.get(field.name))
             if field.fields and value:
                 cells.append(self._people(entry, field))
-            elif not mark and value in (None, defaults.get(field.name)):
+            elif (
+                not mark and value in usual and (not above or above.values.get(field.name) in usual)
+            ):
                 unsaid.append(cursor)
             elif above and value is not None and value == above.values.get(field.name):
                 repeated.append(cursor)
