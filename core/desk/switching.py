@@ -13,6 +13,7 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.desk.drafts import Draft, fitted
 from nightdesk.core.desk.form import Form
 from nightdesk.core.errors import NightdeskError
+from nightdesk.core.files import replacing
 from nightdesk.core.settings import SETTINGS_FILE, load_settings, read_text
 
 
@@ -34,10 +35,9 @@ def switch_codebook(dataset: Dataset, name: str, *, on: bool) -> None:
             listed.insert(sum(each in order[: order.index(name)] for each in names), name)
         while not on and name in listed:
             listed.remove(name)
-        partial = path.with_suffix(".partial")  # so that no command reads half of the file
         try:
-            partial.write_bytes(tomlkit.dumps(document).encode())
-            partial.replace(path)
+            with replacing(path) as file:
+                file.write(tomlkit.dumps(document).encode())
         except OSError as error:
             raise NightdeskError(f"{path} cannot be changed: {error.strerror}.") from None
 

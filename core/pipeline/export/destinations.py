@@ -13,11 +13,11 @@ from io import BytesIO, TextIOWrapper
 from itertools import count
 from pathlib import Path
 from typing import IO, cast
-from uuid import uuid4
 
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.formats.files import MB, SQLITE
+from nightdesk.core.files import replacing
+from nightdesk.core.formats.files import SQLITE
 from nightdesk.core.store.exports import is_part_of_database
 from nightdesk.core.store.published import log_export
 
@@ -121,7 +121,7 @@ def written_whole(path: Path, *, private: bool) -> Iterator[IO[bytes]]:
             with path.open("wb") as file:
                 yield file
         else:
-            with _replacing(path.resolve(), 0o660 if private else 0o666) as file:
+            with replacing(path.resolve(), 0o660 if private else 0o666) as file:
                 packed = path.suffix.lower() == ".gz"
                 with gzip.GzipFile("", "wb", 4, file) if packed else nullcontext(file) as out:
                     yield cast(IO[bytes], out)
@@ -131,31 +131,6 @@ def written_whole(path: Path, *, private: bool) -> Iterator[IO[bytes]]:
         raise NightdeskError(
             f"{path} was not written: {error.strerror or error}. Choose another place."
         ) from None
-
-
-@contextmanager
-def _replacing(path: Path, mode: int) -> Iterator[IO[bytes]]:
-    partial = path.with_name(f".nightdesk-{uuid4().hex[:8]}.partial")
-    try:
-        unnamed = _unnamed_file(path.parent, mode)
-        descriptor = unnamed or os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
-        with os.fdopen(descriptor, "wb", MB) as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-            if unnamed:
-                # With any src_dir_fd, Python calls linkat, which alone follows this link.
-                os.link(f"/proc/self/fd/{unnamed}", partial, src_dir_fd=unnamed)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
-def _unnamed_file(folder: Path, mode: int) -> int | None:
-    """On Linux's local disks. It leaves nothing behind, however the process ends."""
-    with suppress(AttributeError, OSError):
-        return os.open(folder, os.O_TMPFILE | os.O_WRONLY, mode)
-    return None
 
 
 def _holds_a_database(path: Path) -> bool:

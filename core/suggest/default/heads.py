@@ -6,7 +6,6 @@ examples enough. Both parts can be refitted on a few reviews without forgetting.
 """
 
 import logging
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -19,6 +18,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 from scipy import sparse
 
+from nightdesk.core.files import replacing
 from nightdesk.core.records import Record
 from nightdesk.core.suggest import SHIPPED
 from nightdesk.core.suggest.model import ModelLoadError
@@ -205,12 +205,8 @@ def usable_heads_in(folder: Path, codebook: str = "*") -> dict[str, Heads]:
 
 def save_heads(heads: Record, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
-    with unfinished.open("wb") as file:
+    with replacing(path) as file:
         file.write(_packed(heads))
-        file.flush()
-        os.fsync(file.fileno())
-    unfinished.replace(path)
 
 
 def load_heads(path: Path) -> Heads:
