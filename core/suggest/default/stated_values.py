@@ -64,6 +64,8 @@ _SITE = re.compile(
     r"|headquarters|house|bridge|library|hospital|hotel|office|offices|court|campus)\b",
     re.IGNORECASE,
 )
+_TRAILING = re.compile(r"""(?:(?<=\w{5})\.|["”;:!?])+$""")
+"""Punctuation that ends the sentence and not the venue. `Main St.` keeps its full stop."""
 _LEADING = re.compile(r"(?:(?:in front of|outside(?: of)?|at|in|on|near|the|steps of) )*", re.I)
 
 
@@ -227,6 +229,7 @@ def venue_candidates(proposal: Proposal, field: Field, path: str) -> list[Candid
     for mention, chance in answer.spans[:5] if town.city else ():
         words = proposal.analysis.reading.words_at(mention)
         venue = words[_LEADING.match(words).end() :].partition(",")[0].partition(" in ")[0]  # type: ignore[union-attr]
+        venue = _TRAILING.sub("", venue)
         if (venue not in areas and not venue.islower()) or _SITE.search(venue):
             features = {**_of_answer(answer, mention, chance), "site": bool(_SITE.search(venue))}
             candidates.append(Candidate(replace(town, venue=venue), features, [mention]))
