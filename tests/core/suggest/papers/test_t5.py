@@ -25,7 +25,6 @@ from nightdesk.core.suggest.papers.t5_questions import (
     training_pairs,
 )
 
-SMALL = "google/flan-t5-small"
 LONG = (
     "Police in Lagos jailed Ada Obi.\n\n"
     + "The weather was mild for the season. " * 70
@@ -72,8 +71,8 @@ FOUR = [
 
 
 @pytest.fixture(scope="module")
-def tokenizer():
-    return AutoTokenizer.from_pretrained(SMALL)
+def tokenizer(small_t5):
+    return AutoTokenizer.from_pretrained(small_t5)
 
 
 @pytest.fixture
@@ -101,8 +100,8 @@ def interview(tokenizer, codebooks):
     return fill
 
 
-def test_flan_t5_small_fits_4_articles_in_30_steps(codebooks, always, tmp_path):
-    train_paper_model("t5-hybrid", FOUR, codebooks, tmp_path, base=SMALL, steps=30)
+def test_flan_t5_small_fits_4_articles_in_30_steps(small_t5, codebooks, always, tmp_path):
+    train_paper_model("t5-hybrid", FOUR, codebooks, tmp_path, base=small_t5, steps=30)
     model = load_paper_model(tmp_path, always("attacks"), "t5-fusion")
     suggested = model.suggest([each.article for each in FOUR], codebooks)
 

@@ -62,13 +62,13 @@ def train(protest_articles, glove, codebooks):
 
 
 @pytest.fixture(scope="module")
-def tiny_t5(tmp_path_factory):
+def tiny_t5(small_t5, tmp_path_factory):
     folder = tmp_path_factory.mktemp("tiny-t5")
     config = T5Config(
         d_model=4, d_kv=4, d_ff=4, num_layers=1, num_heads=1, decoder_start_token_id=0
     )
     T5ForConditionalGeneration(config).save_pretrained(folder)
-    AutoTokenizer.from_pretrained("google/flan-t5-small").save_pretrained(folder)
+    AutoTokenizer.from_pretrained(small_t5).save_pretrained(folder)
     return str(folder)
 
 
@@ -151,11 +151,11 @@ def test_too_few_reviews_are_counted(attacks, protest_articles, codebooks, tmp_p
 
 
 def test_too_little_memory_is_said_before_the_weights_are_loaded(
-    attacks, codebooks, tmp_path, monkeypatch
+    small_t5, attacks, codebooks, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(training_loop, "free_bytes", lambda device: 500_000_000)
     with pytest.raises(NightdeskError, match=r"Too little memory.*and 0\.5 GB is free"):
-        train_paper_model("t5-fusion", attacks, codebooks, tmp_path, base="google/flan-t5-small")
+        train_paper_model("t5-fusion", attacks, codebooks, tmp_path, base=small_t5)
 
 
 def test_running_out_of_memory_midway_is_one_line(train, tmp_path, monkeypatch):

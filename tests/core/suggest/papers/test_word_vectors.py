@@ -78,6 +78,7 @@ def test_a_missing_file_is_not_looked_for_on_the_hub(tmp_path):
         find_vectors(str(tmp_path / "glove.txt"))
 
 
+@pytest.mark.models
 def test_a_hub_models_word_embeddings_can_stand_in():
     vectors = find_vectors("sentence-transformers/all-MiniLM-L6-v2")
     protest, rally, banana = (vectors.table[vectors.row(w)] for w in ("Protest", "rally", "banana"))

@@ -58,6 +58,7 @@ def test_a_gpu_that_is_listed_but_cannot_start_is_passed_over(monkeypatch, caplo
     assert "busy or unavailable" in caplog.text
 
 
+@pytest.mark.models
 def test_a_failure_on_the_cpu_is_raised():
     def broken(network, tokenizer, batch):
         raise RuntimeError("shapes differ")
