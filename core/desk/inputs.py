@@ -22,7 +22,13 @@ from nightdesk.core.desk.edits import (
 )
 from nightdesk.core.desk.form import Form, Offer
 from nightdesk.core.desk.known import Known
-from nightdesk.core.desk.options import UNKNOWN, describe_event, possible_events, story_events
+from nightdesk.core.desk.options import (
+    UNKNOWN,
+    describe_event,
+    possible_events,
+    story_events,
+    story_matches,
+)
 from nightdesk.core.places import gazetteer
 from nightdesk.core.places.search import capitalised
 from nightdesk.core.records import PartialDate, Person, Place, Record, Value, Values
@@ -140,7 +146,11 @@ def _for_clones(known: Known, form: Form, text: str) -> list[Offer]:
 def _for_match(known: Known, form: Form, text: str) -> list[Offer]:
     """The story's events, any that are at all alike, then any that a search for the words finds."""
     entry = focused_entry(form)
-    alike = [*story_events(known, form, entry.codebook), *possible_events(known, form, entry, 0)]
+    alike = [
+        *story_matches(known, form, entry),
+        *story_events(known, form, entry.codebook),
+        *possible_events(known, form, entry, 0),
+    ]
     if text.isdecimal() and len(text) < 12:
         numbered = known.event(int(text))
         is_linkable = numbered and numbered.is_reported and numbered.codebook == entry.codebook

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.codebook.kinds.people import describe
-from nightdesk.core.dataset.event_values import people_in, rows_in
+from nightdesk.core.dataset.event_values import people_in, place_in, rows_in
 from nightdesk.core.dataset.events import sources_of
 from nightdesk.core.dataset.matching import LIKELY, Namesake
 from nightdesk.core.dataset.people import same_by_name
@@ -133,9 +133,11 @@ def open_people(known: Known, form: Form, entry: Entry) -> dict[int, WhoIsIt]:
 
 
 def describe_event(known: Known, event: Event) -> str:
-    summary = known.dataset.all_codebooks[event.codebook].summary(event.values)
+    """With the venue and the names, which tell apart two events of one day and town."""
+    codebook = known.dataset.all_codebooks[event.codebook]
+    summary, place = codebook.summary(event.values), place_in(codebook, event.values)
     names = ", ".join(name for row in people_in(event.values) if (name := row.name))
-    parts = [f"event {event.number} ({event.backing})", summary, names]
+    parts = [f"event {event.number} ({event.backing})", summary, place and place.venue, names]
     return " · ".join(filter(None, parts))
 
 

@@ -180,6 +180,18 @@ def test_an_event_of_the_story_is_asked_about_though_its_venue_has_another_name(
     plan = protest(None, place=replace(COLUMBUS, venue="Ohio Statehouse"), status="planned")
     sheet = next_in_story(dataset, plan, protest(place=replace(COLUMBUS, venue="Capitol Square")))
     assert [stop.kind for stop in sheet.stops_here] == ["match"]
+    assert "Ohio Statehouse" in sheet.offers()[0].label
+
+
+def test_matching_by_hand_lists_the_story_event_that_agrees_first(dataset):
+    first, second = article(dataset), article(dataset)
+    days = [PartialDate(2026, 3, day) for day in (12, 13, 14)]
+    confirm(dataset, "ben", first, *(protest(date=day) for day in days))
+    with dataset.store.write():
+        dataset.store.execute("UPDATE queue SET story = ?", [first])
+    suggest(dataset, second, protest())
+    sheet = Sitting(dataset, "ana").sheet
+    assert "2026-03-13" in offers_for(sheet.known, sheet.form, Typing("match"))[0].label
 
 
 def test_a_new_event_with_no_tags_becomes_the_other_side_of_the_one_before(on_desk):
