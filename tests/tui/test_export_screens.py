@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from nightdesk.core.desk.switching import switch_codebook
 from nightdesk.core.pipeline.export import export
 from nightdesk.core.pipeline.export.destinations import scp_line
 from nightdesk.core.pipeline.export.tidy import TidyTable
@@ -136,3 +137,10 @@ async def test_a_release_is_checked_put_right_fixed_and_written_again(reported):
         await ana.snapshot("releases")
     first, again = (reported.folder / f"exports/{name}/SHA256SUMS" for name in ("v1", "again"))
     assert first.read_bytes() == again.read_bytes()
+
+
+async def test_export_opens_on_the_table_of_a_codebook_that_is_on(reported):
+    switch_codebook(reported, "protests", on=False)
+    async with desk(reported) as ana:
+        await ana.press("E")
+        assert ana.top.row.name == "attacks-csv"

@@ -74,7 +74,7 @@ def test_search_and_stats_on_the_command_line(reported):
         json.loads(run(reported, "search", "--json", "in:ohio").stdout)["events"][0]["attendees"]
         == 400
     )
-    assert "█" in run(reported, "stats").stdout
+    assert "▆▆" in run(reported, "stats").stdout
     causes = json.loads(run(reported, "stats", "causes", "--json").stdout)["causes"]
     assert causes[0]["rows"] == [["Education", 1, 2]]
     refused = run(reported, "search", "2026-02-30")

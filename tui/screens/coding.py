@@ -307,6 +307,7 @@ class CodingScreen(DeskScreen):
         editor, (width, height) = self.editor, self.app.size
         is_wide = width >= SIDE_BY_SIDE_FROM
         self.set_class(not is_wide, "narrow")
+        self.article.shares_an_edge = not is_wide
         self._queue_pane.display = width >= QUEUE_FROM and editor is not None
         self.article.display, self._rest.display = editor is not None, editor is None
         self._side.display = bool(editor or self.prompt)

@@ -38,6 +38,8 @@ class ExportScreen(WritingScreen[Format]):
         self._with_names = self._exact = False
         self._counts: dict[str, int] = {}
         self._count()
+        tables = [f"{name}-csv" for name in self.dataset.codebooks]
+        self.go_to(next((at for at, row in enumerate(self.rows) if row.name in tables), 0))
 
     def load(self) -> Sequence[Format]:
         return list(formats_of(self.dataset).values())

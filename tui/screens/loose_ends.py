@@ -69,11 +69,16 @@ class _PairsScreen(_RulingScreen[Row], Generic[Row]):
         self, merge: Callable[[], None], part: Callable[[], None], show: Callable[[], None]
     ) -> list[Action]:
         merge, part = (partial(self._once_seen, each) for each in (merge, part))
+        has_pair = bool(self.rows)
         return [
-            Action("merge", merge, "the same: merge", Weight.DECIDING, "merge these two"),
-            Action("remove", part, "not the same", Weight.DECIDING, "keep these two apart"),
+            Action(
+                "merge", merge, "the same: merge" * has_pair, Weight.DECIDING, "merge these two"
+            ),
+            Action(
+                "remove", part, "not the same" * has_pair, Weight.DECIDING, "keep these two apart"
+            ),
             Action("undo", self.undo, "undo", Weight.REACHING),
-            Action("open", show, "open", words="open the newer one's event"),
+            Action("open", show, "open" * has_pair, words="open the newer one's event"),
         ]
 
     def _once_seen(self, decide: Callable[[], None]) -> None:

@@ -49,7 +49,7 @@ class QuestionsScreen(TableScreen[Question]):
         return [f"{row.coder} asks: {row.note}" if row.note else (_MEANINGS[row.kind], QUIET)]
 
     def actions(self) -> list[Action]:
-        return [Action("open", self._open, "settle"), *super().actions()]
+        return [Action("open", self._open, "settle" * bool(self.rows)), *super().actions()]
 
     def _open(self) -> None:
         article_id = self.row.article_id

@@ -148,7 +148,10 @@ class ReleasesScreen(WritingScreen[Release]):
         return [
             Action("new", self._ask_for_name, "new release", words="make a new release"),
             Action(
-                "open", self._ask_for_folder, "write it again", words="write this release again"
+                "open",
+                self._ask_for_folder,
+                "write it again" * bool(self.rows),
+                words="write this release again",
             ),
             *self.fetching(),
             *super().actions(),

@@ -52,6 +52,8 @@ class ArticleView(Lines):
         super().__init__(id=id)
         self.heading, self.footnote = line(), line()
         """For the top and the bottom edge of the pane."""
+        self.shares_an_edge = False
+        """The two stand on one edge, so the footnote is brief, to leave room for the outlet."""
         self.in_sight: list[tuple[Position, Span]] = []
         """The lines of text on the screen, each with the characters of its block that it has."""
         self._key = key
@@ -301,7 +303,8 @@ class ArticleView(Lines):
         reading = self.sheet.reading
         words, whole = counted(reading.words, "word"), self._key("whole")
         if reading.has_gaps:
-            parts = [f"{reading.words_shown:,} of {words}", whole and f"{whole} the whole text"]
+            more = "all" if self.shares_an_edge else "the whole text"
+            parts = [f"{reading.words_shown:,} of {words}", whole and f"{whole} {more}"]
         else:
             parts = [words, whole and f"{whole} fold" if self.sheet.draft.unfolded else ""]
         return joined(" · ", [*parts, "↓ more" * self.has_more]) if reading.words else line()

@@ -14,7 +14,6 @@ TIMELINE_FOOT = 3
 """The lines under a timeline's columns: its axis, the axis' labels and its peak."""
 LONGEST_BAR = 50
 SHORTEST_BAR = 10
-_ACROSS = " ▏▎▍▌▋▊▉█"
 _UPWARD = " ▁▂▃▄▅▆▇█"
 
 
@@ -32,8 +31,8 @@ def table_lines(table: Table, width: int) -> list[Content]:
 
 
 def bar(number: float, most: float, width: int) -> str:
-    whole, part = divmod(_eighths(number, most, max(0, width)), 8)
-    return "█" * whole + _ACROSS[part].strip()
+    """Lower than its line, so that the bars of a table do not run into one block."""
+    return "▆" * ceil(_eighths(number, most, max(0, width)) / 8)
 
 
 def timeline(table: Table, width: int, height: int = TIMELINE_HEIGHT) -> list[Content]:
