@@ -141,6 +141,7 @@ async def test_a_release_is_checked_put_right_fixed_and_written_again(reported):
 
 async def test_export_opens_on_the_table_of_a_codebook_that_is_on(reported):
     switch_codebook(reported, "protests", on=False)
+    reported.follow_codebooks()
     async with desk(reported) as ana:
         await ana.press("E")
         assert ana.top.row.name == "attacks-csv"
