@@ -1,11 +1,11 @@
-"""Rewrites the key tables in coding.md from keybindings.toml:  python docs/make_keys.py"""
+"""Rewrites the key tables in keys.md from keybindings.toml:  python docs/make_keys.py"""
 
 from pathlib import Path
 
 from nightdesk.core.codebook import load_codebooks
 from nightdesk.tui.keymap import CONTEXT_TITLES, load_keymap
 
-PAGE = Path(__file__).with_name("coding.md")
+PAGE = Path(__file__).with_name("keys.md")
 MARKER = "<!-- The rest is made by make_keys.py. -->\n"
 
 

@@ -1,4 +1,4 @@
-"""The manual's commands and examples run, and its links, keys and lists are up to date."""
+"""The manual's commands and examples run, and its links, paths, keys and lists are up to date."""
 
 import re
 import shlex
@@ -19,8 +19,11 @@ from nightdesk.tui.cli import COMMAND_MODULES, main
 from tests.core.crawl.web import Site, front_page, story
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-MANUAL = "\n".join(page.read_text() for page in PAGES)
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = "\n".join(page.read_text() for page in PAGES if page.name != "CHANGELOG.md")
+SOURCES = [
+    str(each) for top in ("core", "tui", "tests", "docs") for each in (ROOT / top).rglob("*.*")
+]
 # The desk has tests of its own on a real terminal, and training on files takes minutes.
 ONLY_PARSED = re.compile(r"^$|^demo|^train .|--model |DATA/")
 
@@ -45,7 +48,7 @@ def outlet():
 def folder(tmp_path, monkeypatch, shared_reader):
     """A team's folder with one coded article, and every file that the manual names."""
     monkeypatch.chdir(tmp_path)
-    (record,) = blocks(ROOT / "docs/import-and-export.md", "json")
+    (record,) = blocks(ROOT / "docs/record.md", "json")
     for name in ("earlier-coding.jsonl", "articles.jsonl", "labelled.jsonl"):
         Path(name).write_text(record.replace("\n", " "))
     shutil.copy(SAMPLE_NIGHT, "sample_night.jsonl")
@@ -69,7 +72,7 @@ def folder(tmp_path, monkeypatch, shared_reader):
 def test_the_commands_run(page, folder, outlet):
     for command in commands(page):
         local = command.replace("https://gazette.example", outlet.url)
-        words = shlex.split(re.sub(r"\S*core/pipeline/", "", local))
+        words = shlex.split(re.sub(r"\S*core/pipeline/|--db demo.db", "", local))
         result = CliRunner().invoke(
             main, [*words, "--help"] if ONLY_PARSED.search(command) else words
         )
@@ -108,7 +111,36 @@ def test_the_key_tables_are_those_of_the_key_map():
     assert PAGE.read_text() == page_with_keys(), "Run: python docs/make_keys.py"
 
 
+def anchors(page):
+    """The names by which links reach its headings."""
+    prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", prose, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    def leads_somewhere(path, anchor):
+        target = page.parent / path if path else page
+        return target.exists() and (not anchor or anchor in anchors(target))
+
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text())
+    assert [link for link in links if not leads_somewhere(*link)] == []
+
+
+def test_the_readme_links_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in PAGES[1:] if f"{page.relative_to(ROOT)})" not in readme] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_source_files_and_modules_that_are_named_exist(page):
+    """A page may leave off the start of a path, as in `store/changesets.py`."""
+    text = page.read_text()
+    paths = re.findall(r"`((?:core|tui|tests|docs|benchmarks)/[\w./-]*)`", text)
+    modules = re.findall(r"python -m (?:nightdesk\.)?((?:core|benchmarks|tests)\.[a-z_.]+)", text)
+    endings = re.findall(r"`([\w/]+\.(?:pyi?|sql|tcss))`", text)
+    as_paths = (ROOT / module.replace(".", "/") for module in modules)
+    assert [path for path in paths if not (ROOT / path).exists()] == []
+    assert [p for p in as_paths if not (p.is_dir() or p.with_suffix(".py").exists())] == []
+    assert [end for end in endings if not any(each.endswith(f"/{end}") for each in SOURCES)] == []
