@@ -131,7 +131,7 @@ def values_at(known: Known, form: Form, span: Span) -> list[Offer]:
 
 def _values_for_open_event(known: Known, form: Form, span: Span) -> list[Offer]:
     fields = known.codebook(focused_entry(form)).fields
-    offers: dict[str, Offer] = {}
+    offers: dict[str, tuple[Offer, Span]] = {}
     for field in sorted(fields, key=lambda field: field.name != form.cursor.field):
         if field.kind.colour or field.name == form.cursor.field:
             there = at_field(known, form, field.name)
@@ -139,10 +139,22 @@ def _values_for_open_event(known: Known, form: Form, span: Span) -> list[Offer]:
                 entry = focused_entry(changed).with_span(field.name, words, changed.cursor.row)
                 changed = changed.with_entry(_with_paragraph(known, entry, words))
                 label, quote = f"{field.label}: {label}", known.evidence.quote(words)
-                is_a_town = field.fields and any(each.quote == quote for each in offers.values())
+                is_a_town = field.fields and any(words == taken for _, taken in offers.values())
                 if not is_a_town:
-                    offers.setdefault(label, Offer(label, changed, stays=True, quote=quote))
-    return list(offers.values())
+                    offer = Offer(label, changed, stays=True, quote=quote)
+                    offers.setdefault(label, (offer, words))
+    # The "Over" of "Over one thousand" is part of a size, and not the village of that name.
+    return [
+        offer
+        for offer, words in offers.values()
+        if not any(
+            other.form.cursor.field != offer.form.cursor.field
+            and other.form.cursor.row is None  # any capitals pass for a name
+            and wider != words
+            and wider.start <= words.start < words.end <= wider.end
+            for other, wider in offers.values()
+        )
+    ]
 
 
 def _taken(

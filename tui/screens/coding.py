@@ -290,7 +290,8 @@ class CodingScreen(DeskScreen):
         if self._is_typing_a_value() and self.app.size.width < SIDE_BY_SIDE_FROM:
             return fit((self.editor.definition(), QUIET), self.app.size.width - 1)
         for stop in sheet.stops_here:
-            if stop.question:
+            # No question is asked while Enter would do something else than answer it.
+            if stop.question and (stop.kind == "problem" or not (sheet.pointed or self.prompt)):
                 return stop.question, WARNING if stop.kind == "problem" else UNSURE
         about = (self.dataset, self.sitting.coder, sheet.opened.article.id)
         if remark := sheet.known.once("rulings", partial(rulings.remark_on, *about)):

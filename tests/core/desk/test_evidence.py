@@ -182,3 +182,10 @@ def test_what_is_unfolded_stays_so_when_a_new_prefill_arrives(dataset):
     suggest(dataset, article_id, protest(), digest=(span_of(LEAD),))
     sitting.look_again()
     assert sitting.sheet.form.entries and not sitting.sheet.reading.has_gaps
+
+
+def test_a_word_of_a_size_is_not_offered_as_a_town(on_desk):
+    text = f"Over one thousand people came. {LEAD}"
+    sheet = on_desk(text, protest())
+    sheet.point(span_of("Over one thousand", text))
+    assert [each.label.partition(":")[0] for each in sheet.offers()] == ["size"]
