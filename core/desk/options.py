@@ -137,7 +137,12 @@ def describe_event(known: Known, event: Event) -> str:
     codebook = known.dataset.all_codebooks[event.codebook]
     summary, place = codebook.summary(event.values), place_in(codebook, event.values)
     names = ", ".join(name for row in people_in(event.values) if (name := row.name))
-    parts = [f"event {event.number} ({event.backing})", summary, place and place.venue, names]
+    parts = [
+        f"event {event.number} ({event.backing})",
+        summary,
+        place.venue if place else "",
+        names,
+    ]
     return " · ".join(filter(None, parts))
 
 
