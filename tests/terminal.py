@@ -14,7 +14,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
 import pyte
+
+from nightdesk.tui.guard import AFTER_DECISION_SECONDS
 
 NIGHTDESK = str(Path(sys.executable).with_name("nightdesk"))
 END_OF_FRAME = re.compile(rb"(\x1b\[1;1H|\x1b\[0m\x1b\[\d+;\d+H)$")
@@ -36,12 +39,14 @@ class Terminal:
         self.line, far_end = pty.openpty()
         fcntl.ioctl(far_end, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
         self.started = self.last_output = time.perf_counter()
+        # Readline exports the size of pytest's terminal, which Textual would take for this one's.
+        inherited = {k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES")}
         self.process = subprocess.Popen(
             command,
             stdin=far_end,
             stdout=far_end,
             stderr=far_end,
-            env=os.environ | {"TERM": "xterm-256color"} | (env or {}),
+            env=inherited | {"TERM": "xterm-256color"} | (env or {}),
             start_new_session=True,
             **options,
         )
@@ -101,6 +106,32 @@ class Terminal:
                 raise TimeoutError(f"{words!r} never showed on:\n{self.text}")
             self.read(0.05)
         return self.last_output
+
+    def pause(self, seconds=AFTER_DECISION_SECONDS + 0.01):
+        """Let the program take what it was sent, and wait as long as a desk asks before a decision.
+
+        On a busy machine a plain sleep may end before the desk has run at all. It would then read
+        the next key together with the last, and refuse it as part of a burst.
+        """
+        deadline = time.monotonic() + 20
+        while self.read(0.01) or self._is_running():
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"The program never came to rest on:\n{self.text}")
+        self.watch(seconds)
+
+    def watch(self, seconds):
+        """Take what the program writes for this long."""
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0:
+            self.read(left)
+
+    def _is_running(self):
+        """Whether any of its threads is at work, or waits for a core or the disk."""
+        with suppress(psutil.NoSuchProcess):
+            threads = psutil.Process(self.process.pid).threads()
+            states = {psutil.Process(thread.id).status() for thread in threads}
+            return bool(states & {psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP})
+        return False
 
     def peak_megabytes(self):
         status = Path(f"/proc/{self.process.pid}/status").read_text()

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from tests.stress.team import article_on, pause, wait_until_past
+from tests.stress.team import article_on, wait_until_past
 from tests.terminal import Terminal
 
 ROOT = Path(__file__).parent.parent
@@ -77,7 +77,7 @@ def test_the_installed_wheel_runs_a_night(installed, tmp_path, monkeypatch):
         terminal.send("#4321\r")
         terminal.wait_for("4,321")
         terminal.send("k")
-        pause()
+        terminal.pause()
         terminal.send("\r")
         wait_until_past(terminal, article)
     (row,) = run("export", "--format", "protests-csv", "-").splitlines()[1:]

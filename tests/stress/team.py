@@ -18,7 +18,6 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.reviews import reviewed_articles
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.places import gazetteer
-from nightdesk.tui.guard import AFTER_DECISION_SECONDS
 from tests.terminal import Terminal
 
 UIDS = {"ana": 61_001, "ben": 61_002}
@@ -107,11 +106,6 @@ def shared_team():
 def article_on(terminal):
     found = re.search(r"^[╭─]─ #(\d+) ", terminal.text, re.MULTILINE)
     return found and int(found[1])
-
-
-def pause():
-    """As long as the desk asks for between two decisions."""
-    time.sleep(AFTER_DECISION_SECONDS + 0.01)
 
 
 def wait_until_past(terminal, article, forbidden=()):

@@ -25,7 +25,7 @@ from nightdesk.core.pipeline.checking import check
 from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import Article
 from nightdesk.core.store.reviews import open_questions
-from tests.stress.team import Unavailable, article_on, pause, wait_until_past
+from tests.stress.team import Unavailable, article_on, wait_until_past
 from tests.terminal import NIGHTDESK, Terminal, percentile
 
 LIMIT_SECONDS = 2
@@ -87,9 +87,7 @@ def code(team, coder, count):
     with team.desk(coder) as terminal:
         while len(decided) < count:
             terminal.send("k")  # without another key between them, a second Enter is held back
-            pause()
-            while terminal.read(0):
-                pass
+            terminal.pause()
             article, is_last = article_on(terminal), "Enter confirm" in terminal.text
             sent = time.perf_counter()
             terminal.send("\r")
@@ -154,7 +152,7 @@ class Typist:
                 self.press(digit, lambda text: f"› {self.sent}" in text)
             self.press("\r", lambda text: "─ size " not in text)
             self.terminal.send("k")
-            pause()
+            self.terminal.pause()
             self.press("\r", lambda _: article_on(self.terminal) != self.article)
             self.acknowledged[self.article] = self.sent
 
@@ -309,7 +307,7 @@ def code_through(team, outage, words, seconds, decide=True):
             terminal.wait_for("4,321")
             if decide:
                 terminal.send("k")
-                pause()
+                terminal.pause()
                 terminal.send("\r")
             terminal.wait_for(words)
             end = time.monotonic() + seconds
@@ -347,9 +345,9 @@ def runaway_keys(team, short):
             terminal.wait_for("Enter confirm")
             before = len(team.reviews())
             for delay, keys in pieces:
-                wait(terminal, delay)
+                terminal.watch(delay)
                 terminal.send(keys)
-            wait(terminal, 0.5)
+            terminal.pause(0.5)
             return len(team.reviews()) - before
 
         assert decided_by((0.3, "\r" * 30)) == 1, "a burst decided more than one article"
@@ -366,12 +364,6 @@ def runaway_keys(team, short):
     )
 
 
-def wait(terminal, seconds):
-    end = time.monotonic() + seconds
-    while (left := end - time.monotonic()) > 0:
-        terminal.read(left)
-
-
 def hostile_text(team, short):
     with Dataset.open(team.database, create=True) as dataset:
         add_article(dataset, Article(HOSTILE * 3, f"Fiction. {HOSTILE * 20}\n\n" * 5))
@@ -381,7 +373,7 @@ def hostile_text(team, short):
         rules = terminal.columns_of("│")
         assert len(rules) == 4 * 31 and len(set(rules)) == 4, f"the layout broke:\n{terminal.text}"
         article = article_on(terminal)
-        wait(terminal, 0.2)
+        terminal.pause()
         terminal.send("0")
         wait_until_past(terminal, article)
     return "escape sequences, markup, right-to-left text and emoji left the panes' edges straight"

@@ -1,7 +1,6 @@
 """Keys as terminals and SSH really deliver them."""
 
 import string
-import time
 
 import pytest
 from hypothesis import given
@@ -94,7 +93,7 @@ def test_every_kind_of_enter_confirms_on_a_real_terminal(dataset, enter):
         terminal.wait_for("Columbus")
         terminal.send(f"#55{enter}")
         terminal.wait_for(" 55")
-        time.sleep(0.3)
+        terminal.pause()
         terminal.send(enter)
         terminal.wait_for("The queue is empty")
     assert reviews_of(dataset, coded)["protests"].reports[0].values["size"].number == 55

@@ -3,7 +3,6 @@
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -21,15 +20,15 @@ def test_a_coder_confirms_an_article_and_quits(dataset):
         terminal.wait_for("Teachers march [sic]")
         terminal.send("d\x1bn")  # Esc and the next key, bunched
         terminal.wait_for("2 protests")
-        time.sleep(0.2)
+        terminal.pause()
         terminal.send("u")
         terminal.wait_for("1 protest ")
         terminal.send("\x1b[200~0 pasted\r\r\x1b[201~")
         terminal.wait_for("pasted text was ignored")
-        time.sleep(0.2)
+        terminal.pause()
         terminal.send("\r")
         terminal.wait_for("The queue is empty")
-        time.sleep(0.3)
+        terminal.pause()
         terminal.send("q")
         while terminal.read(10):
             pass

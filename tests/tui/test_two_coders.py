@@ -70,7 +70,8 @@ async def test_a_question_goes_to_the_partner_with_its_note_and_form(dataset):
     assert (len(events(dataset)), open_questions(dataset.store)) == (1, [])
 
 
-async def test_a_conflict_is_shown_and_settled_field_by_field(dataset, partners):
+async def test_a_conflict_is_shown_and_settled_field_by_field(dataset, partners, monkeypatch):
+    monkeypatch.setattr("nightdesk.tui.app.POLL_SECONDS", 3600)  # her desk has not noticed yet
     shared = article(dataset)
     suggest(dataset, shared, protest())
     async with desk(dataset) as ana:
@@ -79,6 +80,19 @@ async def test_a_conflict_is_shown_and_settled_field_by_field(dataset, partners)
         await ana.press("enter")
         assert "decided this article meanwhile" in ana.screen
         assert "1 400" in ana.screen and "2 700" in ana.screen
+        await ana.press("2", "enter")
+    assert [event.values["size"].number for event in events(dataset)] == [700]
+
+
+async def test_confirming_in_spite_of_the_warning_is_a_conflict_too(dataset, partners):
+    shared = article(dataset)
+    suggest(dataset, shared, protest())
+    async with desk(dataset) as ana:
+        await ana.type("#700\n")
+        confirm(partners, "ben", shared, protest(400))
+        await ana.until("ben has decided this meanwhile")
+        await ana.press("enter", "enter", "enter")  # it is his event, her size stands, confirm
+        assert "Both codings are kept" in ana.screen
         await ana.press("2", "enter")
     assert [event.values["size"].number for event in events(dataset)] == [700]
 
