@@ -24,5 +24,6 @@ lint: install
 	$(BIN)/mypy -p nightdesk.core -p nightdesk.tui
 	$(BIN)/lint-imports
 
+# Two workers with a thread each: PyTorch's own threads would only fight them for the cores.
 test: lint
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -rfEs --numprocesses 2 --dist worksteal
