@@ -269,7 +269,7 @@ def _tag_points(kind: TagsKind, ours: frozenset[str], theirs: frozenset[str]) ->
     shared = set(map(kind.kind_of, ours & theirs))
     if max(len(only_ours), len(only_theirs)) == 1:
         return 2.25 if shared - {"category"} else 0.5 if shared else -1
-    if "position" in shared:
+    if shared - {"category"}:  # a position, or a detail such as the name of a march
         return 1.25
     return -1 if shared else -2
 

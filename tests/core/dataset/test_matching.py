@@ -132,3 +132,9 @@ def test_a_plan_is_followed_up_once_its_day_is_over_until_something_is_known(dat
     merge_events(dataset, "ana", plan.number, held.number)
     stop_following(dataset, "ana", vague)
     assert overdue(4, 1) == []
+
+
+def test_one_march_given_two_causes_on_one_day_in_one_town_is_likely_the_same(dataset):
+    causes = (("Executive", "Against 45th president"), ("Civil Rights", "For women's rights"))
+    coded(dataset, *(protest(tags=(*cause, "Women's March")) for cause in causes))
+    assert len(duplicate_events(dataset, "ana")) == 1
