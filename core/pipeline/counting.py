@@ -96,15 +96,14 @@ class Counting:
             within = next(iter(facets.values())).part.within
             if within is None or within in groups:
                 continue
-            wider = self._facets.named(within)
-            found = {book: each for book, each in selected.by_codebook.items() if book in facets}
-            areas = {book: self._facets.labelled(wider[book], found[book]) for book in found}
-            if len(set(chain(*(each.labels for each in areas.values())))) < 2:
+            # The index of the events' own places answers far sooner than their labels would.
+            if within == "country" and not search.has_region_in_two_countries(self._store):
                 continue
-            pairs = set[tuple[Label, Label | None]]()
-            for book, numbers in found.items():
+            wider, pairs = self._facets.named(within), set[tuple[Label, Label | None]]()
+            for book in facets.keys() & selected.by_codebook.keys():
+                numbers = selected.by_codebook[book]
                 own = self._facets.labelled(facets[book], numbers)
-                area_of = dict(zip(*areas[book], strict=True))
+                area_of = dict(zip(*self._facets.labelled(wider[book], numbers), strict=True))
                 pairs |= set(zip(own.labels, map(area_of.get, own.numbers), strict=True))
             placed = [label for label, area in pairs if area is not None]
             if len(set(placed)) < len(placed):

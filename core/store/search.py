@@ -151,6 +151,15 @@ def events_not_held(store: Store) -> list[int]:
     return store.column(sql)
 
 
+def has_region_in_two_countries(store: Store) -> bool:
+    """Whether any events are in regions that share a name, such as the two Punjabs."""
+    sql = """SELECT region FROM (
+                 SELECT country, region FROM events INDEXED BY events_area
+                 WHERE articles GROUP BY codebook, status, country, region)
+             WHERE region IS NOT NULL GROUP BY region HAVING min(country) != max(country)"""
+    return bool(store.column(sql))
+
+
 def points_between(store: Store, south: float, north: float) -> list[tuple[Place, list[int]]]:
     """Each point in a band of latitudes, with the events there."""
     rows = store.execute(
