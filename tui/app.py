@@ -30,7 +30,7 @@ from nightdesk.tui.actions import Action, Click, distinct
 from nightdesk.tui.guard import CLICK, DOUBLE_CLICK_SECONDS, KeyGuard, Weight
 from nightdesk.tui.keyboard import TerminalDriver
 from nightdesk.tui.keymap import Keymap, key_label
-from nightdesk.tui.navigator import Navigator
+from nightdesk.tui.navigator import Navigator, import_ahead
 from nightdesk.tui.palette import palette, theme_prompt
 from nightdesk.tui.screens.base import Desk, DeskScreen, Turn
 from nightdesk.tui.screens.coding import CodingScreen
@@ -80,12 +80,17 @@ class DeskApp(App[None], inherit_bindings=False):
     async def on_mount(self) -> None:
         self.set_interval(POLL_SECONDS, self._poll)
         await self._turn(lambda: self.desk.push(CodingScreen(self.desk)))
+        self.set_timer(POLL_SECONDS, import_ahead)
 
     def on_unmount(self) -> None:
         gc.enable()
 
     def on_resize(self) -> None:
         self._terminal.forget()
+        self._repaint()
+
+    def _repaint(self) -> None:
+        self._painted = None
         self.desk.soon()
 
     async def on_turn(self, turn: Turn) -> None:
@@ -298,7 +303,7 @@ class DeskApp(App[None], inherit_bindings=False):
 
     def _take_theme(self, name: str) -> None:
         self.theme = name
-        self.call_later(self.desk.soon)  # once the styles have changed
+        self.call_later(self._repaint)  # once the styles have changed
         if self._themes_path:
             themes.remember_theme(self._themes_path, self.desk.sitting.coder, name)
 

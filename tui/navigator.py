@@ -1,9 +1,14 @@
 """Opens each screen for the others, which reach it as `desk.go_to`.
 
-Each screen is imported only when it is first opened, so that the desk starts quickly.
+No screen is imported until the desk is open, so that it starts quickly.
 """
 
 from nightdesk.tui.screens.base import Desk, Navigation
+
+
+def import_ahead() -> None:
+    """The screens that are opened every night, while the coder starts on the first article."""
+    from nightdesk.tui.screens import counting, help, queue, search, statistics  # noqa: F401
 
 
 class Navigator(Navigation):

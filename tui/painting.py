@@ -8,12 +8,14 @@ compositor to avoid that.
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import Self
 
 from rich.color import ColorSystem
 from rich.segment import Segment
 from rich.style import Style
 from textual._compositor import ChopsUpdate, CompositorUpdate, LayoutUpdate
 from textual.events import ScreenResume
+from textual.geometry import Region, Size
 from textual.screen import Screen
 from textual.strip import Strip
 from textual.widget import Widget
@@ -50,6 +52,17 @@ class PaintedScreen(Screen[None], inherit_bindings=False):
     def on_screen_resume(self, event: ScreenResume) -> None:
         """Textual would style and paint it all again, after the app has."""
         event.prevent_default()
+
+    def refresh(
+        self, *regions: Region, repaint: bool = True, layout: bool = False, recompose: bool = False
+    ) -> Self:
+        """Only within a key's batch: Textual asks again after any screen has opened or closed."""
+        if self.app._batch_count:
+            super().refresh(*regions, repaint=repaint, layout=layout, recompose=recompose)
+        return self
+
+    def _screen_resized(self, size: Size) -> None:
+        """`lay_out_now` sees to it, and spares the screens underneath."""
 
     def _compositor_refresh(self) -> None:
         """Within a batch, Textual would make a frame and then drop it."""

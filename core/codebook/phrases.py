@@ -119,11 +119,14 @@ def dates_in(
             yield found, ahead, readings
 
 
-def sizes_in(text: str) -> Iterator[tuple[Span, Size]]:
+@lru_cache(maxsize=64)  # each group of victims, and each event, looks through the same text
+def sizes_in(text: str) -> tuple[tuple[Span, Size], ...]:
     """Every amount that is not plainly money, time or distance."""
-    for found in _SIZE.finditer(text):
-        if _may_count_people(found) and (size := read_size(found[0])):
-            yield Span(*found.span()), size
+    return tuple(
+        (Span(*found.span()), size)
+        for found in _SIZE.finditer(text)
+        if _may_count_people(found) and (size := read_size(found[0]))
+    )
 
 
 def words_in(text: str, phrases: Iterable[str | None]) -> list[Span]:
