@@ -6,7 +6,7 @@ the night has got, and `Queue` has a row for each article that waits or was done
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 from typing import Literal, NamedTuple, get_args
@@ -40,6 +40,7 @@ UNLIKELY = "unlikely"
 
 _DONE: Mapping[str, State] = {"confirmed": "done", "carried": "carried", "title": "skipped"}
 _LEAD_CHARACTERS = 600
+_READ_AHEAD_AT_ONCE = 250
 
 
 class Claims:
@@ -230,7 +231,7 @@ class Queue:
         self, dataset: Dataset, coder: str, near: int | None = None, reach: int = 0
     ) -> None:
         self._dataset, self._coder, self._near, self._reach = dataset, coder, near, reach
-        # What filters have read, which is kept so that only the first letter typed waits for it.
+        # What filters have read, which is kept so that no letter typed reads it again.
         self._headings: dict[int, tuple[str, str]] = {}
         self._suggested: dict[int, dict[str, int]] = {}
         self.read_again()
@@ -260,6 +261,14 @@ class Queue:
     def matching(self, *filters: QueueFilter) -> list[int]:
         """The articles that pass every filter, in the order of review."""
         return reduce(self._narrowed, filters, list(self.stories))
+
+    def reading_ahead(self) -> Iterator[int]:
+        """Read what filters will need, a few milliseconds' worth at each step. Gives how many."""
+        numbers = list(self.stories)
+        for read in (self._read_headings, self._read_suggested):
+            for start in range(0, len(numbers), _READ_AHEAD_AT_ONCE):
+                read(some := numbers[start : start + _READ_AHEAD_AT_ONCE])
+                yield len(some)
 
     def count(self, state: str) -> int:
         """How many articles `is:` lists with one of `STATES`, without going through them all."""
@@ -301,23 +310,27 @@ class Queue:
             low = set(self._unlikely()) if UNLIKELY in wanted.states else set()
             found = [each for each in found if each in low or self.state(each) in states]
         if wanted.words or wanted.outlets:
-            unread = [each for each in found if each not in self._headings]
-            for number, (title, outlet) in headings(store, unread).items():
-                folded = (outlet or "").casefold()
-                self._headings[number] = (f"#{number} {title.casefold()} {folded}", folded)
+            self._read_headings(found)
         if wanted.words and found:
             in_text = articles_with_words(store, wanted.words, min(found))
-            found = [n for n in found if n in in_text or self._is_headed(n, wanted.words)]
+            for word in wanted.words:
+                found = [n for n in found if n in in_text or word in self._headings[n][0]]
         if wanted.outlets:
             found = [n for n in found if any(x in self._headings[n][1] for x in wanted.outlets)]
         if wanted.suggested:
             counts, found = self._suggested, [each for each in found if not self._is_done(each)]
-            counts |= self._suggested_in([each for each in found if each not in counts])[0]
+            self._read_suggested(found)
             found = [n for n in found if n in counts and _is_one_of(counts[n], wanted.suggested)]
         return found
 
-    def _is_headed(self, article_id: int, words: Sequence[str]) -> bool:
-        return all(word in self._headings[article_id][0] for word in words)
+    def _read_headings(self, ids: Sequence[int]) -> None:
+        unread = [each for each in ids if each not in self._headings]
+        for number, (title, outlet) in headings(self._dataset.store, unread).items():
+            folded = (outlet or "").casefold()
+            self._headings[number] = (f"#{number} {title.casefold()} {folded}", folded)
+
+    def _read_suggested(self, ids: Sequence[int]) -> None:
+        self._suggested |= self._suggested_in([n for n in ids if n not in self._suggested])[0]
 
     def _is_done(self, article_id: int) -> bool:
         return self.state(article_id) in STATES["done"]

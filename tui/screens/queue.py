@@ -222,6 +222,12 @@ class QueueScreen(TableScreen[int]):
             on_change=self._narrow,
             actions=self.moves,
         )
+        self.desk.soon(partial(self._read_ahead, self._queue.reading_ahead()))
+
+    def _read_ahead(self, steps: Iterator[int]) -> None:
+        """A step at a time between keys, while the filter is being typed."""
+        if self.prompt and next(steps, 0):
+            self.desk.soon(partial(self._read_ahead, steps))
 
     def _narrow(self, typed: str | None) -> None:
         """Leaving the input drops the filter."""
