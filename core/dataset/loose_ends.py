@@ -4,7 +4,7 @@ A coder merges two duplicates, or says that they differ. A planned event is list
 has passed with no report that it took place.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from datetime import date
 from itertools import combinations
 
@@ -45,14 +45,25 @@ class PeoplePair(Record, frozen=True):
     newer: KnownPerson
 
 
-def duplicate_events(dataset: Dataset, coder: str) -> list[EventPair]:
-    """Those of one day first, most alike first. It reads every event with a neighbour."""
+def codes_by_name(dataset: Dataset) -> list[list[str]]:
+    """For each name, the people who have it in any spelling. With thousands, it takes seconds."""
+    spellings = Spellings(dataset.store)
+    return [candidates.codes_named(dataset.store, spellings.like(key)) for key in spellings.keys]
+
+
+def duplicate_events(
+    dataset: Dataset, coder: str, by_name: list[list[str]] | None = None
+) -> list[EventPair]:
+    """Those of one day first, most alike first. It reads every event with a neighbour.
+
+    `by_name` is `codes_by_name`, from a caller that lists duplicate people too.
+    """
     store = dataset.store
     with store.read():
         numbers = {
             pair for name in dataset.all_codebooks for pair in candidates.close_pairs(store, name)
         }
-        for codes in _codes_by_name(dataset):
+        for codes in by_name or codes_by_name(dataset):
             shared = (event.number for event in candidates.events_with_people(store, codes))
             numbers.update(combinations(shared, 2))
         events = candidates.events_numbered(store, {each for pair in numbers for each in pair})
@@ -96,7 +107,9 @@ def unsettled_events(dataset: Dataset, coder: str, pairs: list[EventPair]) -> li
     return list(left.values())
 
 
-def duplicate_people(dataset: Dataset, coder: str) -> list[PeoplePair]:
+def duplicate_people(
+    dataset: Dataset, coder: str, by_name: list[list[str]] | None = None
+) -> list[PeoplePair]:
     """Lookalikes within an event first; then people of one name, the closest spellings first."""
     with dataset.store.read():
         hidden, within = hidden_events(dataset, coder), []
@@ -104,7 +117,7 @@ def duplicate_people(dataset: Dataset, coder: str) -> list[PeoplePair]:
             if codebook.people_field:
                 for event in candidates.events_with_several_articles(dataset.store, name):
                     within += [] if event.number in hidden else lookalikes_in(dataset, event)
-        groups = [codes for codes in _codes_by_name(dataset) if len(codes) > 1]
+        groups = [codes for codes in by_name or codes_by_name(dataset) if len(codes) > 1]
         people = known_people(dataset, coder, [code for codes in groups for code in codes])
     found = ({people[code].code for code in group if code in people} for group in groups)
     codes = {pair for group in found for pair in combinations(sorted(group), 2)}
@@ -228,12 +241,6 @@ def stop_following(dataset: Dataset, coder: str, plan: Event) -> None:
     """No news was found. It stays planned, and is never counted as held."""
     with action(dataset, coder, f"stop following up event {plan.number}") as closing:
         dismiss(closing, _subject(plan))
-
-
-def _codes_by_name(dataset: Dataset) -> Iterator[list[str]]:
-    spellings = Spellings(dataset.store)
-    for key in spellings.keys:
-        yield candidates.codes_named(dataset.store, spellings.like(key))
 
 
 def _subject(plan: Event) -> str:

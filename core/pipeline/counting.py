@@ -1,7 +1,9 @@
 """Counts the events that a query finds, by any of their fields, under the name guard."""
 
+import gc
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain, compress, product, repeat
@@ -71,7 +73,7 @@ class Counting:
         hidden: Collection[int] = (),
     ) -> Count:
         """`hidden` are events to leave out, such as those of a blind coding."""
-        with self._store.read():
+        with self._store.read(), _without_collecting():
             selected = self._selector.select(query, hidden).checked(words_too=False)
             given = by.split(",") if isinstance(by, str) else by
             names = [*selected.query.groups, *(name.strip().lower() for name in given)]
@@ -284,6 +286,18 @@ class _Guard:
         covered = CoveredEvent(Event("", 0, book.name, values, 1), ())
         kept = self._redaction().event(book, covered, articles).event.values
         return facet.labels_in(book.people(kept)[0].values if facet.of_people else kept)
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """The garbage collector would walk the long columns again and again, and find nothing."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _is_harmless(facet: Facet, codebook: Codebook) -> bool:

@@ -131,7 +131,7 @@ def coders(store: Store) -> list[str]:
 def matching_events(store: Store, where: Condition, *, latest_first: bool = False) -> list[int]:
     """By number or, with `latest_first`, by date, and those with no date last."""
     order = "date DESC, number DESC" if latest_first else "number"
-    sql = f"SELECT number FROM events NOT INDEXED WHERE {where[0]} ORDER BY {order}"
+    sql = f"SELECT number FROM events {_index_for(where)} WHERE {where[0]} ORDER BY {order}"
     # As one array, which is several times faster than a row for each.
     return _NUMBERS.decode(store.value(f"SELECT json_group_array(number) FROM ({sql})", where[1]))
 
@@ -140,10 +140,14 @@ def events_by_codebook(store: Store, where: Condition) -> dict[str, list[int]]:
     """A column for each codebook, since grouping would sort every row."""
     names = store.column(_HOPS.format(column="codebook", table="events"))
     columns = ", ".join(["json_group_array(number) FILTER (WHERE codebook = ?)"] * len(names))
-    index = "INDEXED BY events_date" if where == COUNTED else "NOT INDEXED"
-    sql = f"SELECT {columns} FROM events {index} WHERE {where[0]}"
+    sql = f"SELECT {columns} FROM events {_index_for(where)} WHERE {where[0]}"
     lists = map(_NUMBERS.decode, store.rows(sql, [*names, *where[1]])[0] if names else ())
     return {name: numbers for name, numbers in zip(names, lists, strict=True) if numbers}
+
+
+def _index_for(where: Condition) -> str:
+    """An index lists every counted event. Any further condition is quickest on the rows."""
+    return "INDEXED BY events_date" if where == COUNTED else "NOT INDEXED"
 
 
 def events_not_held(store: Store) -> list[int]:

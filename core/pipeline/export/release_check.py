@@ -3,7 +3,12 @@
 from enum import Enum
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.loose_ends import duplicate_events, duplicate_people, follow_ups
+from nightdesk.core.dataset.loose_ends import (
+    codes_by_name,
+    duplicate_events,
+    duplicate_people,
+    follow_ups,
+)
 from nightdesk.core.pipeline.export.selection import selection_for
 from nightdesk.core.places.gazetteer import gazetteer
 from nightdesk.core.records import Record
@@ -77,15 +82,16 @@ def concerns(dataset: Dataset, coder: str, query: str = "") -> list[Concern]:
             for name in dataset.all_codebooks
             for number in exports.event_numbers(store, name, selection).values()
         }
+        by_name = codes_by_name(dataset)
         found = {
             Flaw.SAME_EVENT: [
                 f"{pair.older} and {pair.newer}"
-                for pair in duplicate_events(dataset, coder)
+                for pair in duplicate_events(dataset, coder, by_name)
                 if pair.older in chosen or pair.newer in chosen
             ],
             Flaw.SAME_PERSON: [
                 f"{pair.older.code} and {pair.newer.code}"
-                for pair in duplicate_people(dataset, coder)
+                for pair in duplicate_people(dataset, coder, by_name)
                 if any(event.number in chosen for event in pair.older.events + pair.newer.events)
             ],
             Flaw.UNKNOWN_TOWN: [

@@ -32,6 +32,9 @@ _ASCII_LETTERS = {
     code: fold(chr(code)) if chr(code).isalpha() else " " for code in range(128)
 } | str.maketrans({"'": None})
 
+_Name = tuple[list[str], set[tuple[str, ...]]]
+"""Its words, and each pair of them as a text may have it."""
+
 
 class VictimNames:
     """A name is there in full, or in part: by one of its words that is not an ordinary one.
@@ -43,10 +46,10 @@ class VictimNames:
         self._ordinary = {word for text in ordinary for word in fold(text).split()}
         self._parts: set[str] = set()
         self._pairs: set[tuple[str, ...]] = set()
-        self._pairs_by_part: defaultdict[str, set[tuple[str, ...]]] = defaultdict(set)
+        self._names_by_part: defaultdict[str, list[_Name]] = defaultdict(list)
         self._lone: set[str] = set()
         self._run_together: defaultdict[str, set[str]] = defaultdict(set)
-        names = [_AGE.sub("", name) for name in names]
+        names = [_AGE.sub("", name) for name in set(names)]
         # O'Neill is "oneill" in one URL and "o-neill" in another.
         for name in {spelt for each in names for spelt in (each, _APOSTROPHE.sub(" ", each))}:
             untitled = name_key(name).split()
@@ -59,7 +62,7 @@ class VictimNames:
             spoken = pairs | {(first, f"{second}s") for first, second in pairs}
             self._pairs |= spoken
             for part in parts:
-                self._pairs_by_part[part] |= spoken
+                self._names_by_part[part].append((words, spoken))
             self._lone.update(words if len(words) == 1 else ())
             # #FreeNasrinSotoudeh in a URL has no capitals, and Chinese has no spaces.
             joined = {"".join(pair) for pair in pairs if len("".join(pair)) >= _SHORTEST_RUN}
@@ -94,7 +97,11 @@ class VictimNames:
 
     def is_named_in_full(self, parts: set[str], text: str) -> bool:
         """Whether the text has two words, side by side, of a name that has one of these parts."""
-        pairs = set().union(*(self._pairs_by_part.get(part, ()) for part in parts))
+        # Every reading has the same letters, and searching those is far quicker than the words.
+        letters = _spaced(unquote(text)).replace(" ", "")
+        names = (name for part in parts for name in self._names_by_part.get(part, ()))
+        likely = (own for words, own in names if sum(map(letters.__contains__, words)) > 1)
+        pairs = set().union(*likely)
         return bool(pairs) and any(not pairs.isdisjoint(pairwise(each)) for each in _readings(text))
 
     def is_named_alone(self, parts: set[str], prose: str) -> bool:
@@ -132,16 +139,21 @@ class VictimNames:
 
 def _readings(text: str) -> Iterator[list[str]]:
     """Its words; and again, with FreeAda and Ada's each taken apart."""
-    plain = unquote(text) if "%" in text else text
+    plain = unquote(text)
     yield _words_of(plain)
     if _HAS_INNER_BREAK.search(plain):
         yield _words_of(_APOSTROPHE.sub(" ", _INNER_BREAK.sub(r" \g<0>", plain)))
 
 
 def _words_of(text: str) -> list[str]:
+    return _spaced(text).split()
+
+
+def _spaced(text: str) -> str:
+    """Its plain letters, with spaces for all else."""
     if not text.isascii():
         text = _BEYOND_ASCII.sub(lambda found: _plain(found[0]), text)
-    return text.translate(_ASCII_LETTERS).split()
+    return text.translate(_ASCII_LETTERS)
 
 
 @cache

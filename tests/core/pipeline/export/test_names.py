@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import random
 import zipfile
 
 import pytest
@@ -276,3 +277,13 @@ def test_a_coders_note_leaves_in_the_full_copy_only(dataset):
     import_file(dataset, dataset.folder / "a.jsonl", "ana", reviewed=True)
     assert json.loads(text_of(dataset, "jsonl"))["protests"][0]["coder_note"] == "Ask Yara"
     assert [name for name in DISCREET if "Yara" in text_of(dataset, name)] == []
+
+
+def test_a_name_in_full_is_found_whatever_stands_between_its_words():
+    names, lot = VictimNames(["Zénaida O'Quill"], []), random.Random(0)
+    for _ in range(300):
+        first = lot.choice(["Zénaida", "Zenaida", "Z%C3%A9naida", "FreeZenaida"])
+        last = lot.choice(["O'Quill", "O’Quill's", "OQuill", "oquills"])
+        between = lot.choice([" ", "-", "%20", "\xa0", " “", ", "])
+        assert names.is_named_in_full({"zenaida"}, f"Of {first}{between}{last}, fiction.")
+        assert not names.is_named_in_full({"zenaida"}, f"{first}{between}met Quill.")
