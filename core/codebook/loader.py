@@ -31,7 +31,7 @@ _REPORT_KEYS = ("coder_note", "evidence", "event_id", "event_ruling", "spans", "
 _ARTICLE_KEYS = ("id", "url", "title", "text", "published", "crawled", "outlet", "town", "review")
 
 Shape = TypeVar("Shape")
-Table = dict[str, Any]
+_TomlTable = dict[str, Any]
 Stem = Annotated[str, Meta(pattern=r"[^\W_]")]
 
 _FREE_TEXT = ("text", "tags")
@@ -63,7 +63,7 @@ def load_codebooks(folder: Path | None = None) -> dict[str, Codebook]:
     for path in sorted(folder.glob("codebooks/[!.]*.[tT][oO][mM][lL]")) if folder else ():
         name = path.stem.lower()
         try:
-            changes = read_toml(path, Table)
+            changes = read_toml(path, _TomlTable)
             base = _built_in_table(name) if name in BUILT_IN else {}
             codebooks[name] = _make_codebook(name, _changed(base, changes))
         except _DefinitionError as error:
@@ -81,7 +81,7 @@ class _DefinitionError(Exception):
 
 
 class _BookTable(Struct, forbid_unknown_fields=True):
-    fields: Table
+    fields: _TomlTable
     noun: str = ""
     definition: str = ""
     keywords: tuple[Stem, ...] = ()
@@ -112,7 +112,7 @@ class _FieldTable(Struct):
     omit_unknown: bool = False
     question: Annotated[str, Meta(max_length=200)] = ""
     words: tuple[Stem, ...] = ()
-    options: Table | list[str] = {}
+    options: _TomlTable | list[str] = {}
     unknown: str = ""
     record_parts: bool = False
     categories: list[str] = []
@@ -123,11 +123,11 @@ class _FieldTable(Struct):
     needs: list[TagKind] = []
     no_position: str = ""
     noun: str = "person"
-    fields: Table = {}
+    fields: _TomlTable = {}
 
 
 @cache
-def _built_in_table(name: str) -> Table:
+def _built_in_table(name: str) -> _TomlTable:
     return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
 
 
@@ -136,7 +136,7 @@ def _built_in(name: str) -> Codebook:
     return _make_codebook(name, _built_in_table(name))
 
 
-def _changed(base: Table, changes: Table, within: str = "") -> Table:
+def _changed(base: _TomlTable, changes: _TomlTable, within: str = "") -> _TomlTable:
     """Tables are merged key by key; anything else, and a field of another kind, is replaced."""
     table = dict(base)
     for key, change in changes.items():
@@ -159,7 +159,7 @@ def _changed(base: Table, changes: Table, within: str = "") -> Table:
     return table
 
 
-def _make_codebook(name: str, table: Table) -> Codebook:
+def _make_codebook(name: str, table: _TomlTable) -> Codebook:
     _check_name(name, "the file's name")
     if name in _ARTICLE_KEYS:
         raise _DefinitionError("the file's name", f"“{name}” is part of an article. Choose another")
@@ -193,7 +193,7 @@ def _anchor(name: str, given: str, fields: tuple[Field, ...]) -> str:
     return next((field.name for field in fields if field.kind.name == "place"), "")
 
 
-def _with_rules_completed(tables: Table, built_in: Table) -> Table:
+def _with_rules_completed(tables: _TomlTable, built_in: _TomlTable) -> _TomlTable:
     """A column takes kind and options from the field that it defaults to, so they are said once.
 
     A rule about a built-in field that the team has removed goes with that field.
@@ -263,7 +263,7 @@ def _check_name(name: str, key: str) -> None:
         raise _DefinitionError(key, "a name is lower-case letters, digits and _, such as arrests")
 
 
-def _make_fields(tables: Table, key: str, private_kinds: tuple[str, ...]) -> tuple[Field, ...]:
+def _make_fields(tables: _TomlTable, key: str, private_kinds: tuple[str, ...]) -> tuple[Field, ...]:
     """Fields of `private_kinds` are private unless their table says otherwise."""
     return tuple(
         _make_field(name, table, f"{key}.{name}", private_kinds) for name, table in tables.items()
@@ -272,7 +272,7 @@ def _make_fields(tables: Table, key: str, private_kinds: tuple[str, ...]) -> tup
 
 def _make_field(name: str, table: object, key: str, private_kinds: tuple[str, ...]) -> Field:
     _check_name(name, key)
-    _check_keys(_checked(table, Table, key), key)
+    _check_keys(_checked(table, _TomlTable, key), key)
     given = _checked(table, _FieldTable, key)
     columns = _make_fields(given.fields, f"{key}.fields", (*_FREE_TEXT, "date", "place"))
     if given.kind == "people" and not any(_is_name(column) for column in columns):
@@ -302,7 +302,7 @@ def _is_name(column: Field) -> bool:
     return (column.name, column.kind.name) == ("name", "text")
 
 
-def _check_keys(table: Table, key: str) -> None:
+def _check_keys(table: _TomlTable, key: str) -> None:
     kind = table.get("kind")
     if not isinstance(kind, str) or kind not in _OWN_KEYS:
         raise _DefinitionError(f"{key}.kind", f"must be one of {', '.join(_OWN_KEYS)}")

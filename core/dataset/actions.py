@@ -32,7 +32,9 @@ from nightdesk.core.store.tags import TeamTag
 
 
 @dataclass
-class Action:
+class DatasetAction:
+    """An `action` in progress. It writes each cell that is set, and keeps what the cell held."""
+
     dataset: BaseDataset
     changeset_id: int
     is_import: bool
@@ -59,7 +61,7 @@ def action(
     request: str | None = None,
     kind: ChangesetKind = "do",
     reverts: int | None = None,
-) -> Iterator[Action]:
+) -> Iterator[DatasetAction]:
     """One transaction. As it ends, the queue, the copies and the events follow what was set."""
     with dataset.store.write():
         changeset_id = dataset.store.insert(
@@ -71,7 +73,7 @@ def action(
             description=without_erased(dataset.store.path, description),
             reverts=reverts,
         )
-        done = Action(dataset, changeset_id, kind == "import")
+        done = DatasetAction(dataset, changeset_id, kind == "import")
         yield done
         _follow_through(dataset, changeset_id, list(done.changes.values()))
 

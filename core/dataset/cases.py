@@ -11,7 +11,7 @@ from nightdesk.core.codebook.dates import iso
 from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.codebook.names import name_key
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.actions import Action, action
+from nightdesk.core.dataset.actions import DatasetAction, action
 from nightdesk.core.dataset.case_history import (
     UPDATE_KINDS,
     Attack,
@@ -194,7 +194,7 @@ def remove_update(dataset: Dataset, coder: str, update: CaseUpdate) -> None:
         removing.set("case_update", (update.id,), None)
 
 
-def set_update(doing: Action, update: CaseUpdate) -> None:
+def set_update(doing: DatasetAction, update: CaseUpdate) -> None:
     doing.set("case_update", (update.id,), list(astuple(update)[1:]))
 
 

@@ -1,7 +1,7 @@
 """Correcting the dataset: an event's values, merges and splits. Each can be undone."""
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.actions import Action, action
+from nightdesk.core.dataset.actions import DatasetAction, action
 from nightdesk.core.dataset.event_values import is_forecast, people_in
 from nightdesk.core.dataset.events import ensure_event, get_event, refresh_events, sources_of
 from nightdesk.core.dataset.loose_ends import dismiss, pair_subject
@@ -101,7 +101,7 @@ def merge_people(dataset: Dataset, coder: str, duplicate: str, kept: str) -> Non
         join_people(merging, duplicate, kept)
 
 
-def set_choice(doing: Action, number: int, name: str, choice: Choice | None) -> None:
+def set_choice(doing: DatasetAction, number: int, name: str, choice: Choice | None) -> None:
     choices = choices_of(doing.dataset.store, number)
     choices.pop(name, None)
     event_id = get_event(doing.dataset, number).id
@@ -116,7 +116,7 @@ def set_choice(doing: Action, number: int, name: str, choice: Choice | None) -> 
     _set_choices(doing, number, choices)
 
 
-def _set_choices(doing: Action, number: int, choices: dict[str, Choice]) -> None:
+def _set_choices(doing: DatasetAction, number: int, choices: dict[str, Choice]) -> None:
     doing.set("choices", (number,), to_json(choices) if choices else None)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Literal
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.actions import Action, action
+from nightdesk.core.dataset.actions import DatasetAction, action
 from nightdesk.core.dataset.agreement import agree
 from nightdesk.core.dataset.corrections import set_choice
 from nightdesk.core.dataset.events import get_event
@@ -91,7 +91,7 @@ def _takes_back_a_split(dataset: Dataset, coder: str, decision: Decision) -> boo
     )
 
 
-def _stand(deciding: Action, decision: Decision) -> None:
+def _stand(deciding: DatasetAction, decision: Decision) -> None:
     for review in decision.reviews:
         make_stand(deciding, review)
     for event_id, field in decision.stands:
@@ -101,7 +101,7 @@ def _stand(deciding: Action, decision: Decision) -> None:
 
 
 def _second_review(
-    deciding: Action, decision: Decision, first: dict[str, Review]
+    deciding: DatasetAction, decision: Decision, first: dict[str, Review]
 ) -> DecisionOutcome:
     dataset = deciding.dataset
     agreed = True
@@ -120,12 +120,12 @@ def _second_review(
     return "saved" if agreed else _ask(deciding, decision, "disagreement")
 
 
-def _keep_aside(deciding: Action, decision: Decision) -> None:
+def _keep_aside(deciding: DatasetAction, decision: Decision) -> None:
     for review in decision.reviews:
         reviews.insert_review(deciding.dataset.store, review, deciding.changeset_id)
 
 
-def _ask(deciding: Action, decision: Decision, kind: QuestionKind) -> QuestionKind:
+def _ask(deciding: DatasetAction, decision: Decision, kind: QuestionKind) -> QuestionKind:
     _close_questions(deciding, decision)
     question_id = deciding.dataset.store.insert(
         "questions",
@@ -138,7 +138,7 @@ def _ask(deciding: Action, decision: Decision, kind: QuestionKind) -> QuestionKi
     return kind
 
 
-def _close_questions(deciding: Action, decision: Decision) -> None:
+def _close_questions(deciding: DatasetAction, decision: Decision) -> None:
     for question in questions_on(deciding.dataset.store, decision.article_id):
         if question.id in decision.settles:
             deciding.set("question", (question.id,), 0)

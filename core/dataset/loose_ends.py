@@ -11,7 +11,7 @@ from itertools import combinations
 from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.codebook.names import name_likeness
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.actions import Action, action
+from nightdesk.core.dataset.actions import DatasetAction, action
 from nightdesk.core.dataset.event_values import date_in, people_in, rows_in
 from nightdesk.core.dataset.events import get_event, hidden_events, sources_of
 from nightdesk.core.dataset.matching import LIKELY, Spellings, find_matches, likeness
@@ -207,7 +207,7 @@ def pair_subject(one: int | str, other: int | str) -> str:
     return " and ".join(sorted(map(str, (one, other))))
 
 
-def dismiss(doing: Action, subject: str) -> None:
+def dismiss(doing: DatasetAction, subject: str) -> None:
     make_dismissible(doing.dataset.store, subject)
     doing.set("dismissed", (subject,), 1)
 

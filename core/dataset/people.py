@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 from nightdesk.core.codebook.names import name_key, sexes_by_title
-from nightdesk.core.dataset.actions import Action
+from nightdesk.core.dataset.actions import DatasetAction
 from nightdesk.core.records import Person, Value, Values
 from nightdesk.core.store import people
 
 
-def with_codes(doing: Action, values: Values, linked: Sequence[Person] = ()) -> Values:
+def with_codes(doing: DatasetAction, values: Values, linked: Sequence[Person] = ()) -> Values:
     """Give every row a code, and log the rulings that the rows bring with them.
 
     `linked` are the people of the event that a coder has linked the report to. That coder has seen
@@ -45,13 +45,13 @@ def same_by_name(rows: Sequence[Person], linked: Sequence[Person]) -> dict[int, 
     }
 
 
-def rule_same(doing: Action, duplicate: str, kept: str) -> None:
+def rule_same(doing: DatasetAction, duplicate: str, kept: str) -> None:
     old, new = (people.surviving_code(doing.dataset.store, code) for code in (duplicate, kept))
     if old != new:
         doing.set("person", (old,), new)
 
 
-def rule_apart(doing: Action, *codes: str, ruling: int = people.APART) -> None:
+def rule_apart(doing: DatasetAction, *codes: str, ruling: int = people.APART) -> None:
     store = doing.dataset.store
     one, other = sorted(people.surviving_code(store, code) for code in codes)
     if one != other:
@@ -59,7 +59,7 @@ def rule_apart(doing: Action, *codes: str, ruling: int = people.APART) -> None:
         doing.set("apart", (one, other), ruling)
 
 
-def _coded_rows(doing: Action, rows: list[Person], linked: Sequence[Person]) -> list[Person]:
+def _coded_rows(doing: DatasetAction, rows: list[Person], linked: Sequence[Person]) -> list[Person]:
     store = doing.dataset.store
     confirmed = same_by_name(rows, linked) if linked else {}
     listed: dict[str, Person] = {}

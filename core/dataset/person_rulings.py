@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from nightdesk.core.codebook.names import name_words
-from nightdesk.core.dataset.actions import Action, action
+from nightdesk.core.dataset.actions import DatasetAction, action
 from nightdesk.core.dataset.base import BaseDataset
 from nightdesk.core.dataset.event_values import people_in, with_rows
 from nightdesk.core.dataset.events import get_event, sources_of
@@ -19,7 +19,7 @@ from nightdesk.core.store.candidates import events_with_people
 from nightdesk.core.store.events import SourceReport
 
 
-def join_people(doing: Action, duplicate: str, kept: str) -> None:
+def join_people(doing: DatasetAction, duplicate: str, kept: str) -> None:
     """Two are one; or, of a person and a counted group, the person is one of the group."""
     dataset = doing.dataset
     old, new = (_appearances(dataset, code) for code in (duplicate, kept))
@@ -41,7 +41,7 @@ def join_people(doing: Action, duplicate: str, kept: str) -> None:
         rule_same(doing, code, kept)
 
 
-def separate_people(doing: Action, one: str, other: str) -> None:
+def separate_people(doing: DatasetAction, one: str, other: str) -> None:
     """Two that are counted apart stay so, whatever reports come."""
     dataset = doing.dataset
     ours, theirs = (_codes(dataset, code, _appearances(dataset, code)) for code in (one, other))
@@ -82,7 +82,7 @@ def split_person(dataset: BaseDataset, coder: str, number: int, report_id: int, 
             rule_apart(splitting, code, other)
 
 
-def keep_namesakes_together(doing: Action, event: Event, leaving: SourceReport) -> None:
+def keep_namesakes_together(doing: DatasetAction, event: Event, leaving: SourceReport) -> None:
     """A report that leaves its event is about another attack, not about other people.
 
     Only a surname alone, or a group, was taken for one of them just by being in that event.
@@ -99,7 +99,7 @@ def keep_namesakes_together(doing: Action, event: Event, leaving: SourceReport) 
                 rule_same(doing, code, codes[0])
 
 
-def _with_new_code(doing: Action, event: Event, source: SourceReport, old: str) -> str:
+def _with_new_code(doing: DatasetAction, event: Event, source: SourceReport, old: str) -> str:
     """A review never changes, so one that differs in just that code stands in its place."""
     store = doing.dataset.store
     review, new = (
@@ -137,7 +137,7 @@ def _codes(dataset: BaseDataset, code: str, appearances: dict[int, Person]) -> l
     return list(dict.fromkeys([people.surviving_code(dataset.store, code), *counted_in]))
 
 
-def _keep_together(doing: Action, *victims: list[str]) -> None:
+def _keep_together(doing: DatasetAction, *victims: list[str]) -> None:
     """So that a ruling on each of them holds for all their rows."""
     for kept, *others in victims:
         for code in others:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from nightdesk.core.codebook.names import name_key
-from nightdesk.core.dataset.actions import Action, action
+from nightdesk.core.dataset.actions import DatasetAction, action
 from nightdesk.core.dataset.base import BaseDataset
 from nightdesk.core.dataset.event_values import people_in
 from nightdesk.core.dataset.events import ensure_event, get_event
@@ -67,7 +67,7 @@ def import_reviews(
     return [review.codebook for review in taken]
 
 
-def make_stand(doing: Action, review: Review) -> Review:
+def make_stand(doing: DatasetAction, review: Review) -> Review:
     """Store the review with each report linked to an event, in place of the one that stood."""
     dataset = doing.dataset
     review = unnamed(dataset.store, review.article_id, review)
@@ -90,7 +90,7 @@ def article_to_open(dataset: BaseDataset, coder: str, article_id: int) -> int:
     return next((each for each in sources if each and each in blind), article_id)
 
 
-def _linked(doing: Action, review: Review, report: Report) -> Report:
+def _linked(doing: DatasetAction, review: Review, report: Report) -> Report:
     event_id = ensure_event(doing.dataset, review.codebook, report.event_id)
     values = report.values
     if people_in(values):

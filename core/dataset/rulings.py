@@ -6,7 +6,7 @@ What they do to the counts is worked out with the events themselves, in `events.
 from msgspec.structs import astuple
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.actions import Action, action
+from nightdesk.core.dataset.actions import DatasetAction, action
 from nightdesk.core.dataset.events import get_event, sources_of
 from nightdesk.core.dataset.person_rulings import keep_namesakes_together
 from nightdesk.core.errors import ConflictError, NightdeskError
@@ -34,7 +34,7 @@ def rule_event(dataset: Dataset, coder: str, seen: Event, verdict: Verdict, reas
     return get_event(dataset, seen.number)
 
 
-def merge_rulings(merging: Action, duplicate: Event, kept: Event) -> None:
+def merge_rulings(merging: DatasetAction, duplicate: Event, kept: Event) -> None:
     """Two events that are one have one verdict: whichever was given. Two that clash are refused."""
     theirs, ours = (ruling_on(merging.dataset.store, each.number) for each in (duplicate, kept))
     if theirs is None:
@@ -72,11 +72,11 @@ def reinstate_article(dataset: Dataset, coder: str, article_id: int) -> None:
         set_retraction(reinstating, article_id, None)
 
 
-def set_ruling(doing: Action, number: int, ruling: Ruling | None) -> None:
+def set_ruling(doing: DatasetAction, number: int, ruling: Ruling | None) -> None:
     doing.set("event_ruling", (number,), ruling and list(astuple(ruling)))
 
 
-def set_retraction(doing: Action, article_id: int, retraction: Ruling | None) -> None:
+def set_retraction(doing: DatasetAction, article_id: int, retraction: Ruling | None) -> None:
     doing.set("retracted", (article_id,), retraction and list(astuple(retraction)[1:]))
 
 

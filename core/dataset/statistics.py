@@ -28,7 +28,7 @@ from nightdesk.core.store.statistics import Covered
 from nightdesk.core.store.suggestions import suggestions_for
 from nightdesk.core.text import counted
 
-Cell = str | int | float | None
+Statistic = str | int | float | None
 """None where there is nothing to measure, which is not 0."""
 
 ABOUT_EVENTS = ("events", "causes")
@@ -51,7 +51,7 @@ class Table(Record, frozen=True):
 
     title: str
     header: tuple[str, ...] = ()
-    rows: tuple[tuple[Cell, ...], ...] = ()
+    rows: tuple[tuple[Statistic, ...], ...] = ()
     """Each is a label and then its figures."""
     note: str = ""
     chart: Literal["bars", "timeline"] | None = None
@@ -188,7 +188,7 @@ def sway(dataset: Dataset, latest: int) -> Iterator[Table]:
         controls = {statistics.prefilled_before(store, name, each) or 0 for each in blanks} - {0}
         shown = _labels(dataset, codebook, (_as_shown(dataset, each, each) for each in controls))
         unseen = _labels(dataset, codebook, (_as_guessed(dataset, each) for each in blanks))
-        rows: list[tuple[Cell, ...]] = [
+        rows: list[tuple[Statistic, ...]] = [
             (field, _agreeing(shown[field]), len(shown[field]), _agreeing(each), len(each))
             for field, each in unseen.items()
         ]

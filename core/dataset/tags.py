@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import Tag, TagsKind
 from nightdesk.core.codebook.kinds.tags import TagKind
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.actions import Action, action
+from nightdesk.core.dataset.actions import DatasetAction, action
 from nightdesk.core.dataset.renames import Renames, tag_fields, tags_kind
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Record
@@ -140,5 +140,5 @@ def _checked(name: str) -> str:
     return name
 
 
-def _save(doing: Action, tag: TeamTag) -> None:
+def _save(doing: DatasetAction, tag: TeamTag) -> None:
     doing.set("tag", (tag.name,), [tag.kind, tag.replaced_by, int(tag.retired)])

@@ -22,7 +22,7 @@ from nightdesk.core.formats.entries import FileEntry, read_each
 from nightdesk.core.formats.files import MB, InputFile, Refusal, is_blank, quoted, refuse_if_over
 from nightdesk.core.formats.json_values import Located, write_array
 from nightdesk.core.formats.tables import (
-    Cell,
+    CellValue,
     TableRow,
     columns_in,
     date_column,
@@ -270,7 +270,7 @@ def write_countlove_json(
     return written
 
 
-def _row(covered: CoveredEvent, categories: frozenset[str]) -> tuple[float, list[Cell]]:
+def _row(covered: CoveredEvent, categories: frozenset[str]) -> tuple[float, list[CellValue]]:
     date, location, attendees, tags = protest_cells(covered.event.values)
     imports = [each.report.extras for each in covered.coverage if TOTAL in each.report.extras]
     imported = imports[0] if imports else {}

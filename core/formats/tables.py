@@ -108,10 +108,10 @@ def match_headings(headings: Iterable[str], columns: Columns) -> dict[str, int]:
     }
 
 
-Cell = str | int | float | bool | None
+CellValue = str | int | float | bool | None
 
 
-def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> int:
+def write_csv(file: IO[str], header: Sequence[str], rows: Iterable[Sequence[CellValue]]) -> int:
     """Write the rows and count them. A would-be formula gets an apostrophe, which reading drops."""
     plain = csv.writer(file, lineterminator="\n")
     quoting = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
@@ -137,7 +137,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 class Worksheet(NamedTuple):
     name: str
     header: Sequence[str]
-    rows: Iterable[Sequence[Cell]]
+    rows: Iterable[Sequence[CellValue]]
 
 
 def is_workbook(path: Path) -> bool:
@@ -178,7 +178,7 @@ def write_workbook(file: IO[bytes], sheets: Iterable[Worksheet]) -> list[int]:
         cell.data_type = "s"
         return cell
 
-    def safe(cell: Cell) -> Any:
+    def safe(cell: CellValue) -> Any:
         if not isinstance(cell, str):
             return cell
         text = _NOT_IN_XML.sub("", cell)

@@ -13,7 +13,7 @@ from nightdesk.tui.screens.base import Desk, DeskScreen
 from nightdesk.tui.text import Part, joined, wrap
 from nightdesk.tui.widgets.lines import Lines, Page, Pane
 from nightdesk.tui.widgets.prompt import PICKS_SHOWN
-from nightdesk.tui.widgets.table import Column, Table
+from nightdesk.tui.widgets.table import Column, RowTable
 
 Row = TypeVar("Row")
 WHEEL_LINES = 3
@@ -33,7 +33,7 @@ class TableScreen(DeskScreen, Generic[Row]):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self.table: Table[Row] = Table(self.columns, self.cells)
+        self.table: RowTable[Row] = RowTable(self.columns, self.cells)
         self.marked: set[int] = set()
         """By index. `reload` clears them, since they might then mean other rows."""
         self._above, self._detail = Lines(id="above"), Lines()

@@ -5,7 +5,7 @@ from math import ceil
 
 from textual.content import Content
 
-from nightdesk.core.dataset.statistics import Cell, Table
+from nightdesk.core.dataset.statistics import Statistic, Table
 from nightdesk.tui.text import fit, line, width_of, wrap
 from nightdesk.tui.themes import CHART, QUIET, STRONG
 
@@ -105,11 +105,11 @@ def _eighths(number: float, most: float, cells: int) -> int:
     return ceil(8 * cells * number / most) if most else 0
 
 
-def _number(cell: Cell) -> float:
+def _number(cell: Statistic) -> float:
     return cell if isinstance(cell, int | float) else 0
 
 
-def _figure(cell: Cell, is_share: bool) -> str:
+def _figure(cell: Statistic, is_share: bool) -> str:
     if cell is None:
         return "–"
     if isinstance(cell, float):

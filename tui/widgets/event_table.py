@@ -25,7 +25,7 @@ GUTTER = 2
 
 
 @dataclass(frozen=True)
-class Cell:
+class _EventCell:
     text: Content
     shows: Sequence[Cursor] = ()
     """What has been seen if none of the text is cut off."""
@@ -110,7 +110,7 @@ class _Table:
         ]
         reach = self._left - 1
         for colour, width in self.widths.items():
-            cell = self._cells(index).get(colour) or Cell(line())
+            cell = self._cells(index).get(colour) or _EventCell(line())
             parts += [" ", fit(cell.text, width)]
             reach += 1 + width
             if width_of(cell.text.plain) <= width and reach <= self.width:
@@ -142,7 +142,7 @@ class _Table:
         others = [each for each in fields if each not in placed.values()]
         return placed, others
 
-    def _columns_of(self, index: int) -> dict[str, Cell]:
+    def _columns_of(self, index: int) -> dict[str, _EventCell]:
         entry, cells = self.entries[index], {}
         for colour, field in self._fields(entry)[0].items():
             cursor, value = Cursor(entry.key, field.name), entry.values.get(field.name)
@@ -150,7 +150,7 @@ class _Table:
             shown = (text, colour_of(field)) if text else ("—", QUIET)
             has_venue = isinstance(value, Place) and value.venue  # which is among the rest
             marked = line(self.showing.stop_mark(cursor, "  "), shown)
-            cells[colour] = Cell(marked, () if has_venue else [cursor])
+            cells[colour] = _EventCell(marked, () if has_venue else [cursor])
         return cells
 
     def _in_brief(self, field: Field, value: Value | None) -> str:
@@ -162,7 +162,7 @@ class _Table:
             return f"{value.number:,}"
         return field.kind.show(replace(value, venue=None) if isinstance(value, Place) else value)
 
-    def _rest(self, entry: Entry, above: Entry | None) -> list[Cell]:
+    def _rest(self, entry: Entry, above: Entry | None) -> list[_EventCell]:
         placed, others = self._fields(entry)
         cells, repeated, unsaid = [], [], []
         defaults = self.showing.known.codebook(entry).defaults()
@@ -181,18 +181,18 @@ class _Table:
             else:
                 is_plain = value is not None and not isinstance(value, int)
                 text = ("" if is_plain else f"{field.label} ") + (field.kind.show(value) or "—")
-                cells.append(Cell(line(mark, (text, colour_of(field))), [cursor]))
+                cells.append(_EventCell(line(mark, (text, colour_of(field))), [cursor]))
         for field in placed.values():
             if isinstance(place := entry.values.get(field.name), Place) and place.venue:
                 is_whole = width_of(self._in_brief(field, place)) + 2 <= self.widths.get("place", 0)
                 shows = [Cursor(entry.key, field.name)] if is_whole else []
-                cells.append(Cell(line((place.venue, colour_of(field))), shows))
+                cells.append(_EventCell(line((place.venue, colour_of(field))), shows))
         if repeated:
             mark = next(filter(None, map(self.showing.stop_mark, repeated)), "")
-            cells.append(Cell(line(mark, ("as above", QUIET)), repeated))
-        return [*cells, Cell(self.showing.link(entry)), Cell(line(), unsaid)]
+            cells.append(_EventCell(line(mark, ("as above", QUIET)), repeated))
+        return [*cells, _EventCell(self.showing.link(entry)), _EventCell(line(), unsaid)]
 
-    def _people(self, entry: Entry, field: Field) -> Cell:
+    def _people(self, entry: Entry, field: Field) -> _EventCell:
         """Only their names, so any with more to their row are seen when the event is opened."""
         people, cursor = entry.people(field.name), Cursor(entry.key, field.name)
         named, left = people[:PEOPLE_NAMED], len(people) - PEOPLE_NAMED
@@ -203,7 +203,9 @@ class _Table:
             if [*row.values] == ["name"]
         ]
         whole = [cursor] if len(shows) == len(people) else []
-        return Cell(line(self.showing.stop_mark(cursor), (text, colour_of(field))), shows + whole)
+        return _EventCell(
+            line(self.showing.stop_mark(cursor), (text, colour_of(field))), shows + whole
+        )
 
 
 def _offers(showing: Showing, width: int, room: int) -> list[Content]:

@@ -32,14 +32,14 @@ class Column:
     right: bool = False
 
 
-class Cell(Segments):
+class _CutText(Segments):
     """Already cut to its column. Rich would wrap and measure a `Text` again, at twice the cost."""
 
     def __rich_measure__(self, *_: object) -> Measurement:
         return Measurement(0, 0)
 
 
-class Table(DataTable[Cell], Painter, Generic[Row], can_focus=False):
+class RowTable(DataTable[_CutText], Painter, Generic[Row], can_focus=False):
     virtual_size = Reactive(Size(0, 0), layout=False)  # it never scrolls, so this moves nothing
 
     def __init__(
@@ -143,7 +143,7 @@ class Table(DataTable[Cell], Painter, Generic[Row], can_focus=False):
         self.show_header = bool(self.items) and self._has_header()
         for label, cell in zip(header, rows[0], strict=True):
             self.add_column(Text(label.plain, no_wrap=True, end=""), width=width_of(cell.plain))
-        self.add_rows([[Cell(self.segments(each)) for each in row] for row in rows])
+        self.add_rows([[_CutText(self.segments(each)) for each in row] for row in rows])
 
 
 def _same(one: list[list[Content]], other: list[list[Content]]) -> bool:

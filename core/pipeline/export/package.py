@@ -8,7 +8,7 @@ from importlib.metadata import version
 from io import StringIO
 from typing import Any, NamedTuple
 
-from nightdesk.core.formats.tables import Cell, write_csv
+from nightdesk.core.formats.tables import CellValue, write_csv
 from nightdesk.core.pipeline.export.tidy import column_types
 from nightdesk.core.records import Record
 from nightdesk.core.settings import Settings
@@ -28,7 +28,7 @@ class Resource(NamedTuple):
     name: str
     description: str
     header: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Sequence[CellValue]]
     key: tuple[str, ...] = ()
     """The columns that tell its rows apart."""
     definitions: Mapping[str, str] = {}
@@ -60,7 +60,7 @@ class Colophon(Record, frozen=True):
         return " ".join(filter(None, (cited, self.settings.release_url)))
 
 
-def table_bytes(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> bytes:
+def table_bytes(header: Sequence[str], rows: Sequence[Sequence[CellValue]]) -> bytes:
     write_csv(text := StringIO(newline=""), header, rows)
     return text.getvalue().encode()
 

@@ -8,7 +8,7 @@ from itertools import chain, filterfalse
 
 from nightdesk.core.dataset import Dataset, sdg
 from nightdesk.core.dataset.statistics import coders_agreement
-from nightdesk.core.formats.tables import Cell, Worksheet
+from nightdesk.core.formats.tables import CellValue, Worksheet
 from nightdesk.core.pipeline.export.package import Files, Resource, table_rows
 from nightdesk.core.pipeline.export.redaction import Pseudonyms
 from nightdesk.core.pipeline.export.source import ExportSource, sdg_table
@@ -55,7 +55,7 @@ def released_events(source: ExportSource) -> Events:
 def resources_of(source: ExportSource, events: Events) -> list[Resource]:
     """Every table but the changes."""
     codebook = _resource(codebook_sheet(source), "The definition of each column, option and tag.")
-    meanings: defaultdict[Cell, dict[str, str]] = defaultdict(dict)
+    meanings: defaultdict[CellValue, dict[str, str]] = defaultdict(dict)
     for name, columns, value, definition in codebook.rows:
         if columns and definition and value is None:
             meanings[name] |= dict.fromkeys(str(columns).split(", "), str(definition))
@@ -98,7 +98,7 @@ def changes_since(
 ) -> Resource:
     """It compares the two releases' own tables, so it tells nothing that they do not."""
     store = source.dataset.store
-    rows: list[list[Cell]] = []
+    rows: list[list[CellValue]] = []
     gone: list[tuple[str, str]] = []
     for table in events:
         name = table.codebook.name

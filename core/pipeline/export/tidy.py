@@ -11,7 +11,7 @@ from msgspec.structs import astuple
 from nightdesk.core.codebook import Codebook, Field, OptionsKind, TagsKind
 from nightdesk.core.dataset.event_values import place_in
 from nightdesk.core.formats.json_values import write_array
-from nightdesk.core.formats.tables import Cell, Worksheet
+from nightdesk.core.formats.tables import CellValue, Worksheet
 from nightdesk.core.pipeline.export.destinations import EXPORTED_DATABASE
 from nightdesk.core.pipeline.export.redaction import is_confidential
 from nightdesk.core.pipeline.export.source import ExportSource
@@ -52,7 +52,7 @@ class _Columns(NamedTuple):
 
     field: Field
     names: tuple[str, ...]
-    cells: Callable[[Any], Iterable[Cell]]
+    cells: Callable[[Any], Iterable[CellValue]]
 
 
 class TidyTable:
@@ -95,12 +95,12 @@ class TidyTable:
             self.codebook.name, self.event_header + self.person_header, self._rows(events)
         )
 
-    def event_cells(self, covered: CoveredEvent, cited: Coverage | None = None) -> list[Cell]:
+    def event_cells(self, covered: CoveredEvent, cited: Coverage | None = None) -> list[CellValue]:
         event = covered.event
         values = self.codebook.defaults() | event.values
         cells = [event.id, event.number, *_cells(self._of_event, values), event.articles]
         forecasts = [covered.forecasts.get(name) for name in self._forecast_columns]
-        verdict: list[Cell] = [event.verdict]
+        verdict: list[CellValue] = [event.verdict]
         if self._with_names:
             verdict += (
                 astuple(covered.ruling)[1:] if covered.ruling else [None] * len(_RULING_HEADER)
@@ -111,7 +111,7 @@ class TidyTable:
         urls = "; ".join(each.url for each in covered.sources if each.url)
         return [*cells, first.url, first.title or None, *forecasts, urls or None, *verdict]
 
-    def person_cells(self, person: Person, case: CaseSince) -> list[Cell]:
+    def person_cells(self, person: Person, case: CaseSince) -> list[CellValue]:
         return [
             person.code,
             *_cells(self._of_person, person.values),
@@ -123,7 +123,7 @@ class TidyTable:
         rows = self.codebook.people(self.codebook.spelled_out(covered.event.values))
         return list(zip(rows, covered.cases, strict=True)) if rows else []
 
-    def definitions(self, is_safe_tag: Callable[[str], bool]) -> Iterator[list[Cell]]:
+    def definitions(self, is_safe_tag: Callable[[str], bool]) -> Iterator[list[CellValue]]:
         name = self.codebook.name
         yield [name, None, None, " ".join(self.codebook.definition.split())]
         for field, names, _ in self._of_event + self._of_person:
@@ -140,7 +140,7 @@ class TidyTable:
             if column in self.event_header + self.person_header:
                 yield [name, column, None, definition]
 
-    def _rows(self, events: Iterable[CoveredEvent]) -> Iterator[list[Cell]]:
+    def _rows(self, events: Iterable[CoveredEvent]) -> Iterator[list[CellValue]]:
         for covered in events:
             cells = self.event_cells(covered)
             if not self.person_header:
@@ -170,7 +170,7 @@ def codebook_sheet(source: ExportSource) -> Worksheet:
 def sources_sheet(events: Iterable[CoveredEvent]) -> Worksheet:
     """A row for each source of each event. A withheld source keeps its row, so that they add up."""
 
-    def rows() -> Iterator[list[Cell]]:
+    def rows() -> Iterator[list[CellValue]]:
         for covered in events:
             event = covered.event
             for position, each in enumerate(covered.sources, 1):
@@ -188,7 +188,7 @@ def case_updates_sheet(source: ExportSource) -> Worksheet:
     """A row for each update, beside the attack that it follows."""
     header = ["event_id", "event_number", "victim_code", "date", "update"]
     header += ["victim_name", "note", "url", "coder", "made"] if source.with_names else []
-    rows: list[list[Cell]] = []
+    rows: list[list[CellValue]] = []
     for table in (each for each in tidy_tables(source) if each.codebook.people_field):
         for covered in source.events(table.codebook):
             for person, case in table.people(covered):
@@ -196,7 +196,7 @@ def case_updates_sheet(source: ExportSource) -> Worksheet:
                     cited = update.article_id and get_article(
                         source.dataset.store, update.article_id
                     )
-                    cells: list[Cell] = [covered.event.id, covered.event.number, person.code]
+                    cells: list[CellValue] = [covered.event.id, covered.event.number, person.code]
                     cells += [update.date, update.kind, person.name, update.note or None]
                     cells += [cited.url if cited else None, update.coder, update.made]
                     rows.append(cells[: len(header)])
@@ -231,7 +231,7 @@ def write_sqlite(file: IO[bytes], sheets: Iterable[Worksheet]) -> list[int]:
     return counts
 
 
-def column_types(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> list[type]:
+def column_types(header: Sequence[str], rows: Sequence[Sequence[CellValue]]) -> list[type]:
     """Going by the cells, since a value may date from when its field was of another kind."""
     found = (set(map(type, map(itemgetter(at), rows))) - {NoneType} for at in range(len(header)))
     return [types.pop() if len(types) == 1 else str for types in found]
@@ -266,8 +266,8 @@ def _columns(field: Field, prefix: str, *, with_venue: bool) -> _Columns:
     return _Columns(field, tuple(prefix + name for name in names), cells)
 
 
-def _cells(columns: list[_Columns], values: Values) -> list[Cell]:
-    row: list[Cell] = []
+def _cells(columns: list[_Columns], values: Values) -> list[CellValue]:
+    row: list[CellValue] = []
     for field, names, cells in columns:
         value = values.get(field.name)
         if value is not None and field.kind.fits(value):

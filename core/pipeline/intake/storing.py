@@ -9,7 +9,7 @@ from uuid import NAMESPACE_URL, uuid5
 from msgspec.structs import replace
 
 from nightdesk.core.dataset import Dataset
-from nightdesk.core.dataset.actions import Action, action
+from nightdesk.core.dataset.actions import DatasetAction, action
 from nightdesk.core.dataset.articles import Added, add_article, article_key, keep_version
 from nightdesk.core.dataset.cases import set_update
 from nightdesk.core.dataset.corrections import set_choice
@@ -313,7 +313,7 @@ class _RulingsWriter:
         self._ruled.add((cell, (key,)))
         return is_new
 
-    def _source_of(self, importing: Action, cited: CitedUpdate) -> int | None:
+    def _source_of(self, importing: DatasetAction, cited: CitedUpdate) -> int | None:
         """One that the file has no record of, such as one that was still waiting, waits here."""
         if cited.article is None:
             return None
@@ -327,7 +327,7 @@ class _RulingsWriter:
         return replace(ruled, coder=ruled.coder or self._coder, made=ruled.made or now())
 
 
-def _repeat(importing: Action, event_id: str, rulings: Rulings, article_id: int) -> None:
+def _repeat(importing: DatasetAction, event_id: str, rulings: Rulings, article_id: int) -> None:
     """Repeat the coders' corrections and merges, but never over one that was made here."""
     dataset, store = importing.dataset, importing.dataset.store
     event = get_event(dataset, event_id)
