@@ -2,7 +2,7 @@
 
 `events.find_events` takes an article through these steps:
 
-1. `anchors` finds what an event may hang on: a person, a group or a town.
+1. `person_anchors` or `town_anchors` finds the anchors: whoever or wherever an event may hang on.
 2. `filling` proposes an event for each anchor and predicts its fields. It asks `questions` of a
    pretrained reader, and takes candidates from `stated_values`, `option_values` and `tag_values`.
 3. `grouping` joins the proposals that tell of one event.

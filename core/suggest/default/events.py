@@ -7,19 +7,13 @@ from math import log1p
 
 from nightdesk.core.codebook import Codebook
 from nightdesk.core.records import PartialDate
-from nightdesk.core.suggest.default.anchors import (
-    IS_PERSON,
-    IS_TOWN,
-    person_anchors,
-    person_features,
-    town_anchors,
-    town_features,
-)
 from nightdesk.core.suggest.default.filling import FieldFiller
 from nightdesk.core.suggest.default.grouping import EventCluster, grouped, score_members, score_rows
 from nightdesk.core.suggest.default.heads import Features
+from nightdesk.core.suggest.default.person_anchors import IS_PERSON, person_anchors, person_features
 from nightdesk.core.suggest.default.predicting import HeadConfig, Predictor, log_odds, yes_or_no
 from nightdesk.core.suggest.default.proposals import Anchor, Proposal
+from nightdesk.core.suggest.default.town_anchors import IS_TOWN, town_anchors, town_features
 from nightdesk.core.suggest.labels import is_background
 from nightdesk.core.suggest.mentions.analysis import Analysis
 from nightdesk.core.suggest.mentions.words import EVENT

@@ -9,7 +9,6 @@ from math import log1p
 
 from nightdesk.core.codebook import Field
 from nightdesk.core.records import Person, Report, Value, Values
-from nightdesk.core.suggest.default.anchors import MENTIONS_READ
 from nightdesk.core.suggest.default.heads import Features
 from nightdesk.core.suggest.default.predicting import (
     HeadConfig,
@@ -18,7 +17,13 @@ from nightdesk.core.suggest.default.predicting import (
     strongest,
     yes_or_no,
 )
-from nightdesk.core.suggest.default.proposals import Anchor, Odds, Proposal, link_features
+from nightdesk.core.suggest.default.proposals import (
+    MENTIONS_READ,
+    Anchor,
+    Odds,
+    Proposal,
+    link_features,
+)
 from nightdesk.core.suggest.mentions.analysis import Analysis
 from nightdesk.core.suggest.mentions.words import EVENT
 from nightdesk.core.suggest.reading.reader import Mention

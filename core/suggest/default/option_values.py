@@ -10,10 +10,15 @@ from nightdesk.core.codebook.dates import as_date
 from nightdesk.core.codebook.kinds.base import Option
 from nightdesk.core.codebook.phrases import looks_ahead
 from nightdesk.core.records import PartialDate, Value
-from nightdesk.core.suggest.default.anchors import MENTIONS_READ
 from nightdesk.core.suggest.default.heads import Features
 from nightdesk.core.suggest.default.predicting import HeadConfig, log_odds, terms_of
-from nightdesk.core.suggest.default.proposals import AnswerSpans, Candidate, Odds, Proposal
+from nightdesk.core.suggest.default.proposals import (
+    MENTIONS_READ,
+    AnswerSpans,
+    Candidate,
+    Odds,
+    Proposal,
+)
 from nightdesk.core.suggest.mentions.dates import DateMention
 from nightdesk.core.suggest.mentions.words import CANCELLED, EVENT
 from nightdesk.core.suggest.reading.pretrained import Array

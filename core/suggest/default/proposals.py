@@ -12,6 +12,9 @@ from nightdesk.core.suggest.mentions.analysis import Analysis
 from nightdesk.core.suggest.mentions.people import PersonOrGroup
 from nightdesk.core.suggest.reading.reader import TITLE, Mention
 
+MENTIONS_READ = 12
+"""Features look at no more than this many of an anchor's mentions."""
+
 
 class AnswerSpans(Record, frozen=True):
     """The spans that the reader would give for one question, best first."""

@@ -12,7 +12,6 @@ from nightdesk.core.codebook import Field, SizeKind
 from nightdesk.core.codebook.dates import as_date, from_date, iso
 from nightdesk.core.codebook.sizes import counts_people, specificity
 from nightdesk.core.records import PartialDate, Place, Size, Value
-from nightdesk.core.suggest.default.anchors import place_cues
 from nightdesk.core.suggest.default.heads import Features
 from nightdesk.core.suggest.default.predicting import HeadConfig, log_odds, strongest
 from nightdesk.core.suggest.default.proposals import (
@@ -22,6 +21,7 @@ from nightdesk.core.suggest.default.proposals import (
     link_features,
     link_strength,
 )
+from nightdesk.core.suggest.default.town_anchors import place_cues
 from nightdesk.core.suggest.labels import country_key
 from nightdesk.core.suggest.mentions.dates import DateMention
 from nightdesk.core.suggest.mentions.places import PlaceMention
