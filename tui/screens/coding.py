@@ -23,7 +23,8 @@ from nightdesk.tui.text import Part, fit, line, wrap
 from nightdesk.tui.themes import KEY, QUIET, STRONG, UNSURE, WARNING
 from nightdesk.tui.widgets.article import ArticleView
 from nightdesk.tui.widgets.event_table import GUTTER, EventsView
-from nightdesk.tui.widgets.form import FormView, Rows, Showing
+from nightdesk.tui.widgets.form import FormView
+from nightdesk.tui.widgets.form_rows import Rows, Showing
 from nightdesk.tui.widgets.lines import Box, Lines, Pane
 from nightdesk.tui.widgets.prompt import Pick, Prompt
 from nightdesk.tui.widgets.queue import QueueList

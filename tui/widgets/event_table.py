@@ -15,7 +15,7 @@ from nightdesk.core.records import PartialDate, Place, Size, Value
 from nightdesk.tui.text import Part, fit, joined, line, width_of, wrap
 from nightdesk.tui.themes import KEY, QUIET, STRONG
 from nightdesk.tui.widgets.events import colour_of
-from nightdesk.tui.widgets.form import ROW, Item, Rows, Showing, more, quoted
+from nightdesk.tui.widgets.form_rows import ROW, Item, Rows, Showing, more, quoted
 
 COLUMNS = {"date": 22, "place": 26, "size": 12}
 """By the colour of their field, each with its greatest width."""
