@@ -12,7 +12,8 @@ from pathlib import Path
 
 from benchmarks.labelled import CODEBOOKS, DEV_FILES, labelled, shipped_suggestions
 from nightdesk.core.suggest.labels import is_background
-from nightdesk.core.suggest.scoring import ScoringCase, case_of, count_edits, matched_events
+from nightdesk.core.suggest.scoring import count_edits, matched_events
+from nightdesk.core.suggest.scoring.facts import ScoringCase, case_of
 
 
 def is_right(codebook, wanted, name, value):

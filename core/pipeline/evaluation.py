@@ -12,7 +12,8 @@ from nightdesk.core.suggest.chat.engine import ChatEngine
 from nightdesk.core.suggest.default.engine import DefaultEngine
 from nightdesk.core.suggest.default.fitting import fingerprint
 from nightdesk.core.suggest.model import Model, blank, suggest_in_batches
-from nightdesk.core.suggest.scoring import Figures, case_of, digest_figures, percent, score
+from nightdesk.core.suggest.scoring import digest_figures, score
+from nightdesk.core.suggest.scoring.facts import Figures, case_of, percent
 
 
 def evaluate(

@@ -17,7 +17,7 @@ from nightdesk.tui.commands.progress import progress_bars
 
 if TYPE_CHECKING:
     from nightdesk.core.suggest.choosing import Models
-    from nightdesk.core.suggest.scoring import Figures
+    from nightdesk.core.suggest.scoring.facts import Figures
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 MODEL_HELP = "A model's name, or a folder that `train` wrote. Default: the one in nightdesk.toml."

@@ -17,7 +17,8 @@ from nightdesk.core.suggest.digest import DigestItem, digest
 from nightdesk.core.suggest.labels import is_same_value
 from nightdesk.core.suggest.mentions.analysis import Analysis
 from nightdesk.core.suggest.reading.reader import TITLE, ArticleReading
-from nightdesk.core.suggest.scoring import ScoringCase, matched_events
+from nightdesk.core.suggest.scoring import matched_events
+from nightdesk.core.suggest.scoring.facts import ScoringCase
 
 _AGREED, _ALONE = 0.9, 0.6
 """The confidence in a value that both engines give, and in one that only this one does."""

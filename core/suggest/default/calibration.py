@@ -17,7 +17,8 @@ from nightdesk.core.suggest.default.heads import Features
 from nightdesk.core.suggest.default.predicting import HeadConfig, Predictor, log_odds, yes_or_no
 from nightdesk.core.suggest.default.proposals import Odds
 from nightdesk.core.suggest.labels import is_background, is_same_value
-from nightdesk.core.suggest.scoring import ALLOWED_SKIP_MISSES, ScoringCase, matched_events
+from nightdesk.core.suggest.scoring import ALLOWED_SKIP_MISSES, matched_events
+from nightdesk.core.suggest.scoring.facts import ScoringCase
 
 IS_RIGHT = HeadConfig({"bias": -1, "both": 1.2}, 8, trees=100)
 IS_COUNT_RIGHT = HeadConfig({"bias": -1, "all": 1.2}, 2)

@@ -18,14 +18,9 @@ from nightdesk.core.suggest.labels import is_background
 from nightdesk.core.suggest.mentions.analysis import Analysis, analyse
 from nightdesk.core.suggest.model import allowed_values
 from nightdesk.core.suggest.reading.reader import ArticleReading, Reader
-from nightdesk.core.suggest.scoring import (
-    ScoringCase,
-    added_columns,
-    added_fields,
-    case_of,
-    count_edits,
-    is_attack,
-)
+from nightdesk.core.suggest.scoring import count_edits
+from nightdesk.core.suggest.scoring.attacks import is_attack
+from nightdesk.core.suggest.scoring.facts import ScoringCase, added_columns, added_fields, case_of
 
 FEWEST_REVIEWS = 20
 FEWEST_HELD_OUT = 10

@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from nightdesk.core.codebook import load_codebooks
 from nightdesk.core.records import PartialDate, Place
-from nightdesk.core.suggest.scoring import ScoringCase, count_edits, list_edits, score
+from nightdesk.core.suggest.scoring import count_edits, score
+from nightdesk.core.suggest.scoring.facts import ScoringCase, list_edits
 from tests.making import DAYTON, attack, protest
 
 PROTESTS, ATTACKS = load_codebooks().values()
