@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from nightdesk.core.codebook import Codebook, Field
 from nightdesk.core.codebook.names import name_key
 from nightdesk.core.records import Person, Values
-from nightdesk.core.suggest.chat.formats import EventEvidence, Resolved, format_of, items_of
+from nightdesk.core.suggest.chat.field_formats import EventEvidence, Resolved, format_of, items_of
 from nightdesk.core.suggest.chat.prompt import DOUBTFUL, MOST_EVENTS, MOST_EVIDENCE
 from nightdesk.core.suggest.chat.quotes import Quotes
 from nightdesk.core.suggest.chat.server import ChatError

@@ -9,7 +9,13 @@ import numpy as np
 
 from nightdesk.core.codebook import Codebook, Field, TagsKind
 from nightdesk.core.records import Article, CodedArticle, Report, Values
-from nightdesk.core.suggest.chat.formats import Schema, array_of, common_tags, format_of, object_of
+from nightdesk.core.suggest.chat.field_formats import (
+    Schema,
+    array_of,
+    common_tags,
+    format_of,
+    object_of,
+)
 from nightdesk.core.suggest.chat.server import ChatError, Request
 from nightdesk.core.suggest.default.tag_values import TagWords
 from nightdesk.core.suggest.labels import is_background

@@ -11,7 +11,7 @@ import pytest
 
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.settings import Settings
-from nightdesk.core.suggest.chat.formats import object_of
+from nightdesk.core.suggest.chat.field_formats import object_of
 from nightdesk.core.suggest.chat.server import ChatServer, Request
 from tests.chat_server import Reply, completion
 
