@@ -13,6 +13,8 @@ from nightdesk.tui.keymap import Keymap
 
 @dataclass(frozen=True)
 class Action:
+    """One thing that a screen can do now, by a key, a click or the palette."""
+
     name: str
     """Its name in keybindings.toml. Empty for one that no key runs."""
     run: Callable[[], object]

@@ -16,6 +16,8 @@ CLICK = "click"
 
 
 class Weight(Enum):
+    """How much an action decides, and so how sure the guard must be that its key was meant."""
+
     PLAIN = auto()
     """Never waits and is never refused, since SSH bunches keys."""
     CAREFUL = auto()

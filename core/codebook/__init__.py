@@ -1,4 +1,9 @@
-"""Codebooks: what is recorded about an event, and how each value is typed, shown and combined."""
+"""Codebooks: what is recorded about an event, and how each value is typed, shown and combined.
+
+`loader` makes a `codebook.Codebook` from TOML, and each of its fields has one of the `kinds`.
+`dates`, `sizes`, `numerals`, `names` and `languages` read the words for a value, and `phrases`
+finds such words in an article. The desk and the models share them.
+"""
 
 from nightdesk.core.codebook.codebook import Codebook, Problem, Status
 from nightdesk.core.codebook.kinds.base import Colour, Context, Kind, Label, Option, Part

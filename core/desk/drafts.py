@@ -50,6 +50,8 @@ class Prefilled(Record, frozen=True):
 
 
 class Draft(Record, frozen=True):
+    """All that is needed to take up an undecided article where the coder left it."""
+
     article_key: str
     """After a restore, the article's number may belong to another article."""
     form: Form

@@ -13,6 +13,8 @@ LINK = "@link"
 
 
 class Cursor(Record, frozen=True):
+    """A place on the form."""
+
     entry: int | None = None
     """An entry's `key`; None is the heading, which counts the events."""
     field: str | None = None
@@ -114,6 +116,8 @@ class Entry(Record, frozen=True):
 
 
 class Form(Record, frozen=True):
+    """One article's events as the coder has them so far, and the cursor."""
+
     entries: tuple[Entry, ...] = ()
     cursor: Cursor = Cursor()
     count_sure: bool = True

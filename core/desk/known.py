@@ -29,6 +29,8 @@ LIKELY_IN_STORY = 4
 
 
 class Known:
+    """The dataset's events, people and codebooks, as they bear on one article's form."""
+
     def __init__(self, dataset: Dataset, coder: str, article: Article, evidence: Evidence) -> None:
         self.dataset = dataset
         self.coder = coder

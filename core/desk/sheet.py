@@ -44,6 +44,8 @@ class Stop(Record, frozen=True):
 
 
 class Sheet:
+    """The open article with its form, its stops, and the earlier forms that undo goes back to."""
+
     def __init__(
         self,
         dataset: Dataset,

@@ -38,6 +38,8 @@ STALE_SECONDS = 5
 
 
 class Sitting:
+    """One coder's visit to the desk: which article is open, and deciding it."""
+
     def __init__(self, dataset: Dataset, coder: str) -> None:
         self.dataset = dataset
         self.coder = coder

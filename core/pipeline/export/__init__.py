@@ -1,4 +1,10 @@
-"""Exports what people have reviewed, in any of the formats."""
+"""Exports what people have reviewed, in any of the `FORMATS`.
+
+`selection` picks the events, and `source` reads them through the name guard, which is `redaction`
+with `victim_names`. A writer, from `tidy` or `nightdesk.core.formats`, then fills what
+`destinations` opens. `releases` freezes an export as a `package`, and `counts` and `charts` write
+out a count.
+"""
 
 from collections.abc import Callable
 from functools import partial
