@@ -32,7 +32,7 @@ _ASCII_LETTERS = {
     code: fold(chr(code)) if chr(code).isalpha() else " " for code in range(128)
 } | str.maketrans({"'": None})
 
-_Name = tuple[list[str], set[tuple[str, ...]]]
+_Name = tuple[list[str], set[tuple[str, str]]]
 """Its words, and each pair of them as a text may have it."""
 
 
