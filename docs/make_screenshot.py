@@ -24,7 +24,7 @@ BETWEEN_KEYS = 0.2
 """Seconds. The desk ignores a deciding key that follows another too closely."""
 
 TUTORIAL = """
-    first-article.svg x y enter
+    first-article.svg y enter
     x y 6 y enter
     y enter
     0

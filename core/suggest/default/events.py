@@ -91,9 +91,18 @@ def find_events(
     scores = predictor.predict_yes("article", HAS_EVENT, asked)
     least = HAS_EVENT_FROM["people" if on_people else "place"]
     return [
-        Findings(analysis, score, each, _count(each, on_people) if score >= least else 0)
+        Findings(analysis, score, each, _count(each, on_people) if is_likely else 0)
         for analysis, score, each in zip(analyses, scores, events, strict=True)
+        for is_likely in [score >= least and not _is_off_topic(analysis)]
     ]
+
+
+def _is_off_topic(analysis: Analysis) -> bool:
+    """The codebook lists its event words, and the article has none, so its events are only spare.
+
+    The crawl took such an article for another codebook, and the heads have learnt from few like it.
+    """
+    return EVENT in dict(analysis.codebook.words) and not analysis.words.get(EVENT)
 
 
 def _scored_anchors(

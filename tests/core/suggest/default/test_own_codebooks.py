@@ -124,3 +124,10 @@ def test_reviews_from_before_a_field_existed_do_not_teach_that_it_is_blank(reade
     (report,) = suggest(strikes.strike(100, arrests=26)).reports
     assert report.values["arrests"] == 26
     assert not report.guesses["arrests"].sure  # too few to have checked
+
+
+def test_an_article_with_none_of_the_listed_event_words_opens_empty_with_a_spare(suggest, changed):
+    codebook = changed("protests", 'words.event = ["picket"]')
+    found = suggest(codebook, *MARCH)
+    assert (found.reports, found.count_sure, found.skippable) == ((), False, False)
+    assert found.spare[0].values["place"].city == "Columbus"
