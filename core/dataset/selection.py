@@ -17,7 +17,7 @@ from nightdesk.core.dataset.facets import Facet, Facets
 from nightdesk.core.dataset.query import Query, QueryFilter, read_query
 from nightdesk.core.dataset.vocabulary import Vocabulary, labels_like, place_in_words
 from nightdesk.core.errors import NightdeskError
-from nightdesk.core.places.areas import place_key
+from nightdesk.core.places.areas import country_code, place_key, state_code
 from nightdesk.core.places.gazetteer import gazetteer
 from nightdesk.core.places.locations import distance_km, format_location
 from nightdesk.core.places.search import search_places
@@ -213,6 +213,7 @@ class Selector:
             case "place":
                 parts = vocabulary.place(text, slips, whole=is_whole)
                 is_town = any(facet in ("city", "venue") for part in parts for facet, _ in part)
+                is_town |= not (all(parts) or state_code(text) or country_code(text))
                 phrase = Phrase(f"in {place_in_words(parts) or text}", pinpoints=is_town)
                 return _Clause(phrase, search.all_of(list(map(search.having, parts))))
             case "near":

@@ -120,7 +120,8 @@ class Counting:
         counting = [book for book in able if book.name in found]
         parts = tuple(facets[able[0].name].part for facets in groups.values())
         entries = _Entries([[] for _ in groups], [], [], Counter())
-        notes = [f"No event has the word “{word}”." for word in selected.unmatched[:1] if not found]
+        # A note leaves with the chart, and a word that no event has may be an erased name.
+        notes = ["A word of the query is in no event."] if selected.unmatched else []
         for book in counting:
             facets = [each[book.name] for each in groups.values()]
             if book.people_field and not exact and any(each.part.pinpoints for each in facets):

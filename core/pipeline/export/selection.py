@@ -64,14 +64,19 @@ def caption_for(dataset: Dataset, wanted: ExportFilter | str, exact: bool = Fals
 
 
 def caption_of(selected: Selected, redaction: Callable[[], Redaction], *, exact: bool) -> str:
-    """It names nobody, nor, unless `exact`, the day or the town of an event with victims."""
+    """It names nobody, nor, unless `exact`, the day or the town of an event with victims.
+
+    A query that finds nothing may have been after one, misspelt or since retracted.
+    """
+
+    def may_be_about_victims() -> bool:
+        books, found = selected.dataset.all_codebooks, selected.by_codebook
+        return not found or any(books[name].people_field for name in found)
 
     def is_safe(phrase: Phrase) -> bool:
-        books = selected.dataset.all_codebooks
-        if phrase.is_private or redaction().may_name_anybody(phrase.text):
+        if phrase.is_private or (phrase.pinpoints and not exact and may_be_about_victims()):
             return False
-        is_too_close = phrase.pinpoints and not exact
-        return not (is_too_close and any(books[b].people_field for b in selected.by_codebook))
+        return not redaction().may_name_anybody(phrase.text)
 
     safe = [phrase.text for phrase in selected.phrases if is_safe(phrase)]
     return " · ".join(safe + [WITHHELD] * (len(safe) < len(selected.phrases)))

@@ -278,3 +278,26 @@ def test_a_teams_own_fields_are_filters_and_groups(tmp_path):
         assert count(dataset, by="won,ended_month").rows == [(False, None, 1), (True, "2026-05", 1)]
         for query in ("days:10..60", "won:yes", "firm:acme", "ended>2026-04", "sort:days limit:1"):
             assert count(dataset, query, "days").rows == [(49, 1)], query
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "in:cusco 2026-03-12",
+        "is:attack in:lima",
+        "city:cusco sex:man",
+        "Quénvar",
+        "is:protest in:cusco",
+    ],
+)
+def test_a_count_that_finds_nothing_repeats_no_town_day_or_name(dataset, query):
+    confirm(dataset, "ana", article(dataset), attack("Ada Quill", place=CUSCO), protest())
+    write_count(dataset, count(dataset, query, "month"), chart := io.BytesIO(), "svg")
+    left = chart.getvalue().decode() + export_log(dataset.store)[0].description
+    assert not [each for each in ("cusco", "lima", "03-12", "quénvar") if each in left.lower()]
+
+
+def test_a_town_with_no_events_is_withheld_beside_attacks(dataset):
+    confirm(dataset, "ana", article(dataset), attack("Ada Quill", place=CUSCO))
+    assert "lima" not in count(dataset, "in:peru in:lima").caption
+    assert count(dataset, "in:chile 2026").caption == "dated 2026 · in chile"
