@@ -67,6 +67,19 @@ def reviewed_neighbour(store: Store, article_id: int, coder: str | None = None) 
     return Neighbour(*row) if row else None
 
 
+def with_twins(store: Store, article_ids: Iterable[int]) -> list[int]:
+    """These, the originals that they are carried over from, and every copy of either."""
+    sql = """WITH originals (id) AS (
+                 SELECT value FROM json_each(?1)
+                 UNION SELECT source_article_id FROM json_each(?1)
+                 CROSS JOIN standing ON standing.article_id = value
+                 CROSS JOIN reviews ON reviews.id = review_id WHERE source_article_id IS NOT NULL)
+             SELECT id FROM originals UNION SELECT reviews.article_id FROM originals
+             CROSS JOIN reviews ON source_article_id = originals.id
+             CROSS JOIN standing ON review_id = reviews.id"""
+    return store.column(sql, [to_json(list(article_ids))])
+
+
 def with_copies(store: Store, article_ids: Iterable[int]) -> list[int]:
     """Those of these articles that have a wording, or were ever carried over or carried from."""
     return store.column(

@@ -3,12 +3,14 @@
 It walks the schema and lists no columns, so a table that is added later is covered too.
 """
 
+import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterator
 from typing import Any, NamedTuple
 
 from nightdesk.core.store.articles import drop_unindexed_words, index_words, unindex_words
 from nightdesk.core.store.connection import IN_LIST, Store, to_json
+from nightdesk.core.store.copies import with_twins
 from nightdesk.core.store.erased_names import MASK
 from nightdesk.core.store.erasures import NO_ADDRESS, About, Eraser
 from nightdesk.core.store.opening import APPLICATION_ID
@@ -22,6 +24,7 @@ _OWNERS = {
     "changeset_id": "changesets",
 }
 """The columns that say what a row belongs to, the most telling first."""
+_WITH_NOTES = ("reports", "questions", "case_updates", "event_rulings", "retracted_articles")
 
 
 class SqlTable(NamedTuple):
@@ -102,6 +105,14 @@ class Scrub:
             pairs = zip(row.items(), erased.values(), strict=False)
             if changed := {column: new for (column, old), new in pairs if new != old}:
                 yield Edit(table, key, row, changed)
+
+    def notes(self) -> Iterator[str]:
+        """What coders wrote beside the values, where it has a word of the name, once erased."""
+        for table, key, row in self._rows(*_WITH_NOTES):
+            erased = self._eraser.record(row, self._owner_of(table, key, row))
+            written = json.loads(erased["body"]) if table.name == "reports" else erased
+            if note := written.get("note") or written.get("reason"):
+                yield note
 
     def apply(self) -> bool:
         """Gives whether any row has changed."""
@@ -225,15 +236,21 @@ def erase_from(
         store.execute("PRAGMA foreign_keys = ON")
 
 
-def reports_with(store: Store, codes: Collection[str]) -> list[tuple[str, str | None]]:
-    """The article's key and the event's id, for each report that has ever listed these people."""
+def coded_with(store: Store, codes: Collection[str]) -> set[str]:
+    """The keys of the articles, and the ids of the events, that have ever listed these people.
+
+    The sources of their case updates are among those articles, and so is every twin of one.
+    """
     rows = store.rows(
-        f"""SELECT articles.key, events.id FROM reports JOIN reviews ON reviews.id = review_id
-            JOIN articles ON articles.id = article_id LEFT JOIN events ON number = event_number
-            WHERE reports.id IN (SELECT report_id FROM victim_rows WHERE code {IN_LIST})""",
-        [to_json(list(codes))],
+        f"""SELECT article_id, events.id FROM reports JOIN reviews ON reviews.id = review_id
+            LEFT JOIN events ON number = event_number
+            WHERE reports.id IN (SELECT report_id FROM victim_rows WHERE code {IN_LIST})
+            UNION SELECT article_id, NULL FROM case_updates WHERE code {IN_LIST}""",
+        [to_json(list(codes))] * 2,
     )
-    return list(map(tuple, rows))
+    articles = with_twins(store, (article_id for article_id, _ in rows if article_id))
+    keys = store.column(f"SELECT key FROM articles WHERE id {IN_LIST}", [to_json(articles)])
+    return {*keys, *(event_id for _, event_id in rows if event_id)}
 
 
 def named_people(store: Store) -> list[tuple[str, str, bool]]:

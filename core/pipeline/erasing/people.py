@@ -9,9 +9,10 @@ from unicodedata import normalize
 from nightdesk.core.codebook.names import name_key, words_fit
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.event_values import date_in, people_in, place_in
+from nightdesk.core.dataset.events import get_event
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.records import Event, Record
-from nightdesk.core.store.candidates import events_with_people
+from nightdesk.core.store.candidates import numbers_with_people
 from nightdesk.core.store.erased_names import PARTICLES, Name, words_of
 from nightdesk.core.store.erasing import named_people
 from nightdesk.core.store.people import are_told_apart, given_codes, is_own_code, surviving_code
@@ -36,6 +37,7 @@ class NamedPerson(Record, frozen=True):
     """With those that were merged into it, or are taken for it."""
     names: tuple[str, ...]
     events: tuple[Event, ...]
+    """Retracted ones too, which tell them from a namesake as well as any."""
     countries: frozenset[str]
     sexes: frozenset[str]
     whereabouts: str
@@ -99,7 +101,7 @@ def _named_person(
     codes, known = {root}, set[str]()
     while codes != known:
         known = set(codes)
-        events = events_with_people(dataset.store, codes)
+        events = [get_event(dataset, each) for each in numbers_with_people(dataset.store, codes)]
         rows = [r for e in events for r in people_in(e.values) if not codes.isdisjoint(r.codes)]
         codes.update(code for row in rows for code in row.codes)
     codes.update(code for each in known for code in families.get(each, ()))

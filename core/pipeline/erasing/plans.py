@@ -175,8 +175,10 @@ def plan_erasure(
         erasure = replace(_sparing(erasure, others | relatives), theirs=erasure.theirs.union(keys))
 
         eraser = Eraser(erasure)
-        edits = list(Scrub(store, eraser, suspects).edits())
-        coded = {key for key, _ in erasing.reports_with(store, _codes(chosen))}
+        scrub = Scrub(store, eraser, suspects)
+        edits, notes = list(scrub.edits()), list(scrub.notes())
+        relatives.update(n for each in notes for n in eraser.finder.relatives_in(each, ordinary))
+        coded = erasing.coded_with(store, _codes(chosen))
         changed = [each.row for each in edits if each.table.name == "articles"]
         was_learnt = erasing.any_reviewed(store, theirs)
         elsewhere = exports_elsewhere(dataset)
@@ -186,7 +188,7 @@ def plan_erasure(
         for text in (row["title"], row["text"] or "")
         for span in eraser.finder.find(text, parts=True)
     )
-    prose = "\n".join(each.text or "" for each in texts)
+    prose = "\n".join([*notes, *(each.text or "" for each in texts)])
     found = files.team_files(dataset)
     named = list(_files_with_name(found, eraser, progress))
     others_named = [path for path in named if found[path] != "database"]
@@ -267,9 +269,8 @@ def _erasure(
 ) -> Erasure:
     def ids(named: Sequence[NamedPerson]) -> set[str]:
         codes = _codes(named)
-        reports = erasing.reports_with(dataset.store, codes)
         events = [event.id for each in named for event in each.events]
-        return {*codes, *events, *(each for pair in reports for each in pair if each)}
+        return {*codes, *events, *erasing.coded_with(dataset.store, codes)}
 
     events = (event for each in chosen for event in each.events)
     fellows = {code for e in events for row in people_in(e.values) for code in row.codes}

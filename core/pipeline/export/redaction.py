@@ -43,6 +43,7 @@ from nightdesk.core.records import (
     Values,
 )
 from nightdesk.core.store.articles import versions_of
+from nightdesk.core.store.copies import with_twins
 from nightdesk.core.store.exports import (
     CaseSince,
     Citation,
@@ -139,10 +140,15 @@ class Redaction:
                 self._known_tags.update(field.kind.known if type(field.kind) is TagsKind else ())
             if codebook.people_field:
                 for article_id, report in every_report(dataset.store, codebook.name):
-                    named = [*filter(None, (row.name for row in people_in(report.values)))]
-                    if named or (pseudonyms and not exact):
+                    rows = people_in(report.values)
+                    # The outlet's own page still has the name of somebody who was erased here.
+                    if any(row.known_as for row in rows) or (pseudonyms and not exact):
+                        named = [row.name for row in rows if row.name]
                         names += named
                         self._victims_in[article_id] += named
+        # A twin tells of the same victims, whether or not it has been coded for them yet.
+        for article_id in with_twins(dataset.store, self._victims_in):
+            self._victims_in.setdefault(article_id, [])
         places = [*state_names().values(), *country_names().values()] if names else []
         self._names = VictimNames(
             names, [_ORDINARY, *MONTHS, *WEEKDAYS, *places, *self._known_tags]
@@ -180,7 +186,7 @@ class Redaction:
         return bool(self._names.in_full(prose))
 
     def article(self, article: Article) -> Article:
-        if not self._names:
+        if not (self._names or self._victims_in):
             return article
         url = self._source(article.id, article.url, _Setting([article.id]))
         return replace(article, url=url, title="", text=None, extras=self._extras(article.extras))
@@ -233,8 +239,7 @@ class Redaction:
 
     def _cited(self, source: Citation, setting: _Setting) -> Citation:
         """An outlet and a day find an article as surely as its URL does, so they go with it."""
-        # A copy tells of the same victims, whether or not it has been coded for them yet.
-        told_in = (source.copy_of if source.copy_of in self._victims_in else source.article_id) or 0
+        told_in = source.article_id or 0
         url, title = (self._source(told_in, text, setting) for text in (source.url, source.title))
         if (url, title) != (source.url, source.title) or told_in in self._victims_in:
             return Citation(url=url, title=title)

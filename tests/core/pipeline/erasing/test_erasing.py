@@ -29,6 +29,7 @@ from nightdesk.core.pipeline.checking import check
 from nightdesk.core.pipeline.export import FORMATS, export
 from nightdesk.core.pipeline.export.releases import release
 from nightdesk.core.pipeline.intake import import_file
+from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.records import Article, PartialDate, Person, Place, Span
 from nightdesk.core.store import Store
 from nightdesk.core.store.articles import get_article
@@ -37,7 +38,17 @@ from nightdesk.core.store.erasing import tables_of
 from nightdesk.core.store.restoring import restore
 from nightdesk.tui.cli import main
 from tests.importing import lines, take, zipped
-from tests.making import article, attack, confirm, decision, events, protest, suggest
+from tests.making import (
+    COLUMBUS,
+    FILLER,
+    article,
+    attack,
+    confirm,
+    decision,
+    events,
+    protest,
+    suggest,
+)
 from tests.traces import traces
 
 NAME = "Ysolde Quénvar"
@@ -410,3 +421,57 @@ def test_a_kill_loses_nothing_and_the_next_command_finishes(team, statement, tim
     with Dataset.open(team.store.path) as dataset:
         assert_gone(dataset)
         assert counts(dataset) == before and victims(dataset, 3)[0].name == "Oren Vasky"
+
+
+def with_copy(dataset, text, *reports):
+    """A coded article, and a copy that is carried over from it."""
+    original, copy = (article(dataset, "Held", f"{text}\n\n{FILLER}") for _ in range(2))
+    prepare(dataset, models=False)
+    confirm(dataset, "ana", original, *reports)
+    assert reviews_of(dataset, copy)["attacks"].how == "carried"
+    return original, copy
+
+
+def test_copies_and_the_sources_of_updates_go_with_the_person_whom_they_are_about(dataset):
+    ours = with_copy(dataset, f"{NAME} was held in Lima.", attack(NAME, place=LIMA))
+    theirs = with_copy(dataset, f"In Ohio, {NAME} was hurt.", attack(NAME, place=COLUMBUS))
+    codes = [victims(dataset, number)[0].code for number in (1, 2)]
+    freed = article(dataset, "Freed", "This is fiction. Ms Quénvar was freed.")
+    charged = article(dataset, "Charged", f"This is fiction. {NAME} was charged.")
+    for code, source in zip(codes, (freed, charged), strict=True):
+        add_update(dataset, "ana", code, "charged", PartialDate(2026, 4), article_id=source)
+
+    plan = erasing.plan_erasure(dataset, "ana", NAME, people=codes[:1])
+    assert (set(plan.articles), plan.uncoded) == ({*ours, freed}, set())
+    erasing.carry_out(dataset, plan)
+    assert all(NAME in get_article(dataset.store, each).text for each in (*theirs, charged))
+
+
+def test_somebody_whose_attack_is_retracted_is_not_taken_for_their_namesake(dataset):
+    first, second = (article(dataset, text=f"Fiction {n}. {NAME} was hurt.") for n in range(2))
+    confirm(dataset, "ana", first, attack(NAME, place=LIMA))
+    confirm(dataset, "ana", second, attack(NAME, place=COLUMBUS))
+    code = victims(dataset)[0].code
+    rule_event(dataset, "ana", events(dataset, "attacks")[0], "retracted", "A hoax.")
+
+    with pytest.raises(erasing.WhichPersonError):
+        erasing.plan_erasure(dataset, "ana", NAME)
+    erasing.erase(dataset, "ana", code)
+    assert victims(dataset)[0].name == NAME
+    assert [NAME in get_article(dataset.store, n).text for n in (first, second)] == [False, True]
+
+
+def test_a_relative_who_is_left_in_a_note_or_a_reason_is_listed(team):
+    note = "Says her brother Tobiah Quénvar."
+    add_update(team, "ana", victims(team)[0].code, "other", PartialDate(2026, 4), note=note)
+    rule_event(team, "ana", events(team, "attacks")[0], "verified", "We rang Maud Quénvar.")
+    assert erasing.plan_erasure(team, "ana", NAME).others == ("Maud Quénvar", "Tobiah Quénvar")
+
+
+def test_an_article_about_somebody_erased_is_still_withheld_as_a_protests_source(dataset):
+    source = article(dataset, text=f"This is fiction. {NAME} was killed at the march.")
+    confirm(dataset, "ana", source, protest(), attack(NAME))
+    erasing.erase(dataset, "ana", NAME)
+    for format in ("protests-csv", "sources-csv", "countlove-csv", "countlove-json"):
+        export(dataset, format, out := dataset.folder / "out")
+        assert "gazette.example" not in out.read_text(), format
