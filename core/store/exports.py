@@ -242,10 +242,14 @@ def names_of_people(store: Store) -> list[str]:
 
 
 def names_first_given_since(store: Store, moment: str) -> list[str]:
-    """A name that a coder set on an event has no review to date it by, so it always counts."""
+    """By when it was stored here, since an imported review keeps its own, earlier time.
+
+    A name that a coder set on an event has no review to date it by, so it always counts.
+    """
     sql = """SELECT name FROM victim_rows LEFT JOIN reports ON reports.id = report_id
-             LEFT JOIN reviews ON reviews.id = review_id WHERE name IS NOT NULL
-             GROUP BY name HAVING coalesce(min(made) >= ?, 1)"""
+             LEFT JOIN reviews ON reviews.id = review_id
+             LEFT JOIN changesets ON changesets.id = changeset_id WHERE name IS NOT NULL
+             GROUP BY name HAVING coalesce(min(changesets.made) >= ?, 1)"""
     return store.column(sql, [moment])
 
 

@@ -25,6 +25,7 @@ from nightdesk.tui.commands.invocation import Invocation
 @click.option("--exact", is_flag=True, help="Give an attack's day and town too.")
 @click.option("--check", is_flag=True, help="List all that would embarrass it, and fix nothing.")
 @click.option("--yes", is_flag=True, help="Do not ask, whatever the check finds.")
+@click.option("--anyway", is_flag=True, help="Write an old one that names a later victim.")
 @click.option("--list", "listing", is_flag=True, help="Show the releases that there are.")
 @click.option("--event", metavar="ID", help="Say which event has this event_id in the releases.")
 @click.pass_obj
@@ -36,6 +37,7 @@ def release_command(
     exact: bool,
     check: bool,
     yes: bool,
+    anyway: bool,
     listing: bool,
     event: str | None,
 ) -> None:
@@ -73,7 +75,9 @@ def release_command(
                 click.echo(f"! {each}", err=True)
             if concerns and not yes and sys.stdin.isatty():
                 click.confirm("A release cannot be changed. Fix it anyway?", abort=True, err=True)
-        written = releases.release(dataset, name, out, typed, exact=exact, coder=invocation.coder)
+        written = releases.release(
+            dataset, name, out, typed, exact=exact, anyway=anyway, coder=invocation.coder
+        )
         click.echo(clean_line(str(written)))
         click.echo(clean_line(f"Cite it as: {written.citation}"))
 

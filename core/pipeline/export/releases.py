@@ -21,6 +21,7 @@ from nightdesk.core.pipeline.export.redaction import Pseudonyms
 from nightdesk.core.pipeline.export.selection import caption_for, selection_for
 from nightdesk.core.pipeline.export.source import ExportSource
 from nightdesk.core.pipeline.export.victim_names import VictimNames
+from nightdesk.core.places.gazetteer import gazetteer
 from nightdesk.core.records import Event, Record
 from nightdesk.core.store import Store, exports, published
 from nightdesk.core.store.connection import now
@@ -65,19 +66,29 @@ def release(
     query: str = "",
     *,
     exact: bool = False,
+    anyway: bool = False,
     coder: str | None = None,
 ) -> Released:
     """Write the release into the folder `out`, by default `exports/NAME` beside the database.
 
     The first call fixes what `query` finds under that name, and every later one writes the same
     bytes. Attacks keep only their month and region, unless `exact` is set that first time.
+    One that mentions somebody who has become a victim since is written only with `anyway`.
     """
     store, coder, query = dataset.store, coder or getpass.getuser(), " ".join(query.split())
     fixed = find_release(dataset, name, query, exact=exact)
     folder = Path(out or export_folder(dataset.folder) / (fixed.name if fixed else name)).resolve()
+    late_names = False
     if fixed:
         with store.read():
             files, changes = published.release_files(store, fixed.id), None
+            late_names = _has_late_names(store, fixed, files)
+        if late_names and not anyway:
+            raise NightdeskError(
+                f"Release {fixed.name} mentions somebody who has been coded as a victim since, so "
+                "it was not written. Make a new release, which leaves that out, or run: "
+                f"nightdesk release {fixed.name} --anyway"
+            )
         _prepare(folder, files)
     else:
         with store.read():
@@ -88,12 +99,11 @@ def release(
             if draft.id != len(published.releases(store)) + 1:
                 raise ConflictError("Somebody has just fixed a release. See it, and try again.")
             published.save_release(store, fixed := draft, packed)
-    published.log_export(store, coder, f"release {fixed.name}", "file", folder, False)
+    published.log_export(store, coder, f"release {fixed.name}", "file", folder, late_names)
     # The descriptor goes last, so that a folder which has one is whole.
     for path in sorted(files, key=lambda path: path == DESCRIPTOR):
         with written_whole(folder / path, private=False) as file:
             file.write(files[path])
-    late_names = changes is None and _has_late_names(store, fixed, files)
     return Released(fixed, folder, json.loads(files[DESCRIPTOR])["citation"], changes, late_names)
 
 
@@ -225,4 +235,5 @@ def _has_late_names(store: Store, fixed: Release, files: Files) -> bool:
         return False
     tables = (package.table_rows(each) for path, each in files.items() if path.endswith(".csv"))
     cells = {cell for table in tables for row in table for cell in row}
-    return any(names.any_part_in(cell) and names.in_full(cell) for cell in cells)
+    named = (cell for cell in cells if names.any_part_in(cell) and names.in_full(cell))
+    return any(not gazetteer().lookup(cell) for cell in named)  # Santa Cruz is only a town

@@ -10,6 +10,7 @@ from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.articles import add_article
 from nightdesk.core.dataset.cases import add_update
 from nightdesk.core.dataset.corrections import edit_event, merge_events, merge_people
+from nightdesk.core.dataset.reviews import import_reviews
 from nightdesk.core.dataset.rulings import rule_event
 from nightdesk.core.dataset.tags import rename_tag
 from nightdesk.core.dataset.undo import undo
@@ -20,7 +21,7 @@ from nightdesk.core.pipeline.export.releases import (
     release,
     released_event,
 )
-from nightdesk.core.records import Article, PartialDate, Place, Size
+from nightdesk.core.records import Article, PartialDate, Place, Report, Review, Size
 from nightdesk.core.store import published
 from tests.making import DAYTON, SATURDAY, article, attack, confirm, events, protest
 
@@ -205,12 +206,17 @@ def test_the_check_lists_what_would_embarrass(coded):
     assert len(concerns(coded, "ana", "2026")) == 4
 
 
-def test_a_name_that_became_a_victims_is_warned_of_until_it_is_erased(coded):
+def test_a_name_that_became_a_victims_holds_a_release_back_until_it_is_erased(coded):
     confirm(coded, "ana", cited(coded, "speech", "Zed Marlowe speaks"), protest(7))
     release(coded, "one"), release(coded, "two")
     assert not release(coded, "one").late_names
     confirm(coded, "ana", article(coded), attack("Zed Marlowe"))
-    assert "coded as a victim since" in str(release(coded, "one"))
+    with pytest.raises(NightdeskError, match="coded as a victim since"):
+        release(coded, "one", coded.folder / "again")
+    assert not (coded.folder / "again").exists()
+    forced = release(coded, "one", coded.folder / "again", anyway=True)
+    assert files(forced.folder) == files(coded.folder / "exports/one")
+    assert len(published.export_log(coded.store, only_with_names=True)) == 1
     third = files(release(coded, "three").folder)
 
     amended = amend_releases(coded.store, lambda text: text.replace("Zed Marlowe", "[erased]"))
@@ -220,6 +226,18 @@ def test_a_name_that_became_a_victims_is_warned_of_until_it_is_erased(coded):
     assert b"Marlowe" not in b"".join(files(again.folder).values())
     assert_valid(again.folder)
     assert files(release(coded, "three").folder) == third
+
+
+def test_an_imported_victim_holds_a_release_back_but_a_town_in_a_name_does_not(coded):
+    santa_cruz = Place(city="Santa Cruz", region="CA", country="US")
+    confirm(coded, "ana", cited(coded, "speech", "Zed Marlowe speaks"), protest(place=santa_cruz))
+    release(coded, "one")
+    confirm(coded, "ana", article(coded), attack("Ilse Santa Cruz"))
+    assert not release(coded, "one").late_names
+    old = Review("attacks", "ben", "imported", (Report(attack("Zed Marlowe")),), made="2020-01-01")
+    import_reviews(coded, article(coded), [old], "ana")
+    with pytest.raises(NightdeskError, match="coded as a victim since"):
+        release(coded, "one")
 
 
 def test_a_teams_own_fields_and_citation_make_a_valid_package(tmp_path):
