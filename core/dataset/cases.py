@@ -89,6 +89,9 @@ def case_of(dataset: Dataset, coder: str, code: str) -> Case:
         hidden = hidden_events(dataset, coder)
         attacks = [each for each in _attacks_on(dataset, code) if each.event.number not in hidden]
         if not attacks:
+            if person := unlisted_people(dataset).get(people.surviving_code(store, code)):
+                steps = in_order((), rulings.case_updates(store, person.codes))
+                return Case(person, steps, {}, [], rulings.retracted_articles(store))
             raise NightdeskError(f"No report that you can see lists {code} as a victim.")
         codes = {code for each in attacks for code in each.victim.codes}
         steps = in_order(attacks, rulings.case_updates(store, codes))
@@ -106,6 +109,18 @@ def case_of(dataset: Dataset, coder: str, code: str) -> Case:
             [c.kind.show(known[c.name]) for c in columns if c.name in known and c.name != "name"],
             rulings.retracted_articles(store),
         )
+
+
+def unlisted_people(dataset: Dataset) -> dict[str, Person]:
+    """By code, those who have case updates but no attack, since every report of them is gone."""
+    store = dataset.store
+    codes = {people.surviving_code(store, code) for code in rulings.updated_people(store)}
+    return {
+        code: Person({"name": name} if name else {}, code)
+        for code in sorted(codes)
+        if not numbers_with_people(store, [code])
+        for name in [people.last_name_given(store, code)]
+    }
 
 
 def namesakes_of(dataset: Dataset, coder: str, person: Person) -> int:

@@ -5,9 +5,10 @@ from typing import NamedTuple, Protocol, TypeVar
 
 import msgspec
 
+from nightdesk.core.dataset.event_values import people_in
 from nightdesk.core.errors import NightdeskError
 from nightdesk.core.formats.files import Refusal
-from nightdesk.core.records import Article, CaseUpdate, Record, Review, Ruling, Value
+from nightdesk.core.records import Article, CaseUpdate, Person, Record, Review, Ruling, Value
 from nightdesk.core.store.tags import TeamTag
 
 
@@ -21,6 +22,11 @@ class Rulings(Record, frozen=True):
     """The ids of the events that went into it."""
     ruling: Ruling | None = None
 
+    @property
+    def people(self) -> list[Person]:
+        """Those in a list that a coder set on the event."""
+        return people_in({name: each for name, each in self.corrected.items() if each})
+
 
 class CitedUpdate(Record, frozen=True):
     """A case update beside its source, which a file cannot give by number."""
@@ -29,6 +35,8 @@ class CitedUpdate(Record, frozen=True):
     article: Article | None = None
     retraction: Ruling | None = None
     """Of that article."""
+    unlisted: Person | None = None
+    """Whom it is about, where no report lists them any more."""
 
 
 class Amendment(Record, frozen=True):
@@ -63,7 +71,7 @@ class FileEntry(Record, frozen=True):
     """The article as it is now, where the labels were made on another version of it."""
     retraction: Ruling | None = None
     updates: tuple[CitedUpdate, ...] = ()
-    """Of the people in its reports."""
+    """Of the people in its reports. The last entry also has those of people in none."""
 
     @property
     def has_retraction(self) -> bool:

@@ -31,6 +31,7 @@ from nightdesk.core.records import (
     CodedArticle,
     How,
     Part,
+    Person,
     Record,
     Report,
     Review,
@@ -113,6 +114,12 @@ class _Cited(Record, frozen=True):
     article_retraction: _Retraction | None = None
 
 
+class _Unlisted(Record, frozen=True, forbid_unknown_fields=True):
+    """Somebody who has case updates, but whom no report lists."""
+
+    name: _Reason | None = None
+
+
 class _Update(Record, frozen=True, forbid_unknown_fields=True):
     """One of the `case_updates`."""
 
@@ -124,6 +131,7 @@ class _Update(Record, frozen=True, forbid_unknown_fields=True):
     coder: str = ""
     made: _Made | None = None
     id: UUID | None = None
+    unlisted: _Unlisted | msgspec.UnsetType = msgspec.UNSET
 
 
 class _Bookkeeping(Record, frozen=True):
@@ -274,7 +282,7 @@ def _entry(record: Located, fields: ArticleFields, codebooks: Codebooks) -> File
             for name, tag in tags.items()
         ),
         retraction=retraction and retraction.ruling(),
-        updates=tuple(_cited_update(each, reviews) for each in updates),
+        updates=tuple(_cited_update(each, reviews, rulings.values()) for each in updates),
         page=page if isinstance(page, str) and not cells["text"] else None,
         current=replace(article, **asdict(versions.current))
         if versions and versions.current
@@ -282,10 +290,17 @@ def _entry(record: Located, fields: ArticleFields, codebooks: Codebooks) -> File
     )
 
 
-def _cited_update(given: _Update, reviews: Iterable[Review]) -> CitedUpdate:
+def _cited_update(
+    given: _Update, reviews: Iterable[Review], rulings: Iterable[Rulings]
+) -> CitedUpdate:
     code, day, cited = str(given.person_id), from_iso(given.date), given.article
-    rows = (row for review in reviews for each in review.reports for row in people_in(each.values))
-    if all(row.code != code for row in rows):
+    rows = [row for review in reviews for each in review.reports for row in people_in(each.values)]
+    rows += (row for each in rulings for row in each.people)
+    unlisted = None
+    if isinstance(given.unlisted, _Unlisted):
+        name = clean_line(given.unlisted.name or "")
+        unlisted = Person({"name": name} if name else {}, code)
+    elif all(row.code != code for row in rows):
         raise NightdeskError(f"In its case_updates: it has no victim with the person_id {code}.")
     if given.update not in UPDATE_KINDS:
         raise NightdeskError(
@@ -299,10 +314,10 @@ def _cited_update(given: _Update, reviews: Iterable[Review]) -> CitedUpdate:
         str(given.id or ""), code, None, given.update, when, note, coder, _in_utc(given.made)
     )
     if cited is None:
-        return CitedUpdate(update)
+        return CitedUpdate(update, unlisted=unlisted)
     article = cleaned(Article(cited.title, cited.text, cited.url, cited.published, key=cited.key))
     retraction = cited.article_retraction
-    return CitedUpdate(update, article, retraction.ruling() if retraction else None)
+    return CitedUpdate(update, article, retraction.ruling() if retraction else None, unlisted)
 
 
 def _in_utc(made: str | None) -> str:
@@ -427,6 +442,7 @@ def _update_record(cited: CitedUpdate) -> _Update:
     return _Update(
         *(update.code, update.kind, update.date, update.note, source),
         *(update.coder, update.made, UUID(update.id)),
+        _Unlisted(cited.unlisted.name) if cited.unlisted else msgspec.UNSET,
     )
 
 

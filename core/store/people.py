@@ -85,6 +85,14 @@ def names_elsewhere(
     return list(map(tuple, store.rows(sql, [to_json(codes), to_json(report_ids)])))
 
 
+def last_name_given(store: Store, code: str) -> str | None:
+    """Whether or not its report still stands."""
+    sql = f"""{FAMILIES} SELECT name FROM family CROSS JOIN victim_rows USING (code)
+              WHERE name IS NOT NULL ORDER BY victim_rows.rowid DESC"""
+    name: str | None = store.value(sql, [to_json([code])])
+    return name
+
+
 def pair_rulings(store: Store, codes: Collection[str]) -> list[tuple[str, str, int]]:
     """Each of these people, beside each with a higher code whom they are not, and the ruling."""
     sql = f"""{FAMILIES} SELECT root, other, apart FROM family

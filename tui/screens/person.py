@@ -80,6 +80,8 @@ class PersonScreen(TableScreen[Row]):
         also = f"also written {', '.join(case.other_names)}" if case.other_names else ""
         if about := joined(DOT, [*case.traits, (also, QUIET)]):
             yield about
+        if not case.attacks:
+            yield "No report lists them any more, so these updates count nowhere.", WARNING
         if self._namesakes:
             others = counted(self._namesakes, "other person", "other people")
             yield f"May be the same as {others} of this name: {self.key('merge')} merges.", UNSURE

@@ -277,6 +277,8 @@ class ReleaseCheckScreen(TableScreen[Concern]):
                 self.desk.push(FollowUpsScreen(self.desk))
             case Flaw.OPEN_QUESTION:
                 self.desk.go_to.questions()
+            case Flaw.UNLISTED_PERSON:
+                self.desk.go_to.person(self.row.cases[0])
             case Flaw.UNSET_CITATION:
                 self.desk.say(f"Add it to {self.dataset.folder / 'nightdesk.toml'}.")
 

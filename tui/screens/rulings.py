@@ -15,7 +15,7 @@ from nightdesk.core.codebook.kinds.date import DateKind
 from nightdesk.core.codebook.kinds.people import describe
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.case_history import UPDATE_KINDS
-from nightdesk.core.dataset.cases import add_update, namesakes_of, people_named_in
+from nightdesk.core.dataset.cases import add_update, namesakes_of, people_named_in, unlisted_people
 from nightdesk.core.dataset.corrections import merge_people
 from nightdesk.core.dataset.loose_ends import known_people, lookalikes_in
 from nightdesk.core.dataset.matching import Spellings
@@ -90,11 +90,14 @@ def remark_on(dataset: Dataset, coder: str, article_id: int) -> Content:
     if not updates or article_id in blind_articles(store, coder):
         return line()
     codes = [surviving_code(store, each.code) for each in updates]
-    known = known_people(dataset, coder, codes)
+    names = {code: each.name for code, each in known_people(dataset, coder, codes).items()}
+    if not names.keys() >= set(codes):
+        unlisted = unlisted_people(dataset).items()
+        names |= {code: f"{each.name or code} (in no report)" for code, each in unlisted}
     news = (
-        f"{known[code].name}, {UPDATE_KINDS[each.kind].label} {each.date}"
+        f"{names[code]}, {UPDATE_KINDS[each.kind].label} {each.date}"
         for code, each in zip(codes, updates, strict=True)
-        if code in known
+        if code in names
     )
     return line(("Case updates from this article: ", QUIET), "; ".join(news))
 

@@ -3,6 +3,7 @@
 from enum import Enum
 
 from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.cases import unlisted_people
 from nightdesk.core.dataset.loose_ends import (
     codes_by_name,
     duplicate_events,
@@ -43,6 +44,11 @@ class Flaw(Enum):
         "Look for the outcome, in “Follow up”.",
     )
     OPEN_QUESTION = ("question is open", "questions are open", "Settle each in “Questions”.")
+    UNLISTED_PERSON = (
+        "person has case updates but no attack",
+        "people have case updates but no attack",
+        "Merge them with a victim, or remove the updates, on their page.",
+    )
     UNSET_CITATION = (
         "part of the citation is not set",
         "parts of the citation are not set",
@@ -103,6 +109,7 @@ def concerns(dataset: Dataset, coder: str, query: str = "") -> list[Concern]:
                 str(plan.number) for plan in follow_ups(dataset, coder) if plan.number in chosen
             ],
             Flaw.OPEN_QUESTION: [f"#{question.article_id}" for question in open_questions(store)],
+            Flaw.UNLISTED_PERSON: list(unlisted_people(dataset)),
             Flaw.UNSET_CITATION: [name for name, value in citation.items() if not value],
         }
     return [Concern(flaw, tuple(cases)) for flaw, cases in found.items() if cases]

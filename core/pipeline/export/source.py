@@ -7,10 +7,11 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from nightdesk.core.codebook import Codebook, Field, TagsKind
+from nightdesk.core.codebook.dates import iso
 from nightdesk.core.dataset import Dataset, sdg
 from nightdesk.core.dataset.articles import article_key
 from nightdesk.core.dataset.case_history import updates_by_attack
-from nightdesk.core.dataset.event_values import people_in, with_rows
+from nightdesk.core.dataset.event_values import date_in, people_in, with_rows
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.dataset.renames import Renames, latest_name, tag_fields
 from nightdesk.core.errors import NightdeskError
@@ -22,7 +23,7 @@ from nightdesk.core.store import exports
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.events import choices_of, merged_events, number_of
 from nightdesk.core.store.exports import CaseSince, Coverage, CoveredEvent, Selection
-from nightdesk.core.store.people import AMONG, APART, all_pair_rulings
+from nightdesk.core.store.people import AMONG, APART, all_pair_rulings, last_name_given
 from nightdesk.core.store.rulings import (
     case_states,
     case_updates,
@@ -51,6 +52,7 @@ class ExportSource:
         self._redaction = (
             None if with_names else Redaction(dataset, exact=exact, pseudonyms=pseudonyms)
         )
+        self._hides_days = not (with_names or exact)
         self._renames = Renames.load(dataset.store)
         self._merged_into = merged_events(dataset.store)
         self._event_rulings = event_rulings(dataset.store)
@@ -73,23 +75,19 @@ class ExportSource:
         return self._redaction is None or self._redaction.is_safe_id(event_id)
 
     def events(self, codebook: Codebook) -> Iterator[CoveredEvent]:
-        """Each with all its sources and none of its reports, as a tidy table has it."""
-        sizes = [field for field in codebook.fields if field.kind.is_forecast]
-        chosen = (self.dataset.store, codebook.name, self.selection)
-        cases = self._cases() if codebook.people_field else {}
-        for covered, sources in zip(
-            exports.covered_events(*chosen), exports.citations(*chosen), strict=True
-        ):
-            covered = replace(_with_forecasts(codebook, sizes, covered), sources=sources)
-            event = covered.event
-            if event.id in self._event_rulings:
-                covered = replace(covered, ruling=self._event_rulings[event.id])
-            if rows := codebook.people(event.values):
-                own = (cases.get((event.number, row.code or ""), CaseSince()) for row in rows)
-                covered = replace(covered, cases=tuple(own))
-            if self.with_names and codebook.people_field and len(covered.coverage) > 1:
-                covered = replace(covered, citing=self._citing(codebook, covered))
-            yield self._redacted(codebook, covered, ())
+        """Each with all its sources and none of its reports, as a tidy table has it.
+
+        They come by date. Where the days are withheld, the order must not tell of them.
+        """
+        events = self._events_by_date(codebook)
+        if not (codebook.people_field and self._hides_days):
+            return events
+
+        def month_and_id(covered: CoveredEvent) -> tuple[str, str, int]:
+            event, date = covered.event, date_in(codebook, covered.event.values)
+            return (date and iso(date)) or "", event.id, event.number
+
+        return iter(sorted(events, key=month_and_id))
 
     def linked_events(self, codebook: Codebook) -> Iterator[CoveredEvent]:
         """Each with all its reports and URLs, and no titles."""
@@ -127,7 +125,29 @@ class ExportSource:
             )
 
     def entries(self, codebook: str | None = None) -> Iterator[FileEntry]:
-        """For a full copy: whole articles, under today's tags, people and events."""
+        """For a full copy: whole articles, under today's tags, people and events.
+
+        In a copy of everything, the last has the updates of those whom no article lists.
+        """
+        waiting, last = self._updates_by_code(), None
+        for entry in self._entries(codebook, waiting):
+            if last:
+                yield last
+            last = entry
+        if last and codebook is None and self.selection == Selection():
+            unlisted = (
+                replace(self._cited(update), unlisted=Person({"name": name} if name else {}, code))
+                for code, updates in sorted(waiting.items())
+                for name in [last_name_given(self.dataset.store, code)]
+                for update in updates
+            )
+            last = replace(last, updates=(*last.updates, *unlisted))
+        if last:
+            yield last
+
+    def _entries(
+        self, codebook: str | None, waiting_updates: dict[str, list[CaseUpdate]]
+    ) -> Iterator[FileEntry]:
         store = self.dataset.store
         ruled_on = {*exports.events_with_choices(store), *self._event_rulings}
         absorbed = defaultdict(list)
@@ -137,7 +157,6 @@ class ExportSource:
             replace(tag, retired=tag.retired or bool(tag.replaced_by))
             for _, tag in sorted(team_tags(store).items())
         )
-        waiting_updates = self._updates_by_code()
         for article, current, written in self._as_reviewed(codebook):
             reviews = tuple(map(self._current, written))
             if codebook:
@@ -163,9 +182,27 @@ class ExportSource:
                 tags=tags,
                 current=current,
                 retraction=retraction_of(store, article.id),
-                updates=self._take_updates(waiting_updates, reviews),
+                updates=self._take_updates(waiting_updates, reviews, rulings),
             )
             tags = ()
+
+    def _events_by_date(self, codebook: Codebook) -> Iterator[CoveredEvent]:
+        sizes = [field for field in codebook.fields if field.kind.is_forecast]
+        chosen = (self.dataset.store, codebook.name, self.selection)
+        cases = self._cases() if codebook.people_field else {}
+        for covered, sources in zip(
+            exports.covered_events(*chosen), exports.citations(*chosen), strict=True
+        ):
+            covered = replace(_with_forecasts(codebook, sizes, covered), sources=sources)
+            event = covered.event
+            if event.id in self._event_rulings:
+                covered = replace(covered, ruling=self._event_rulings[event.id])
+            if rows := codebook.people(event.values):
+                own = (cases.get((event.number, row.code or ""), CaseSince()) for row in rows)
+                covered = replace(covered, cases=tuple(own))
+            if self.with_names and codebook.people_field and len(covered.coverage) > 1:
+                covered = replace(covered, citing=self._citing(codebook, covered))
+            yield self._redacted(codebook, covered, ())
 
     def _cases(self) -> dict[tuple[int, str], CaseSince]:
         """By event number and victim."""
@@ -186,19 +223,24 @@ class ExportSource:
         return found
 
     def _take_updates(
-        self, waiting: dict[str, list[CaseUpdate]], reviews: tuple[Review, ...]
+        self,
+        waiting: dict[str, list[CaseUpdate]],
+        reviews: tuple[Review, ...],
+        rulings: dict[str, Rulings],
     ) -> tuple[CitedUpdate, ...]:
         """A person's updates go out with the first article that lists them."""
-        store = self.dataset.store
-        reports = (report for review in reviews for report in review.reports) if waiting else ()
-        return tuple(
-            CitedUpdate(update, get_article(store, cited), retraction_of(store, cited))
-            if (cited := update.article_id)
-            else CitedUpdate(update)
-            for report in reports
-            for row in people_in(report.values)
-            for update in waiting.pop(row.code or "", ())
-        )
+        if not waiting:
+            return ()
+        reports = (report for review in reviews for report in review.reports)
+        rows = [row for report in reports for row in people_in(report.values)]
+        rows += (row for each in rulings.values() for row in each.people)
+        return tuple(self._cited(each) for row in rows for each in waiting.pop(row.code or "", ()))
+
+    def _cited(self, update: CaseUpdate) -> CitedUpdate:
+        store, cited = self.dataset.store, update.article_id
+        if cited is None:
+            return CitedUpdate(update)
+        return CitedUpdate(update, get_article(store, cited), retraction_of(store, cited))
 
     def _without_retracted(self, review: Review) -> Review:
         """For a format that has no way to say that an event is retracted."""

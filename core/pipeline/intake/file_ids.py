@@ -196,12 +196,15 @@ def _ids_in(entry: FileEntry) -> Iterator[tuple[_Id, _Use | None]]:
                 yield event, _Use(report.values, event)
             rows = people_in(report.values)
             if ruled := entry.rulings.get(event.given):
-                rows += people_in({name: v for name, v in ruled.corrected.items() if v})
+                rows += ruled.people
             for row in rows:
                 if row.code and _is_local(row.code):
                     yield _Id(None, row.code), _Use(row.values, event)
                 for code in filter(_is_local, (*row.apart, *row.among)):
                     yield _Id(None, code), None
+    for cited in entry.updates:
+        if cited.unlisted and _is_local(code := cited.update.code):
+            yield _Id(None, code), _Use(cited.unlisted.values, _Id(entry.reviews[0].codebook, ""))
 
 
 def _recoded(values: Values, code_for: Callable[[str], str]) -> Values:

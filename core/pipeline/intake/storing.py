@@ -33,8 +33,9 @@ from nightdesk.core.records import (
 from nightdesk.core.store.articles import article_with_key
 from nightdesk.core.store.changesets import Cell, Key
 from nightdesk.core.store.connection import now
+from nightdesk.core.store.erasures import without_erased
 from nightdesk.core.store.events import choices_of, number_of
-from nightdesk.core.store.people import is_person
+from nightdesk.core.store.people import admit_person, is_person, save_rows
 from nightdesk.core.store.queue import is_waiting, keep_waiting, partners_at_work
 from nightdesk.core.store.reviews import read_reviews, standing_ids
 from nightdesk.core.store.rulings import ever_ruled
@@ -286,6 +287,11 @@ class _RulingsWriter:
             for number, ruling in self._rulings(entry)
             if self._is_new("event_ruling", number)
         }
+        for cited in entry.updates:
+            if cited.unlisted and not is_person(self._store, code := cited.update.code):
+                admit_person(self._store, code)
+                person = replace(cited.unlisted, code=code)
+                save_rows(self._store, None, [without_erased(self._store.path, person)])
         updates = [each for each in map(_with_id, entry.updates) if self._is_wanted(each.update)]
         retraction = entry.retraction and self._is_new("retracted", entry.article.id)
         if not (events or updates or retraction):

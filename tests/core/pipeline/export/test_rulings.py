@@ -9,13 +9,16 @@ import pytest
 from nightdesk.core.codebook.dates import from_iso
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.dataset.cases import add_update, case_of
+from nightdesk.core.dataset.corrections import edit_event, merge_people
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.dataset.rulings import reinstate_article, retract_article, rule_event
 from nightdesk.core.pipeline.export import FORMATS, count_rows, export
+from nightdesk.core.pipeline.export.release_check import concerns
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.pipeline.labelled import reviewed_in_files
+from nightdesk.core.pipeline.prepare import prepare
 from nightdesk.core.store.articles import get_article
-from tests.making import COLUMBUS, DAYTON, article, attack, confirm, events, protest
+from tests.making import COLUMBUS, DAYTON, article, attack, confirm, events, protest, story
 
 
 @pytest.fixture
@@ -66,7 +69,8 @@ def test_only_the_full_copy_holds_what_is_retracted_and_no_note_leaves_without_n
 
 
 def test_the_tables_give_the_verdict_and_the_case(ruled):
-    assert [(row["event_verdict"], row["case_status"]) for row in table(ruled, "attacks-csv")] == [
+    attacks = sorted(table(ruled, "attacks-csv"), key=lambda row: row["event_number"])
+    assert [(row["event_verdict"], row["case_status"]) for row in attacks] == [
         ("verified", "detained; sentenced"),
         ("reported", "dead"),
     ]
@@ -165,3 +169,55 @@ def test_a_bad_update_refuses_its_record(other, tmp_path, slip):
     )
     assert import_file(other, path, "cy").refused == 1
     assert len(events(other, "attacks")) == 1
+
+
+@pytest.mark.parametrize("cited", [0, 1])
+def test_the_source_of_an_update_is_withheld_together_with_its_twins(dataset, cited):
+    confirm(dataset, "ana", article(dataset), attack("Ada Quill"))
+    twins = [article(dataset, text=story()) for _ in range(3)]
+    prepare(dataset, models=False)
+    confirm(dataset, "ana", twins[0], protest())
+    assert events(dataset)[0].articles == 3
+    code = events(dataset, "attacks")[0].values["victims"][0].code
+    add_update(dataset, "ana", code, "charged", from_iso("2026-04"), article_id=twins[cited])
+    for format in ("protests-csv", "sources-csv", "countlove-csv", "countlove-json"):
+        assert "gazette.example" not in written(dataset, format), format
+
+
+def test_attacks_without_their_days_come_by_month_and_then_by_id(dataset):
+    for day in ("2026-04-01", *(f"2026-03-{n}" for n in range(10, 22))):
+        confirm(dataset, "ana", article(dataset), attack("Ada Quill", date=from_iso(day)))
+    rows = [(row["date"], row["event_id"]) for row in table(dataset, "attacks-csv")]
+    assert rows == sorted(rows)
+    days = [row["date"] for row in table(dataset, "attacks-csv", exact=True)]
+    assert days == sorted(days)
+
+
+def copy_into(other, dataset):
+    export(dataset, "jsonl", path := dataset.folder / "all.jsonl")
+    assert not import_file(other, path, "ben").refused
+
+
+def test_the_updates_of_somebody_in_no_report_are_shown_and_copied(dataset, other):
+    confirm(dataset, "ana", source := article(dataset), attack("Ada Quill"))
+    code = events(dataset, "attacks")[0].values["victims"][0].code
+    update = add_update(dataset, "ana", code, "charged", from_iso("2026-04"), note="She rang.")
+    confirm(dataset, "ana", source)
+    assert code in str(concerns(dataset, "ana")[0])
+
+    copy_into(other, dataset)
+    case = case_of(other, "ana", code)
+    assert (case.name, case.steps, case.status) == ("Ada Quill", [update], [])
+    confirm(other, "ana", article(other), attack("Ada Quill"))
+    merge_people(other, "ana", code, events(other, "attacks")[0].values["victims"][0].code)
+    assert [row["update"] for row in table(other, "case-updates-csv")] == ["charged"]
+
+
+def test_the_updates_of_a_victim_whom_a_coder_added_to_the_event_are_copied(dataset, other):
+    confirm(dataset, "ana", article(dataset), attack("Ada Quill"))
+    (event,) = events(dataset, "attacks")
+    rows = (*event.values["victims"], *attack("Bo Reed")["victims"])
+    code = edit_event(dataset, "ana", event, "victims", rows).values["victims"][1].code
+    update = add_update(dataset, "ana", code, "charged", from_iso("2026-04"), note="He rang.")
+    copy_into(other, dataset)
+    assert case_of(other, "ana", code).updates == [update]
