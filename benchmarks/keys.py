@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -18,6 +18,7 @@ from statistics import median
 from nightdesk.core.dataset import Dataset
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.pipeline.prepare import prepare
+from nightdesk.tui.app import POLL_SECONDS
 from nightdesk.tui.guard import AFTER_DECISION_SECONDS
 from tests.terminal import Terminal, desk, percentile
 
@@ -73,6 +74,15 @@ class Stopwatch:
         for key in keys:
             self.costs[what].append(self.cost_of(key))
 
+    def show(self, what, key, words):
+        """Press a key that has to bring up these words."""
+        self.press(what, key)
+        self.terminal.wait_for(words)
+
+    def decide(self, what, key, words):
+        time.sleep(AFTER_DECISION_SECONDS)
+        self.show(what, key, words)
+
     def cost_of(self, key):
         terminal = self.terminal
         self.settle(0)
@@ -91,6 +101,15 @@ class Stopwatch:
 
     def footer(self):
         return self.terminal.text.splitlines()[-1]
+
+
+@contextmanager
+def at_the_desk(database, coder="ana", **options):
+    """Gives a stopwatch, once the desk has done all that it does after opening."""
+    with desk(database, coder, **options) as terminal:
+        terminal.wait_for("nothing here", patience=60)
+        (watch := Stopwatch(terminal)).settle(2 * POLL_SECONDS)
+        yield watch
 
 
 def cpu_seconds(terminal):
@@ -175,13 +194,12 @@ def run(database, articles):
     with Terminal(bare) as terminal:
         terminal.wait_for("ready")
         show("bare Textual app", list(map(Stopwatch(terminal).cost_of, "j" * articles)))
-    with desk(database) as terminal:
-        terminal.wait_for("nothing here")
-        time_coding(watch := Stopwatch(terminal), articles)
+    with at_the_desk(database) as watch:
+        time_coding(watch, articles)
         for what, costs in watch.costs.items():
             show(what, costs)
         show("every key", [cost for costs in watch.costs.values() for cost in costs])
-        print(f"peak memory {terminal.peak_megabytes():.0f} MB")
+        print(f"peak memory {watch.terminal.peak_megabytes():.0f} MB")
 
 
 if __name__ == "__main__":

@@ -10,10 +10,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.keys import Cost, Stopwatch
+from benchmarks.keys import Cost, at_the_desk
 from nightdesk.tui.guard import AFTER_DECISION_SECONDS, BURST_SECONDS
 from tests.long_forms import make_queue, towns, venues, victims
-from tests.terminal import desk
 
 
 def press_enter(watch):
@@ -27,9 +26,7 @@ def milliseconds(make, count):
     costs = []
     with tempfile.TemporaryDirectory() as folder:
         make_queue(database := Path(folder, "data.db"), *make(count))
-        with desk(database) as terminal:
-            terminal.wait_for("nothing here")
-            watch = Stopwatch(terminal)
+        with at_the_desk(database) as watch:
             for _ in range(2):
                 opening, stops = watch.cost_of("]"), [Cost(0, 0)]
                 while "Enter confirm" not in watch.footer():

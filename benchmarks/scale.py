@@ -3,8 +3,8 @@
 python -m benchmarks.scale DATA FOLDER [--shares 0 0.1 1] [--only keys queue commands …]
 
 FOLDER keeps the databases (see benchmarks.years), and needs 6 GB. Each run works on copies. The
-keys are also timed while another process commits without rest, and with a backlog waiting.
-`--only queue --shares` times just the queue, with a peak night and with a backlog waiting.
+part `load` times the keys again while another process commits without rest, and with a backlog
+waiting. `--only queue --shares` times just the queue, with a peak night and with a backlog waiting.
 """
 
 import argparse
@@ -21,16 +21,35 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from benchmarks.exchange import cost_of_process, records
-from benchmarks.keys import ESCAPE, Cost, Stopwatch, cpu_seconds, time_coding, time_opening
+from benchmarks.keys import (
+    ESCAPE,
+    Cost,
+    at_the_desk,
+    cpu_seconds,
+    time_coding,
+    time_opening,
+)
 from benchmarks.ordering import BACKLOG, add_all, read_articles, recombined
 from benchmarks.years import UNSEEN, built, years
 from nightdesk.core.dataset import Dataset
+from nightdesk.core.dataset.articles import add_article
+from nightdesk.core.dataset.decisions import Decision, decide
 from nightdesk.core.dataset.statistics import PAGES
 from nightdesk.core.formats.jsonl import read_records
 from nightdesk.core.pipeline.export import FORMATS
 from nightdesk.core.pipeline.intake import import_file
 from nightdesk.core.pipeline.prepare import prepare
-from nightdesk.core.records import Guess, Span, SuggestedReport, Suggestion
+from nightdesk.core.records import (
+    Article,
+    Guess,
+    PartialDate,
+    Person,
+    Report,
+    Review,
+    Span,
+    SuggestedReport,
+    Suggestion,
+)
 from nightdesk.core.store.articles import find_article
 from nightdesk.core.store.connection import to_json
 from nightdesk.core.store.copies import reviewed_neighbour
@@ -40,7 +59,7 @@ from nightdesk.tui.guard import AFTER_DECISION_SECONDS
 from tests.terminal import NIGHTDESK, desk, percentile
 
 PEAK_NIGHT = 1_300
-PARTS = ("keys", "queue", "commands", "exports", "upkeep")
+PARTS = ("keys", "queue", "commands", "exports", "releases", "erasing", "upkeep", "load")
 LABELLED = {"protests-dev.jsonl": 55, "attacks-dev.jsonl": 15}
 UNLIKELY, OLD_COPIES = 20, 10
 ARTICLES_CODED = 20
@@ -54,6 +73,11 @@ TOOLS = {
     "sources": ("6", "Sources"),
     "codebooks": ("7", "Codebooks"),
 }
+VICTIM = "Ottoline Vasquerra"
+COMMANDS = (
+    *("queue", "search police", "search teachers in:ohio", "stats", "stats --all"),
+    *("count", "count --by tag", "count --by region,year", "exports"),
+)
 ERASE_ALL, COUNT = "\x15", "\x07"
 BARE_EXPORT = """import json, sqlite3, sys
 with open(sys.argv[2], "w") as out:
@@ -83,6 +107,18 @@ def add_unlabelled(dataset, news):
     return add_all(dataset, edited)
 
 
+def add_victim(dataset):
+    """Somebody who has a page in every database, to update and to erase."""
+    story = Article("Fiction", f"Fiction: {VICTIM} was held.", "https://gazette.example/held")
+    article_id = add_article(dataset, story).article_id
+    values = {"date": PartialDate(2020, 3, 13), "victims": (Person({"name": VICTIM}),)}
+    reviews = tuple(
+        Review(name, "ben", "confirmed", reports, article_id=article_id)
+        for name, reports in (("protests", ()), ("attacks", (Report(values),)))
+    )
+    decide(dataset, "ben", Decision("fiction", article_id, reviews))
+
+
 def command(database, *arguments):
     return cost_of_process(NIGHTDESK, "--db", database, *arguments)
 
@@ -91,6 +127,7 @@ def time_new_night(database, data, news):
     costs = {"import a night": command(database, "import", labelled_file(data, database.parent))}
     with Dataset.open(database) as dataset:
         copies = add_unlabelled(dataset, news)
+        add_victim(dataset)
     costs["prepare --no-models"] = command(database, "prepare", "--no-models")
     with Dataset.open(database) as dataset:
         found = sum(reviewed_neighbour(dataset.store, each) is not None for each in copies)
@@ -98,8 +135,7 @@ def time_new_night(database, data, news):
 
 
 def time_commands(database):
-    typed = ("queue", "search police", "search teachers in:ohio", "stats", "stats --all")
-    return {each: command(database, *each.split()) for each in typed}
+    return {each: command(database, *each.split()) for each in COMMANDS}
 
 
 def time_exports(database):
@@ -111,18 +147,31 @@ def time_exports(database):
     return costs | {"baseline: the texts alone as JSON": bare}
 
 
+def time_releases(database):
+    costs = {"release": command(database, "release", "one", "--yes")}
+    with at_the_desk(database) as watch:
+        watch.show("export screen, to its last count", "E", "all that is reviewed")
+        watch.show("releases: open", "P", "Releases")
+        watch.press("releases: typing a name", "ntwo")
+        watch.show("releases: the check", "\r", "release it")
+    return costs | slowest(watch)
+
+
+def time_erasing(database):
+    """Only as far as the preview. `benchmarks.erasing` goes on to erase."""
+    with at_the_desk(database) as watch:
+        open_victim(watch)
+        watch.show("erase: the preview", "X", "Blacked out")
+    return slowest(watch)
+
+
 def time_upkeep(database):
     return {each: command(database, each) for each in ("check", "backup")}
 
 
 def time_finding(watch):
     """Search, a count and the statistics."""
-    press = watch.press
-
-    def show(what, key, words):
-        press(what, key)
-        watch.terminal.wait_for(words)
-
+    press, show = watch.press, watch.show
     show("search: open", "/", "Search")
     for typed in SEARCHES:
         press("search: a letter, to its results", typed + ERASE_ALL)
@@ -133,6 +182,9 @@ def time_finding(watch):
     press("back to search", ESCAPE)
     show("count: open, on every event", COUNT, "by month")
     press("count: another figure", "\t")
+    for group in ("tag", "region"):
+        press("count: typing a group", f"g{group}")
+        show(f"count: by {group}", "\r", f"by {group}")
     press("close a screen", ESCAPE * 2)
     show(f"statistics: {PAGES[0]}", "S", "Statistics")
     for number, page in enumerate(PAGES[1:], 2):
@@ -140,19 +192,44 @@ def time_finding(watch):
     press("close a screen", ESCAPE)
 
 
-def time_screens(watch):
-    press = watch.press
+def open_victim(watch):
+    watch.press("person: typing a name", f"@{VICTIM[:6]}")
+    watch.show("person: their page", "\r", "add an update")
 
-    def show(what, key, words):
-        press(what, key)
-        watch.terminal.wait_for(words)
+
+def time_rulings(watch):
+    """A person's page, and a verdict on their event."""
+    press, show = watch.press, watch.show
+    open_victim(watch)
+    press("close a screen", ESCAPE)
+    press("person: typing an update", f"+{VICTIM[:6]}\rreleased\r2020-04-01\r")
+    watch.decide("person: saving an update", "\r", "released")
+    press("search: a letter, to its results", f"/victim:{VICTIM.split()[1]}")
+    show("an event", "\r", "verify or retract")
+    press("verdict: typing", "rver\rseen")
+    watch.decide("verdict: saving", "\r", "is verified")
+    press("close a screen", ESCAPE * 2)
+
+
+def time_reading(watch):
+    """The digest, pointing and the palette."""
+    press = watch.press
+    for _ in range(3):
+        press("digest: unfold a gap", "o")
+        press("pointing: start", "g")
+        press("pointing: a sentence", "jjk")
+        press("pointing: a phrase", "llh")
+        press("pointing: a word more", "L")
+        press("pointing: leave", "g")
+        press("next article", "]")
+    press("palette: typing", [":", *"stat", ESCAPE])
+
+
+def time_screens(watch):
+    press, show, decide = watch.press, watch.show, watch.decide
 
     def close():
         press("close a screen", ESCAPE)
-
-    def decide(what, key, words):
-        time.sleep(AFTER_DECISION_SECONDS)
-        show(what, key, words)
 
     decide("undo a decision", "u", "Undid")
     show("history", "H", "History of article")
@@ -171,9 +248,12 @@ def time_screens(watch):
     decide("ask the partner", "\r", "Sent to the list")
 
     time_finding(watch)
+    time_rulings(watch)
     show("export screen, to its last count", "E", "all that is reviewed")
     press("export screen: typing a filter", "/2017")
-    show("export screen: filtered counts", "\r", "since 2017")
+    show("export screen: filtered counts", "\r", "dated 2017")
+    show("export log", "H", "Export log")
+    close()
     close()
     for what, key, words in (
         ("questions", "Q", "Questions and disagreements"),
@@ -194,31 +274,29 @@ def time_screens(watch):
 
 def time_queue(database):
     """The screen, and then keys on an article with the queue beside it and without."""
-    with desk(database) as terminal:
-        terminal.wait_for("nothing here", patience=60)
-        press = (watch := Stopwatch(terminal)).press
-        terminal.send("\x1b")
-        terminal.wait_for("title triage")
+    with at_the_desk(database) as watch:
+        press = watch.press
+        watch.show("queue: open with Esc", "\x1b", "title triage")
         for _ in range(3):
             press("queue: close", ESCAPE)
             press("queue: open on title triage", "T")
         press("queue: another tab", "2341")
         press("queue: next row", "j" * 10)
         press("queue: next page", " " * 10)
-        press("queue: open the filter", "/")
+        press("queue: open the filter, and read ahead", "/")
         for typed in QUEUE_FILTERS:
             press("queue: a letter of a filter", typed + ERASE_ALL)
-        press("queue: open the filter", "\r")
+        press("queue: keep the filter", "\r")
         press("queue: jump to a row", "\r")
     for what, width in (("without the queue", 149), ("beside the queue", 150)):
-        with desk(database, size=(width, 36)) as terminal:
-            terminal.wait_for("nothing here", patience=60)
+        with at_the_desk(database, size=(width, 36)) as coding:
+            terminal = coding.terminal
             for _ in range(ARTICLES_CODED):
                 cpu = cpu_seconds(terminal)
                 seconds = terminal.press("]", quiet=0.015).seconds
                 cost = Cost(seconds, cpu_seconds(terminal) - cpu)
                 watch.costs[f"next article, {what}"].append(cost)
-                Stopwatch(terminal).settle(AFTER_DECISION_SECONDS)
+                coding.settle(AFTER_DECISION_SECONDS)
     return slowest(watch)
 
 
@@ -228,11 +306,11 @@ def time_desk_opening(database):
 
 def time_desk(database):
     opening = time_desk_opening(database)
-    with desk(database) as terminal:
-        terminal.wait_for("nothing here", patience=60)
-        time_coding(watch := Stopwatch(terminal), ARTICLES_CODED)
+    with at_the_desk(database) as watch:
+        time_reading(watch)
+        time_coding(watch, ARTICLES_CODED)
         time_screens(watch)
-        peak = round(terminal.peak_megabytes())
+        peak = round(watch.terminal.peak_megabytes())
     return opening | slowest(watch) | {"the desk's peak, MB": peak}
 
 
@@ -254,9 +332,8 @@ def commit_without_rest(database):
 
 
 def time_coding_alone(database):
-    with desk(database, "ben") as terminal:
-        terminal.wait_for("nothing here", patience=60)
-        time_coding(watch := Stopwatch(terminal), ARTICLES_CODED)
+    with at_the_desk(database, "ben") as watch:
+        time_coding(watch, ARTICLES_CODED)
     return slowest(watch)
 
 
@@ -322,22 +399,30 @@ def copy_of(database):
 def measure(data, folder, shares, parts):
     """Gives each column's heading, with its costs by row."""
     news = read_articles(data / "news-2020.jsonl.gz")
-    timers = dict(
-        zip(PARTS, (time_desk, time_queue, time_commands, time_exports, time_upkeep), strict=True)
-    )
+    timers = {
+        "keys": time_desk,
+        "queue": time_queue,
+        "commands": time_commands,
+        "exports": time_exports,
+        "releases": time_releases,
+        "erasing": time_erasing,
+        "upkeep": time_upkeep,
+    }
     for share in shares:
         with copy_of(years(data, folder, share)) as database:
             costs = time_new_night(database, data, news)
-            for part in parts:
-                print(f"{share:g} of four years: {part}", file=sys.stderr)
+            for part in (each for each in parts if each in timers):
+                started = time.perf_counter()
                 costs |= timers[part](database)
+                took = time.perf_counter() - started
+                print(f"{share:g} of four years: {part} took {took:.0f} s", file=sys.stderr)
             yield f"{share:.0%}" if share else "empty", costs
-            if share == shares[-1] and "keys" in parts:
+            if share == shares[-1] and "load" in parts:
                 yield "and a writer", time_beside_a_writer(database)
     for count in (PEAK_NIGHT, BACKLOG) if "queue" in parts else ():
         with copy_of(backlog(data, folder, news, count)) as database:
             yield f"{count:,} waiting", time_queue(database)
-    if "keys" in parts:
+    if "load" in parts:
         with copy_of(backlog(data, folder, news)) as database:
             yield "backlog", time_desk_opening(database) | time_coding_alone(database)
 

@@ -115,6 +115,7 @@ def _paired_likeness(fewer: list[str], more: list[str]) -> float:
     return total
 
 
+@lru_cache(maxsize=4096)
 def _word_likeness(a: str, b: str) -> float:
     from rapidfuzz.distance import Indel
 
