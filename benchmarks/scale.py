@@ -144,6 +144,7 @@ def time_exports(database):
         f"export {name}": command(database, "export", "--format", name, out) for name in FORMATS
     }
     bare = cost_of_process(sys.executable, "-c", BARE_EXPORT, database, out)
+    out.unlink()  # or an erasure would look through it
     return costs | {"baseline: the texts alone as JSON": bare}
 
 

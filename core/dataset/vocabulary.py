@@ -66,7 +66,7 @@ class Vocabulary:
         """Also one who has found no event yet."""
         if found := _named(self._coders, text):
             return found
-        names = every_coder(self._dataset.store)
+        names = self._every_coder
         found = _meant([(f" {fold(name)} ", "coder", name) for name in names], text, whole=whole)
         if not found:
             choices = ", ".join(names[:20]) or "nobody yet"
@@ -224,6 +224,11 @@ class Vocabulary:
     @cached_property
     def _coders(self) -> list[KnownName]:
         return [(f" {fold(name)} ", "coder", name) for name in search.coders(self._dataset.store)]
+
+    @cached_property
+    def _every_coder(self) -> list[str]:
+        """It reads every review."""
+        return every_coder(self._dataset.store)
 
 
 def labels_like(

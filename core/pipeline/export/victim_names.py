@@ -101,7 +101,7 @@ class VictimNames:
         letters = _spaced(unquote(text)).replace(" ", "")
         names = (name for part in parts for name in self._names_by_part.get(part, ()))
         likely = (own for words, own in names if sum(map(letters.__contains__, words)) > 1)
-        pairs = set().union(*likely)
+        pairs = {pair for own in likely for pair in own if "".join(pair) in letters}
         return bool(pairs) and any(not pairs.isdisjoint(pairwise(each)) for each in _readings(text))
 
     def is_named_alone(self, parts: set[str], prose: str) -> bool:

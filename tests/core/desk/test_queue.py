@@ -101,6 +101,9 @@ def test_a_hidden_prefill_is_given_away_by_no_row_and_no_filter(dataset):
         assert Queue(dataset, "ana").preview(row).events == ()
     for typed in ("suggested:any", "suggested:nothing", "is:unlikely"):
         assert listed(dataset, typed) == []
+    queue = Queue(dataset, "ana")
+    assert sum(queue.reading_ahead()) == 4
+    assert queue.matching(read_filter("suggested:any suggested:nothing", dataset.codebooks)) == []
 
 
 def test_jumping_claims_the_story_and_is_refused_one_that_is_held(dataset):
