@@ -9,6 +9,7 @@ from nightdesk.core.dataset.agreement import agree
 from nightdesk.core.dataset.corrections import set_choice
 from nightdesk.core.dataset.events import get_event
 from nightdesk.core.dataset.reviews import make_stand, reviews_of
+from nightdesk.core.dataset.rulings import keep_retracted
 from nightdesk.core.records import Choice, Record, Review
 from nightdesk.core.store import changesets, queue, reviews
 from nightdesk.core.store.articles import unnamed
@@ -59,6 +60,7 @@ def decide(dataset: Dataset, coder: str, decision: Decision) -> DecisionOutcome:
             if is_stale or (theirs and _takes_back_a_split(dataset, coder, decision)):
                 _keep_aside(deciding, decision)
                 return _ask(deciding, decision, "conflict")
+            keep_retracted(deciding, decision.article_id, standing.values())
             _stand(deciding, decision)
             return "saved"
 

@@ -3,6 +3,8 @@
 What they do to the counts is worked out with the events themselves, in `events.py`.
 """
 
+from collections.abc import Iterable
+
 from msgspec.structs import astuple
 
 from nightdesk.core.dataset import Dataset
@@ -10,7 +12,7 @@ from nightdesk.core.dataset.actions import DatasetAction, action
 from nightdesk.core.dataset.events import get_event, sources_of
 from nightdesk.core.dataset.person_rulings import keep_namesakes_together
 from nightdesk.core.errors import ConflictError, NightdeskError
-from nightdesk.core.records import MAX_REASON_CHARACTERS, Event, Ruling, Verdict
+from nightdesk.core.records import MAX_REASON_CHARACTERS, Event, Review, Ruling, Verdict
 from nightdesk.core.store.articles import get_article
 from nightdesk.core.store.connection import now
 from nightdesk.core.store.events import events_of_article
@@ -70,6 +72,15 @@ def reinstate_article(dataset: Dataset, coder: str, article_id: int) -> None:
         if retraction_of(dataset.store, article_id) is None:
             raise ConflictError(f"#{article_id} is not marked retracted.")
         set_retraction(reinstating, article_id, None)
+
+
+def keep_retracted(deciding: DatasetAction, article_id: int, standing: Iterable[Review]) -> None:
+    """A copy of a retracted article takes its mark on being coded, or it would count again."""
+    store = deciding.dataset.store
+    for source in {review.source_article_id for review in standing}:
+        retraction = retraction_of(store, source) if source else None
+        if retraction and not retraction_of(store, article_id):
+            set_retraction(deciding, article_id, retraction)
 
 
 def set_ruling(doing: DatasetAction, number: int, ruling: Ruling | None) -> None:

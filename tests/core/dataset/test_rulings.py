@@ -143,3 +143,13 @@ def test_an_event_falls_with_its_only_article_unless_the_team_has_verified_it(da
         ("reported", 7)
     ]
     assert check(dataset.store.path) == []
+
+
+def test_coding_a_copy_of_a_retracted_article_does_not_bring_its_event_back(dataset):
+    wrong, copy = (article(dataset, text=story(9000)) for _ in range(2))
+    prepare(dataset, models=False)
+    confirm(dataset, "ana", wrong, protest(9000))
+    (march,) = events(dataset)
+    retract_article(dataset, "ben", wrong, "The paper withdrew it.")
+    confirm(dataset, "ana", copy, (protest(9000), march.id))
+    assert events(dataset) == []
