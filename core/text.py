@@ -37,6 +37,8 @@ WORLDWIDE_ENCODINGS = (
 
 def clean_line(text: str) -> str:
     """One line: single spaces, composed accents, and nothing that a terminal would obey."""
+    if text.isascii() and text.isprintable():  # most lines of an import
+        return " ".join(text.split())
     safe = _UNSAFE.sub("", _ESCAPE_SEQUENCE.sub("", text))
     return " ".join(unicodedata.normalize("NFC", safe).split())
 

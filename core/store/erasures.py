@@ -213,6 +213,7 @@ def without_erased(database: Path, value: Kept, *ids: str | None) -> Kept:
     return msgspec.convert(plain, type(value))
 
 
+@lru_cache(maxsize=4)  # it is asked for every article of an import
 def erasures_path(database: Path) -> Path:
     return database.with_name(f"{database.name}-erased.json")
 
